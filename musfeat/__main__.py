@@ -1,0 +1,5 @@
+"""`python -m musfeat`."""
+
+from musfeat.cli.main import main
+
+main()

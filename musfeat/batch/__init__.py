@@ -1,0 +1,1 @@
+"""Workers, checkpoints and clusters. Nothing here knows about music."""

@@ -1,0 +1,1 @@
+"""Finding the pieces of a source, with their labels and groups."""

@@ -1,0 +1,1 @@
+"""Features: the declaration, the catalogue, and one module a family."""

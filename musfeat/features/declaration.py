@@ -1,0 +1,123 @@
+"""How a feature is declared. One declaration drives the listing, the manual and the table."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from musfeat.errors import Undefined
+
+
+class Vocabulary(Protocol):
+    """Names for terms that are counted as 63-bit codes, which is far quicker than as strings."""
+
+    def spell(self, code: int) -> str: ...
+
+    def parse(self, name: str) -> int: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Feature:
+    """A pure function of one piece, with what is needed to store and tabulate its value."""
+
+    compute: Callable[[Any], Any]
+    name: str
+    family: str
+    definition: str
+    columns: tuple[str, ...]
+    takes: str
+    """The class that `compute` takes, by name: Score, Recording, Piece (any text) or Stream."""
+    version: int | str = 1
+    sets: tuple[str, ...] = ()
+    jsymbolic: str | None = None
+    notation: bool = False
+    discrete: bool = False
+    values: tuple[str, ...] = ()
+    sentinel: int | None = None
+    counts: bool = False
+    vocabulary: Vocabulary | None = None
+    attributes: tuple[tuple[str, str], ...] = ()
+
+    def __call__(self, piece: Any) -> Any:
+        return self.compute(piece)
+
+
+def feature(
+    compute: Callable[[Any], Any] | None = None,
+    /,
+    *,
+    name: str | None = None,
+    family: str | None = None,
+    columns: Iterable[object] | None = None,
+    version: int | str = 1,
+    sets: Iterable[str] = (),
+    jsymbolic: str | None = None,
+    notation: bool = False,
+    discrete: bool = False,
+    values: Iterable[str] = (),
+    sentinel: int | None = None,
+    counts: bool = False,
+    vocabulary: Vocabulary | None = None,
+) -> Any:
+    """Declare a function of one piece as a feature; its docstring is its definition.
+
+    It returns a number, or raises `Undefined` with the reason. NaN and None are missing too.
+
+    Args:
+        name: The column's name; the function's by default.
+        family: What it is checkpointed with; its module's name by default.
+        columns: For a vector, a label for each value. The columns are named `name.label`.
+        version: Raise it when the value changes, so that checkpoints compute it again.
+        sets: Sets that it belongs to, besides the one that its package names.
+        jsymbolic: Its code in jSymbolic 2.2.
+        notation: Whether it depends on how an editor wrote the piece down: time signature,
+            absolute note values, key signature, instrument, tempo marks or velocities.
+        discrete: Whether its whole numbers are categories.
+        values: Its categories, if it returns one of some strings.
+        sentinel: What is written for a missing value in place of the table's sentinel.
+        counts: Whether it returns a mapping from terms to how often they occur. The commonest
+            terms of the corpus become columns, named `name:term`.
+        vocabulary: With it, a count feature returns two arrays: distinct codes, and counts.
+    """
+
+    def declare(function: Callable[[Any], Any]) -> Feature:
+        own_name = name or function.__name__
+        counted = counts or vocabulary is not None
+        labels = [own_name] if columns is None else [f"{own_name}.{label}" for label in columns]
+        annotations = [a for key, a in function.__annotations__.items() if key != "return"]
+        return Feature(
+            compute=function,
+            name=own_name,
+            family=family or function.__module__.rpartition(".")[2],
+            definition=inspect.cleandoc(function.__doc__ or ""),
+            columns=() if counted else tuple(labels),
+            takes=_class_name(annotations[0]) if annotations else "Score",
+            version=version,
+            sets=tuple(sets),
+            jsymbolic=jsymbolic,
+            notation=notation,
+            discrete=discrete or bool(values),
+            values=tuple(values),
+            sentinel=sentinel,
+            counts=counted,
+            vocabulary=vocabulary,
+        )
+
+    return declare if compute is None else declare(compute)
+
+
+def _class_name(annotation: object) -> str:
+    """Annotations may be strings, and music21 has a `Score` too."""
+    written = annotation if isinstance(annotation, str) else repr(annotation)
+    if "stream" in written.lower():
+        return "Stream"
+    return next((name for name in ("Recording", "Piece") if name in written), "Score")
+
+
+def fraction(chosen: np.ndarray) -> float:
+    """The share of true values, which is undefined if there are none to choose from."""
+    if not len(chosen):
+        raise Undefined("nothing to count")
+    return np.count_nonzero(chosen) / len(chosen)

@@ -1,0 +1,56 @@
+"""Bytes to text, and files that appear whole or not at all."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from musfeat.errors import MusfeatError
+
+StrPath = str | os.PathLike[str]
+
+
+def decode(data: bytes) -> str:
+    """The text of a file in Unicode or a Western code page, with line ends as "\\n"."""
+    from charset_normalizer import from_bytes
+
+    # Notation is no prose: left free, the detector rejects it or takes one accent for Urdu.
+    match = from_bytes(
+        data,
+        cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"],
+        threshold=100,
+        steps=1,
+        chunk_size=1,
+        preemptive_behaviour=False,
+    ).best()
+    return str(match).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_bytes(path: StrPath) -> bytes:
+    """The content of a file that the user named, or an error that names it."""
+    try:
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise MusfeatError(f"{path}: {error.strerror}; check the path") from None
+
+
+@contextmanager
+def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
+    """Write under a temporary name, sync and rename. On an error the old file is untouched."""
+    target = Path(path)
+    temporary = target.parent / f".{target.name}.{os.urandom(6).hex()}.tmp"
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with temporary.open("xb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            temporary.replace(target)
+        finally:
+            temporary.unlink(missing_ok=True)
+    except OSError as error:
+        raise MusfeatError(
+            f"cannot write {target}: {error.strerror or error}; earlier files are intact"
+        ) from error

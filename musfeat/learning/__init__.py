@@ -1,0 +1,1 @@
+"""Learners, scoring and audits. The only importer of Orange."""

@@ -1,0 +1,1 @@
+"""Viewpoints, melodic distances and pattern mining."""

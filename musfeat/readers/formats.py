@@ -1,0 +1,76 @@
+"""Which reader takes which file, and the limits on what any of them is given.
+
+A reader is a module with `read(document) -> Piece`. If its files hold several pieces it also
+has `split(data) -> list[Excerpt]`, which must be quick: it runs on every file in every run.
+"""
+
+from dataclasses import dataclass
+from importlib import import_module
+from typing import NamedTuple
+
+from musfeat.piece import Document, Kind, Piece
+
+MAX_FILE_BYTES = 256 << 20
+"""For scores and texts, packed or unpacked. Recordings are read in blocks and have no limit."""
+
+
+class Format(NamedTuple):
+    name: str
+    kind: Kind
+    reader: str
+    several: bool = False
+
+
+class Excerpt(NamedTuple):
+    """One piece of a file, readable alone. Add `line_shift` to its lines for the file's."""
+
+    data: bytes
+    line_shift: int = 0
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Choices that change the piece read from a document."""
+
+    reader: str = "musfeat"
+    trim_silence: bool = False
+    denoise: bool = False
+
+
+FORMATS = {
+    suffix: format
+    for suffixes, format in {
+        ".abc": Format("abc", "score", "abc", several=True),
+        ".krn .kern": Format("kern", "score", "kern"),
+        ".xml .musicxml .mxl": Format("musicxml", "score", "musicxml"),
+        ".mid .midi .kar": Format("midi", "score", "midi"),
+        ".mei": Format("mei", "score", "mei"),
+        ".capx": Format("capella", "score", "through_music21"),
+        ".md .musedata": Format("musedata", "score", "through_music21"),
+        ".nwc .nwctxt": Format("noteworthy", "score", "through_music21"),
+        ".tntxt .tinynotation": Format("tinynotation", "score", "through_music21"),
+        ".volpiano .vp": Format("volpiano", "score", "through_music21"),
+        ".wav .flac .ogg .oga .opus .mp3 .m4a .aif .aiff .au": Format("audio", "audio", "audio"),
+        ".txt": Format("text", "lyrics", "lyrics"),
+        ".csv .tsv": Format("csv", "lyrics", "lyrics_table", several=True),
+    }.items()
+    for suffix in suffixes.split()
+}
+
+READER_VERSION = 1
+"""Raise it when any reader's output changes: checkpointed pieces are then read again."""
+
+
+def split(suffix: str, data: bytes) -> list[Excerpt]:
+    """The pieces of a file whose format is `several`, in file order."""
+    return import_module(f"musfeat.readers.{FORMATS[suffix].reader}").split(data)
+
+
+def read(document: Document, options: ReadOptions = ReadOptions()) -> Piece:  # noqa: B008
+    """The piece in a document, or a `ReadError`."""
+    format = FORMATS[document.suffix]
+    by_music21 = format.kind == "score" and options.reader == "music21"
+    reader = import_module(f"musfeat.readers.{'through_music21' if by_music21 else format.reader}")
+    piece = reader.read(document, options) if format.kind == "audio" else reader.read(document)
+    piece.document = document
+    return piece

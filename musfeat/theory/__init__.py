@@ -1,0 +1,1 @@
+"""What several parts infer from a score: keys, chords, names of notes."""
