@@ -66,7 +66,7 @@ def split(suffix: str, data: bytes) -> list[Excerpt]:
     return import_module(f"musfeat.readers.{FORMATS[suffix].reader}").split(data)
 
 
-def read(document: Document, options: ReadOptions = ReadOptions()) -> Piece:  # noqa: B008
+def read(document: Document, options: ReadOptions = ReadOptions()) -> Piece:
     """The piece in a document, or a `ReadError`."""
     format = FORMATS[document.suffix]
     by_music21 = format.kind == "score" and options.reader == "music21"

@@ -1,0 +1,1 @@
+"""Speed and accuracy beside the peers. Each module runs alone: `python -m benchmarks.NAME`."""
