@@ -1,0 +1,82 @@
+"""Recordings in WAV, FLAC, Ogg, MP3, M4A and the like, at any rate and channel count."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from musfeat.errors import MusfeatError, ReadError
+from musfeat.piece import Document
+from musfeat.readers.formats import ReadOptions
+from musfeat.recording import RATE, Recording, Samples
+from musfeat.sound.cleaning import without_noise, without_silence
+
+if TYPE_CHECKING:
+    from musfeat.sound.decoding import Stream
+
+MIN_SECONDS = 0.1
+MAX_HOURS = 24
+SILENT_BELOW = 1e-4
+"""80 dB below full scale, which is just above the dither of 16 bits."""
+
+
+def require_extra(error: type[MusfeatError] = MusfeatError) -> None:
+    """Say how to install the audio libraries if they are missing."""
+    if not all(find_spec(name) for name in ("av", "soundfile", "soxr")):
+        raise error("recordings need the audio extra; run: pip install 'musfeat[audio]'")
+
+
+def read(document: Document, options: ReadOptions) -> Recording:
+    """The recording in a file, unless it is empty, silent, very short or truncated."""
+    with opened(document) as stream:
+        return Recording(
+            format=stream.container,
+            encoder=f"{stream.codec} {stream.rate} Hz {stream.channels} ch",
+            fields=stream.tags,
+            samples=cleaned_samples(stream, RATE, True, options),
+        )
+
+
+@contextmanager
+def opened(document: Document) -> Iterator["Stream"]:
+    """The sound of a document as its file has it."""
+    require_extra(ReadError)
+    from musfeat.sound.decoding import decoded
+
+    try:
+        file = document.path.open("rb") if document.path else io.BytesIO(document.data)
+    except OSError as error:
+        raise ReadError(f"cannot be opened: {error.strerror}") from None
+    with file, decoded(file) as stream:
+        yield stream
+
+
+def cleaned_samples(stream: "Stream", rate: int, mono: bool, options: ReadOptions) -> Samples:
+    """All of a stream at some rate, cleaned as the options ask."""
+    from musfeat.sound.decoding import converted
+
+    channels = 1 if mono else stream.channels
+    samples = Samples(_audible(converted(stream, rate, mono), rate), channels)
+    for wanted, clean in (options.denoise, without_noise), (options.trim_silence, without_silence):
+        if wanted:
+            samples = Samples(_audible(clean(samples, rate), rate), channels)
+    return samples
+
+
+def _audible(blocks: Iterator[np.ndarray], rate: int) -> Iterator[np.ndarray]:
+    length, heard = 0, False
+    for block in blocks:
+        length += len(block)
+        if length > MAX_HOURS * 3600 * rate:
+            raise ReadError(f"longer than {MAX_HOURS} hours; split the recording")
+        heard = heard or (len(block) > 0 and np.ptp(block, axis=0).max() > 2 * SILENT_BELOW)
+        yield block
+    if not length:
+        raise ReadError("empty recording")
+    if length < MIN_SECONDS * rate:
+        raise ReadError(f"too short: under {MIN_SECONDS} seconds")
+    if not heard:
+        raise ReadError("silent: nothing within 80 dB of full scale")

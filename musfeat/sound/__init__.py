@@ -1,0 +1,1 @@
+"""Signal processing on blocks of samples. Times are in seconds and frequencies in hertz."""
