@@ -1,10 +1,13 @@
 """A table in memory, independent of Orange and of any file format."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
+
+FORMAT_VERSION = "1"
+"""The attribute `musfeat` of the column `id`, in a table from `extract`."""
 
 ColumnType = Literal["continuous", "discrete", "string", "time"]
 Role = Literal["feature", "class", "meta", "ignore", "weight"]
@@ -39,3 +42,21 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.numbers)
+
+
+def rows_of(table: Table, chosen: slice | np.ndarray) -> Table:
+    """Some rows, chosen by a slice, a mask or their indices."""
+    if isinstance(chosen, slice):
+        texts = {name: cells[chosen] for name, cells in table.texts.items()}
+    else:
+        indices = np.arange(len(table))[chosen].tolist()
+        texts = {name: [cells[n] for n in indices] for name, cells in table.texts.items()}
+    return Table(table.columns, table.numbers[chosen], texts)
+
+
+def joined(blocks: Sequence[Table]) -> Table:
+    """The rows of one or more blocks with the same columns."""
+    if len(blocks) == 1:
+        return blocks[0]
+    texts = {name: [text for b in blocks for text in b.texts[name]] for name in blocks[0].texts}
+    return Table(blocks[0].columns, np.concatenate([block.numbers for block in blocks]), texts)

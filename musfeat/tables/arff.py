@@ -1,0 +1,86 @@
+"""Weka's ARFF: its header and its quoting. Orange's flags ride in a comment above each column."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from musfeat.errors import MusfeatError
+from musfeat.tables import header
+from musfeat.tables.rows import Style
+from musfeat.tables.table import Column, ColumnType
+
+_FLAGS = "% flags: "
+_ESCAPES = str.maketrans({"\\": r"\\", "'": r"\'", "\n": r"\n", "\r": r"\r", "\t": r"\t"})
+_UNESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
+_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
+_DECLARATIONS = {"continuous": "numeric", "string": "string", "time": "date 'yyyy-MM-dd HH:mm:ss'"}
+_TYPES: dict[str, ColumnType] = {
+    **dict.fromkeys(("numeric", "real", "integer"), "continuous"),
+    "string": "string",
+    "date": "time",
+}
+
+
+def _quoted(text: str) -> str:
+    return f"'{text.translate(_ESCAPES)}'"
+
+
+def _quoted_value(value: str) -> str:
+    return _quoted(header.guarded(value))
+
+
+STYLE = Style(",", _quoted, _quoted_value)
+
+
+def head(columns: list[Column]) -> str:
+    lines = ["@relation musfeat"]
+    for column in columns:
+        if flags := header.flag_cell(column):
+            lines.append(_FLAGS + flags)
+        values = "{" + ",".join(map(_quoted_value, column.values)) + "}"
+        lines.append(f"@attribute {_quoted(column.name)} {_DECLARATIONS.get(column.type, values)}")
+    return "\n".join([*lines, "@data\n"])
+
+
+def read_head(lines: Iterator[tuple[int, str]], name: str) -> list[Column]:
+    """The columns, taking lines up to `@data`. Without flags the last is the class, as in Weka."""
+    columns, flags, flagged = [], "", False
+    for number, line in lines:
+        line = line.strip()
+        if line.startswith(_FLAGS):
+            flags, flagged = line.removeprefix(_FLAGS), True
+        elif match := _ATTRIBUTE.match(line):
+            columns.append(
+                header.with_flags(_column(*match.groups(), f"{name}, line {number}"), flags)
+            )
+            flags = ""
+        elif line.lower() == "@data" and columns:
+            if not flagged and columns[-1].type == "discrete":
+                columns[-1] = replace(columns[-1], role="class")
+            return header.with_distinct_names(columns)
+    raise MusfeatError(f"{name} has no @attribute and @data lines; it is cut short or is not ARFF")
+
+
+def as_csv(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """The data lines with the quoting of CSV."""
+    quoted = re.compile(rf" *({_QUOTED})")
+    for number, line in lines:
+        if not line.startswith("%"):
+            yield number, quoted.sub(lambda m: '"' + _text(m[1]).replace('"', '""') + '"', line)
+
+
+def _column(name: str, declaration: str, where: str) -> Column:
+    if declaration.startswith("{"):
+        words = re.findall(rf"{_QUOTED}|[^\s,{{}}]+", declaration)
+        values = tuple(_text(word).replace(header.GUARD, "") for word in words)
+        return Column(_text(name), "discrete", values=values)
+    if type := _TYPES.get(declaration.split()[0].lower()):
+        return Column(_text(name), type)
+    raise MusfeatError(f"{where}: the type {declaration} is not read; remove that attribute")
+
+
+def _text(word: str) -> str:
+    if not word.startswith(("'", '"')):
+        return word
+    return re.sub(r"\\(.)", lambda match: _UNESCAPED.get(match[1], match[1]), word[1:-1])

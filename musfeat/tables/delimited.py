@@ -1,0 +1,219 @@
+"""Reading tables that are text: Orange's own, a spreadsheet's, and ARFF."""
+
+import codecs
+import lzma
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from musfeat.errors import MusfeatError
+from musfeat.files import StrPath, decode
+from musfeat.tables import arff, header
+from musfeat.tables.names import FileType
+from musfeat.tables.sheet import SEPARATORS, split_cells
+from musfeat.tables.source import Batch, as_matrix
+
+Line = tuple[int, str]
+
+_READ_BYTES = 1 << 20
+_BATCH_CHARACTERS = 1 << 24
+_SAMPLE_LINES = 16
+_MISSING_NUMBERS = (*header.MISSING, "NaN", "N/A", "#N/A", "n/a")
+_DECIMAL_COMMA = re.compile(r"[+-]?\d*,\d+([eE][+-]?\d+)?")
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_CUT_SHORT = "the table is cut short; copy or extract it again"
+
+
+class TextSource:
+    """A `Source` that reads the file afresh for each pass."""
+
+    def __init__(self, path: StrPath) -> None:
+        self.path = path
+        self.is_arff = FileType.of(path).suffix == ".arff"
+        self.untyped: set[int] = set()
+        if self.is_arff:
+            self.separator = ","
+            lines = self._lines()
+            self.columns = arff.read_head(lines, str(path))
+            self.first_line = next(lines, (2**63, ""))[0]
+        else:
+            self.separator = self._find_separator()
+            self._read_header()
+        self.decimal_comma = self.separator == ";"
+
+    def batches(self, numbers: Sequence[int], texts: Sequence[int]) -> Iterator[Batch]:
+        rows: list[Line] = []
+        size = 0
+        for row in self._data_rows():
+            rows.append(row)
+            size += len(row[1])
+            if size > _BATCH_CHARACTERS:
+                yield self._batch(rows, numbers, texts)
+                rows, size = [], 0
+        if rows:
+            yield self._batch(rows, numbers, texts)
+
+    def _lines(self) -> Iterator[Line]:
+        """Numbered lines with their ends."""
+        number = 0
+        try:
+            with (
+                Path(self.path).open("rb") as file,
+                FileType.of(self.path).unpacking(file) as stream,
+            ):
+                while data := stream.read(_READ_BYTES):
+                    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+                    data += stream.read() if wide else stream.readline()
+                    *lines, rest = decode(data).split("\n")
+                    yield from enumerate((line + "\n" for line in lines), number + 1)
+                    number += len(lines)
+                    if rest:
+                        yield number + 1, rest
+        except EOFError:
+            raise MusfeatError(f"{self.path}: {_CUT_SHORT}") from None
+        except (OSError, lzma.LZMAError, zlib.error) as error:
+            reason = getattr(error, "strerror", None) or error
+            raise MusfeatError(f"{self.path}: {reason}; check the path and the file") from None
+
+    def _rows(self, lines: Iterator[Line]) -> Iterator[Line]:
+        """Lines, joined where a quoted cell runs over several."""
+        for number, line in lines:
+            if line.count('"') % 2:
+                line = self._whole_row(number, line, lines)
+            yield number, line
+
+    def _whole_row(self, number: int, first: str, lines: Iterator[Line]) -> str:
+        taken = [first]
+
+        def further() -> Iterator[str]:
+            for _, line in lines:
+                taken.append(line)
+                yield line
+            raise MusfeatError(
+                f"{self.path}, line {number}: a quote is never closed, so {_CUT_SHORT}"
+            )
+
+        next(split_cells(chain([first], further()), self.separator))
+        return "".join(taken)
+
+    def _data_rows(self) -> Iterator[Line]:
+        lines: Iterator[Line] = (line for line in self._lines() if line[0] >= self.first_line)
+        blank = re.compile(rf'[\s"{self.separator}]*')
+        for number, row in self._rows(arff.as_csv(lines) if self.is_arff else lines):
+            # musfeat leaves no cell empty and ends every line.
+            if row.endswith(self.separator) and "musfeat" in self.columns[0].attributes:
+                raise MusfeatError(f"{self.path}, line {number}: {_CUT_SHORT}")
+            if not blank.fullmatch(row):
+                yield number, row
+
+    def _cells(self, row: str) -> list[str]:
+        return next(split_cells([row], self.separator), [])
+
+    def _find_separator(self) -> str:
+        sample = "".join(line for _, line in islice(self._lines(), _SAMPLE_LINES))
+        if "\0" in sample[:100] or sample.startswith("PK\x03\x04"):
+            raise MusfeatError(f"{self.path} is not a text table; save it as .tab or .csv")
+        lines = [line for line in re.sub(r'"[^"]*"', "x", sample).split("\n") if line.strip()]
+        if not lines:
+            raise MusfeatError(f"{self.path} is empty; write it with musfeat extract")
+        common = (s for s in SEPARATORS if 2 * sum(s in line for line in lines) > len(lines))
+        return next(common, "\t")
+
+    def _read_header(self) -> None:
+        sample = list(islice(self._rows(self._lines()), _SAMPLE_LINES))
+        try:
+            self.columns, self.untyped, last = header.find([self._cells(row) for _, row in sample])
+        except MusfeatError as error:
+            raise MusfeatError(f"{self.path}: {error}") from None
+        self.first_line = 1
+        if last >= 0:
+            number, row = sample[last]
+            if not row.endswith("\n"):
+                raise MusfeatError(f"{self.path}, line {number}: {_CUT_SHORT}")
+            self.first_line = number + row.count("\n")
+
+    def _batch(self, rows: list[Line], numbers: Sequence[int], texts: Sequence[int]) -> Batch:
+        lines = [number for number, _ in rows]
+        text = "".join(row for _, row in rows)
+        try:
+            # Arrow would take a quote after a space for part of the text.
+            if f'{self.separator} "' not in text:
+                return Batch(*self._parse(text, len(rows), numbers, texts), lines)
+        except pa.ArrowInvalid:
+            pass
+        text = "".join(self._tidied(rows, numbers))
+        return Batch(*self._parse(text, len(rows), numbers, texts), lines)
+
+    def _parse(
+        self, text: str, count: int, numbers: Sequence[int], texts: Sequence[int]
+    ) -> tuple[np.ndarray, list[pa.Array]]:
+        """Arrow has one list of missing cells for all columns, so each sentinel takes a pass."""
+        by_sentinel: defaultdict[str, list[int]] = defaultdict(list)
+        for place, position in enumerate(numbers):
+            by_sentinel[self.columns[position].attributes.get("sentinel", "?")].append(place)
+        data = pa.py_buffer(text.encode() + b"\n")
+        matrix = np.empty((count, len(numbers)), order="F")
+        strings = None
+        for sentinel, places in by_sentinel.items() or [("?", [])]:
+            types = dict.fromkeys((str(numbers[place]) for place in places), pa.float64())
+            if strings is None:
+                types |= dict.fromkeys(map(str, texts), pa.string())
+            table = self._arrow_table(data, types, sentinel)
+            if strings is None:
+                strings = [table[str(position)].combine_chunks() for position in texts]
+            if places:
+                matrix[:, places] = as_matrix(table.select(range(len(places))))
+        return matrix, strings or []
+
+    def _arrow_table(
+        self, data: pa.Buffer, types: dict[str, pa.DataType], sentinel: str
+    ) -> pa.Table:
+        names = [str(position) for position in range(len(self.columns))]
+        missing = [*_MISSING_NUMBERS, sentinel, f"{sentinel}.0", f"{sentinel}.00"]
+        return pyarrow.csv.read_csv(
+            data,
+            pyarrow.csv.ReadOptions(
+                column_names=names, use_threads=False, block_size=data.size + 1
+            ),
+            pyarrow.csv.ParseOptions(delimiter=self.separator, newlines_in_values=True),
+            pyarrow.csv.ConvertOptions(
+                column_types=types, include_columns=list(types), null_values=missing
+            ),
+        )
+
+    def _tidied(self, rows: list[Line], numbers: Sequence[int]) -> Iterator[str]:
+        """Rows that Arrow refused, without a spreadsheet's habits; or the error in them."""
+        width = len(self.columns)
+        doubtful = None
+        for number, row in rows:
+            cells = self._cells(row)
+            where = f"{self.path}, line {number}"
+            if len(cells) < width or any(cells[width:]):
+                remedy = _CUT_SHORT if len(cells) < width else "remove some or name their columns"
+                raise MusfeatError(f"{where} has {len(cells):,} cells, not {width:,}: {remedy}")
+            for position in numbers:
+                cell = cells[position]
+                if "," in cell and _DECIMAL_COMMA.fullmatch(cell):
+                    if _THOUSANDS.fullmatch(cell):
+                        doubtful = doubtful or f"{where}: {cell}"
+                    else:
+                        self.decimal_comma = True
+                    cells[position] = cell.replace(",", ".")
+                elif cell not in _MISSING_NUMBERS and not header.is_number(cell):
+                    raise MusfeatError(
+                        f"{where}: {cell[:40]!r} in the column {self.columns[position].name} is "
+                        "not a number; correct it, or write ? for a missing value"
+                    )
+            quoted = (cell.replace('"', '""') for cell in cells[:width])
+            yield '"' + f'"{self.separator}"'.join(quoted) + '"\n'
+        if doubtful and not self.decimal_comma:
+            raise MusfeatError(
+                f"{doubtful} may be a fraction or thousands; write it without a comma"
+            )

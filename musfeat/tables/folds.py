@@ -1,0 +1,92 @@
+"""Dealing groups of rows into folds or halves, so that each gets its share of every class."""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+
+Labels = Sequence[Hashable] | np.ndarray
+
+_SIZE_WEIGHT = 2
+"""How much a part's total size counts beside one class, so that rounding errors do not add up."""
+
+
+def fold_numbers(classes: Labels, groups: Labels, folds: int, seed: int) -> np.ndarray:
+    """For each row its fold, from 0. No fold is empty if there are enough groups."""
+    members, group_of_row = _members(classes, groups)
+    return _deal(members, [1 / folds] * folds, seed)[group_of_row]
+
+
+def held_out(classes: Labels, groups: Labels, test_size: float, seed: int) -> np.ndarray:
+    """For each row whether it is for testing. A class goes to both halves if its groups allow."""
+    members, group_of_row = _members(classes, groups)
+    half = _deal(members, [1 - test_size, test_size], seed)
+    _fill_absent_classes(members, half)
+    return half[group_of_row] == 1
+
+
+def _numbered(labels: Labels) -> list[int]:
+    """Labels as numbers in order of appearance. All NaNs are one label."""
+    numbers: dict[Hashable, int] = {}
+    listed = labels.tolist() if isinstance(labels, np.ndarray) else labels
+    return [numbers.setdefault(x if x == x else None, len(numbers)) for x in listed]
+
+
+def _members(classes: Labels, groups: Labels) -> tuple[list[dict[int, int]], np.ndarray]:
+    """For each group its rows by class, and for each row its group."""
+    group_of_row = _numbered(groups)
+    members: list[dict[int, int]] = [{} for _ in range(max(group_of_row, default=-1) + 1)]
+    for (group, label), count in Counter(
+        zip(group_of_row, _numbered(classes), strict=True)
+    ).items():
+        members[group][label] = count
+    return members, np.array(group_of_row, int)
+
+
+def _deal(members: list[dict[int, int]], shares: list[float], seed: int) -> np.ndarray:
+    """Each group in turn goes where it adds least to the chi-square between classes and shares."""
+    totals: Counter[int] = Counter()
+    for counts in members:
+        totals.update(counts)
+    rows = totals.total()
+    sizes = [sum(counts.values()) for counts in members]
+    # Large groups go first, since small ones can even things out; the noise lets the seed matter.
+    noise = np.random.default_rng(seed).lognormal(0, 0.5, len(members))
+    has = {label: [0] * len(shares) for label in totals}
+    filled = [0] * len(shares)
+    parts = np.zeros(len(members), int)
+    for group in np.argsort(-noise * sizes, kind="stable").tolist():
+        size = sizes[group]
+        costs = [_SIZE_WEIGHT * size * (2 * n + size) / rows for n in filled]
+        for label, count in members[group].items():
+            weight = count / totals[label]
+            costs = [c + weight * (2 * n + count) for c, n in zip(costs, has[label], strict=True)]
+        costs = [cost / share for cost, share in zip(costs, shares, strict=True)]
+        parts[group] = part = costs.index(min(costs))
+        filled[part] += size
+        for label, count in members[group].items():
+            has[label][part] += count
+    return parts
+
+
+def _fill_absent_classes(members: list[dict[int, int]], half: np.ndarray) -> None:
+    """Where a half lacks a class, move over the smallest group that leaves no other gap."""
+    holders: dict[int, tuple[set[int], set[int]]] = {}
+    for group, counts in enumerate(members):
+        for label in counts:
+            holders.setdefault(label, (set(), set()))[half[group]].add(group)
+    for halves in holders.values():
+        if all(halves):
+            continue
+        here = int(bool(halves[1]))
+        movable = [
+            (sum(members[group].values()), group)
+            for group in halves[here]
+            if all(len(holders[label][here]) > 1 for label in members[group])
+        ]
+        if movable:
+            _, group = min(movable)
+            half[group] = 1 - here
+            for label in members[group]:
+                holders[label][here].remove(group)
+                holders[label][1 - here].add(group)

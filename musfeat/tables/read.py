@@ -1,0 +1,145 @@
+"""Reading any Orange table, whole or in blocks, without Orange."""
+
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+
+from musfeat.arrow import to_numbers
+from musfeat.errors import MusfeatError
+from musfeat.files import StrPath
+from musfeat.tables import guess, header
+from musfeat.tables.delimited import TextSource
+from musfeat.tables.names import FileType
+from musfeat.tables.source import Batch, Source
+from musfeat.tables.table import FORMAT_VERSION, Column, Table
+
+
+def read_columns(path: StrPath) -> list[Column]:
+    """The columns, with every type and list of values filled in."""
+    return StoredTable(path).columns
+
+
+def read_blocks(path: StrPath) -> Iterator[Table]:
+    """The rows, some thousand at a time. Sentinels and infinities become NaN."""
+    return StoredTable(path).blocks()
+
+
+def read_table(path: StrPath) -> Table:
+    """The whole table: in float32 if `extract` wrote it, as it was computed, or else in float64."""
+    return StoredTable(path).whole()
+
+
+class StoredTable:
+    """A table's file, for reading it more than once or only some of its columns."""
+
+    def __init__(self, path: StrPath) -> None:
+        self.path = path
+        self.source = _open(path)
+        versions = {
+            c.attributes["musfeat"] for c in self.source.columns if "musfeat" in c.attributes
+        }
+        for version in versions - {FORMAT_VERSION}:
+            raise MusfeatError(
+                f"{path} has table format {version} and this musfeat reads {FORMAT_VERSION}; "
+                "upgrade musfeat, or extract the table again"
+            )
+        self.columns = guess.completed(self.source)
+        self.is_extracted = bool(versions)
+        timeless = all(column.type != "time" for column in self.columns)
+        self.dtype = np.float32 if self.is_extracted and timeless else np.float64
+
+    def whole(self, only: Collection[str] | None = None) -> Table:
+        """All rows, of all columns or of those named."""
+        columns = [column for column in self.columns if only is None or column.name in only]
+        texts: dict[str, list[str]] = {c.name: [] for c in columns if c.type == "string"}
+        # This grows in place, where joining blocks would need twice the memory.
+        numbers, count = bytearray(), 0
+        for block in self.blocks(only):
+            numbers += np.ascontiguousarray(block.numbers).tobytes()
+            count += len(block)
+            for name, cells in block.texts.items():
+                texts[name] += cells
+        shape = (count, len(columns) - len(texts))
+        return Table(columns, np.frombuffer(numbers, self.dtype).reshape(shape), texts)
+
+    def blocks(
+        self, only: Collection[str] | None = None, *, exact: bool = False
+    ) -> Iterator[Table]:
+        """The rows in blocks; if `exact`, with every digit that the file has."""
+        chosen = {n: c for n, c in enumerate(self.columns) if only is None or c.name in only}
+        columns = list(chosen.values())
+        # Parquet holds times as numbers, and text tables as dates.
+        plain = ("continuous",) if isinstance(self.source, TextSource) else ("continuous", "time")
+        as_numbers = [n for n, c in chosen.items() if c.type in plain and not self._is_date(n)]
+        as_text = sorted(chosen.keys() - as_numbers)
+        places = {
+            n: place for place, n in enumerate(n for n, c in chosen.items() if c.type != "string")
+        }
+        for batch in self.source.batches(as_numbers, as_text):
+            dtype = batch.numbers.dtype if exact else self.dtype
+            numbers = np.empty((len(batch.lines), len(places)), dtype, order="F")
+            with np.errstate(over="ignore"):
+                numbers[:, [places[n] for n in as_numbers]] = batch.numbers
+            numbers[np.isinf(numbers)] = np.nan
+            texts = {}
+            for position, cells in zip(as_text, batch.texts, strict=True):
+                column = chosen[position]
+                if column.type == "string":
+                    texts[column.name] = [cell.strip() for cell in cells.to_pylist()]
+                else:
+                    numbers[:, places[position]] = self._coded(column, cells, batch)
+            yield Table(columns, numbers, texts)
+
+    def _is_date(self, position: int) -> bool:
+        return self.columns[position].type == "time" and position in self.source.untyped
+
+    def _coded(self, column: Column, cells: pa.Array, batch: Batch) -> np.ndarray:
+        """Discrete values as their indices, and times as seconds."""
+        distinct = cells.dictionary_encode()
+        which = to_numbers(distinct.indices)
+        indices = {value: n for n, value in enumerate(column.values)}
+        codes = []
+        for cell in distinct.dictionary.to_pylist():
+            cell = cell.strip()
+            if (code := _code(cell, column, indices)) is None:
+                line = batch.lines[int(np.argmax(which == len(codes)))]
+                problem = (
+                    "is not a date; write it as 1999-12-31"
+                    if column.type == "time"
+                    else "is not among its values; correct it, or add it to the row of types"
+                )
+                raise MusfeatError(
+                    f"{self.path}, line {line}: {cell[:40]!r} in the column {column.name} {problem}"
+                )
+            codes.append(code)
+        return np.array(codes, float)[which]
+
+
+def _open(path: StrPath) -> Source:
+    if FileType.of(path).suffix == ".parquet":
+        from musfeat.tables.parquet import ParquetSource
+
+        return ParquetSource(path)
+    return TextSource(path)
+
+
+def _code(cell: str, column: Column, indices: dict[str, int]) -> float | None:
+    if cell in header.MISSING:
+        return np.nan
+    if (value := cell.replace(header.GUARD, "")) in indices:
+        return indices[value]
+    if _plain(value) == _plain(column.attributes.get("sentinel", "?")):
+        return np.nan
+    if column.type == "time":
+        return guess.seconds(cell)
+    alike = [n for other, n in indices.items() if _plain(other) == _plain(value)]
+    return alike[0] if len(alike) == 1 else None
+
+
+def _plain(value: str) -> str | float:
+    """What is left of a value when a spreadsheet has made 1 of 1.0, or TRUE of true."""
+    with suppress(ValueError):
+        return float(value.replace(",", "."))
+    return value.casefold()

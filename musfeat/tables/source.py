@@ -1,0 +1,32 @@
+"""What a stored table offers, whatever its format: a header, and cells a batch at a time."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+import pyarrow as pa
+
+from musfeat.tables.table import Column
+
+
+class Batch(NamedTuple):
+    numbers: np.ndarray
+    """NaN where a cell is missing or is the sentinel."""
+    texts: list[pa.Array]
+    """Strings as they are stored, without nulls."""
+    lines: Sequence[int]
+
+
+class Source(Protocol):
+    columns: list[Column]
+    untyped: set[int]
+    """The positions of the columns whose type the header leaves open."""
+
+    def batches(self, numbers: Sequence[int], texts: Sequence[int]) -> Iterator[Batch]:
+        """All rows of the columns at these positions, as numbers and as text."""
+
+
+def as_matrix(table: pa.Table) -> np.ndarray:
+    """Columns of numbers side by side, with NaN for nulls."""
+    batch = table.combine_chunks().to_batches()[0]
+    return np.asarray(batch.to_tensor(null_to_nan=True, row_major=False))
