@@ -17,8 +17,11 @@ from musfeat.sound.cleaning import without_noise, without_silence
 if TYPE_CHECKING:
     from musfeat.sound.decoding import Stream
 
-MIN_SECONDS = 0.1
+MIN_SECONDS = 0.12
+"""Enough for two frames, and so for a change."""
+
 MAX_HOURS = 24
+
 SILENT_BELOW = 1e-4
 """80 dB below full scale, which is just above the dither of 16 bits."""
 

@@ -1,16 +1,17 @@
 """The short-time Fourier transform of a recording, a few frames at a time."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from musfeat.errors import Undefined
 from musfeat.recording import RATE, Samples
 
 # Few enough that a block of frames and what is made of it stay in the processor's cache.
-_WINDOWED_SAMPLES = 1 << 17
+_WINDOWED_SAMPLES = 1 << 18
 
 
 @cache
@@ -20,7 +21,7 @@ def hann(size: int) -> np.ndarray:
 
 
 class Stft(NamedTuple):
-    """Frame `i` is centred on sample `i * hop`, with zeros beyond the ends of the recording."""
+    """Frame `i` starts at sample `i * hop`. Nothing is padded: frames lie inside the sound."""
 
     size: int
     hop: int
@@ -33,18 +34,10 @@ class Stft(NamedTuple):
     def frequencies(self) -> np.ndarray:
         return np.fft.rfftfreq(self.size, 1 / RATE)
 
-    def frame_count(self, samples: Samples) -> int:
-        return 1 + len(samples) // self.hop
-
-    def blocks(self, start: int, stop: int) -> Iterator[slice]:
-        """A range of frames, cut into stretches of a size that is quick to work on."""
-        step = _WINDOWED_SAMPLES // self.size
-        return (slice(first, min(first + step, stop)) for first in range(start, stop, step))
-
-    def signal(self, samples: Samples, frames: slice) -> np.ndarray:
-        """The samples that some frames cover."""
-        start = frames.start * self.hop - self.size // 2
-        return samples.between(start, (frames.stop - 1) * self.hop + self.size // 2)[:, 0]
+    @property
+    def noise_gain(self) -> float:
+        """The power in each bin of white noise whose mean square is 1."""
+        return self.size * 3 / 8
 
     def windowed(self, signal: np.ndarray) -> np.ndarray:
         """The frames of a signal under the window, a row each."""
@@ -52,10 +45,15 @@ class Stft(NamedTuple):
 
     def magnitudes(self, signal: np.ndarray) -> np.ndarray:
         """The magnitude spectra of a signal, a row a frame."""
-        # Twice as fast as NumPy's, but too slow to import for listing the features.
+        # Much faster than NumPy's, but too slow to import just for listing the features.
         from scipy.fft import rfft
 
         return np.abs(rfft(self.windowed(signal), overwrite_x=True))
+
+    def frame_means(self, values: np.ndarray) -> np.ndarray:
+        """The mean over each frame of something that has a value a sample."""
+        by_hop = values[: len(values) // self.hop * self.hop].reshape(-1, self.hop).sum(axis=1)
+        return np.convolve(by_hop, np.full(self.size // self.hop, 1 / self.size), "valid")
 
 
 LONG = Stft(2048, 512)
@@ -63,3 +61,52 @@ LONG = Stft(2048, 512)
 
 SHORT = Stft(512, 256)
 """23 ms every 12 ms: short enough to follow attacks and consonants."""
+
+
+class Frames:
+    """The frames of a recording with their levels, which are known before any spectrum is.
+
+    A frame sounds if it is within 80 dB of the loudest. The others, such as the digital silence
+    that pads a clip, have no spectrum worth describing.
+    """
+
+    def __init__(self, samples: Samples, stft: Stft) -> None:
+        self.samples, self.stft = samples, stft
+        self.count = max((len(samples) - stft.size) // stft.hop + 1, 0)
+        self.power = np.zeros(self.count)
+        """The mean square of each frame."""
+        for block, signal in self.blocks():
+            self.power[block] = stft.frame_means(signal * signal)
+        self.loudest = float(self.power.max(initial=0))
+        self.sounding = self.power > self.loudest * 1e-8
+        if np.count_nonzero(self.sounding) < 2:
+            raise Undefined("too short")
+
+    @cached_property
+    def mean_power(self) -> float:
+        return float(self.power[self.sounding].mean())
+
+    @cached_property
+    def span(self) -> range:
+        """From the first frame that sounds to the last."""
+        return range(int(self.sounding.argmax()), self.count - int(self.sounding[::-1].argmax()))
+
+    def floor(self, decibels: float) -> float:
+        """The power in each bin of white noise that far below the loudest frame."""
+        return self.loudest * self.stft.noise_gain * 10 ** (-decibels / 10)
+
+    def signal(self, block: slice) -> np.ndarray:
+        """The samples that some frames cover."""
+        size, hop = self.stft
+        return self.samples.between(block.start * hop, (block.stop - 1) * hop + size)[:, 0]
+
+    def blocks(self) -> Iterator[tuple[slice, np.ndarray]]:
+        """All frames, some at a time, with their signal."""
+        step = _WINDOWED_SAMPLES // self.stft.size
+        for start in range(0, self.count, step):
+            block = slice(start, min(start + step, self.count))
+            yield block, self.signal(block)
+
+    def spectra(self) -> Iterator[tuple[slice, np.ndarray]]:
+        """All frames, some at a time, with their power spectra."""
+        return ((block, self.stft.magnitudes(signal) ** 2) for block, signal in self.blocks())

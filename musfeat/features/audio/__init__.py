@@ -1,0 +1,1 @@
+"""The default features of recordings."""
