@@ -62,10 +62,15 @@ def _find_header(text: str, name: str, needs: Sequence[str]) -> tuple[str, int, 
     wanted = [need.strip().casefold().split("|") for need in needs]
     candidates = []
     for separator in SEPARATORS:
+        widest = 0
         for line, cells in islice(_rows(text, separator), HEADER_WITHIN_ROWS):
             header = [cell.casefold() for cell in cells]
             lacking = [names[0] for names in wanted if not any(n in header for n in names)]
-            several = sum(map(bool, header)) > 1
+            filled = sum(map(bool, header))
+            # One name alone may be a cell of data, unless the rows above are narrower titles.
+            if len(wanted) == 1 and filled <= widest > 1:
+                continue
+            widest, several = max(widest, filled), filled > 1
             rank = (len(lacking), not several, line, -len(header))
             candidates.append((rank, separator, line, header, lacking))
             if several and not lacking:

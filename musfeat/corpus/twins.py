@@ -1,0 +1,206 @@
+"""Finding near-duplicate pieces, and merging them with the user's groups.
+
+A sketch is a sorted set of hashes. Two pieces are twins when their sketches overlap enough.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from musfeat.progress import counted, log
+
+SKETCH_SIZE = 128
+"""A sketch of this size may be only the smallest hashes of a larger set."""
+
+TWIN_SIMILARITY = 0.35
+
+_FAMILY_SIMILARITY = 0.12
+_FREE_SIZE = 20
+"""Up to this size, a twin of any member joins a group without further questions."""
+_LARGEST_SHARE = 0.1
+
+_MIN_HASHES = 64
+_ESTIMATE_MARGIN = 0.14
+_MOST_MISSES = 8
+_HASHED_AT_ONCE = 512
+
+
+class _Clusters:
+    """Disjoint sets of the numbers from 0. The root of the larger set stays the root."""
+
+    def __init__(self, count: int) -> None:
+        self.parent = list(range(count))
+        self.size = [1] * count
+
+    def root(self, member: int) -> int:
+        parent = self.parent
+        while parent[member] != member:
+            parent[member] = parent[parent[member]]
+            member = parent[member]
+        return member
+
+    def join(self, one: int, other: int) -> int:
+        one, other = self.root(one), self.root(other)
+        if one != other:
+            if self.size[one] < self.size[other]:
+                one, other = other, one
+            self.parent[other] = one
+            self.size[one] += self.size[other]
+        return one
+
+
+def merge_groups(
+    ids: Sequence[str],
+    given_groups: Sequence[str],
+    fingerprints: Sequence[str],
+    sketches: Sequence[np.ndarray],
+) -> list[str]:
+    """Each piece's group, named by its first given name or else by its first id.
+
+    A given group is never divided. "" is no given group, and no fingerprint (a failed piece).
+    """
+    twins, links = _find_twins(fingerprints, sketches)
+    groups = _Clusters(len(ids))
+    for pair in _equal_pairs(given_groups):
+        groups.join(*pair)
+    # The largest given group or set of twins within each group: only chains outgrow it by far.
+    largest = [0] * len(ids)
+    for piece in range(len(ids)):
+        root = groups.root(piece)
+        largest[root] = max(largest[root], groups.size[root], twins.size[twins.root(piece)])
+    named = {groups.root(piece) for piece, name in enumerate(given_groups) if name}
+
+    limit = max(_FREE_SIZE, _LARGEST_SHARE * len(ids))
+    refused = []
+    for link in links:
+        one, other = map(groups.root, link)
+        if one == other:
+            continue
+        unit = max(largest[one], largest[other])
+        chained = groups.size[one] + groups.size[other] > max(limit, 2 * unit)
+        if chained and one in named and other in named:
+            refused.append(link)
+            continue
+        root = groups.join(one, other)
+        largest[root] = unit
+        if one in named or other in named:
+            named.add(root)
+    if refused:
+        log.warning(
+            "%s of twins, such as %s and %s, would chain the given groups into a giant one and "
+            "stay apart; remove one of each, or a split may divide them",
+            counted(len(refused), "pair"),
+            *(ids[piece] for piece in refused[0]),
+        )
+    return _names(ids, given_groups, [groups.root(piece) for piece in range(len(ids))])
+
+
+def similarity(one: np.ndarray, other: np.ndarray) -> float:
+    """The Jaccard similarity of the sets behind two sketches, over the range that both cover."""
+    both = np.sort(np.concatenate((one, other)))
+    if ends := [sketch[-1] for sketch in (one, other) if len(sketch) == SKETCH_SIZE]:
+        both = both[: both.searchsorted(min(ends), "right")]
+    shared = np.count_nonzero(both[1:] == both[:-1])
+    return shared / (len(both) - shared) if shared else 0.0
+
+
+def _equal_pairs(keys: Sequence[str | bytes]) -> Iterator[tuple[int, int]]:
+    """Each position with the first that has the same key, unless that is empty."""
+    firsts: dict[str | bytes, int] = {}
+    for position, key in enumerate(keys):
+        if key and (first := firsts.setdefault(key, position)) != position:
+            yield first, position
+
+
+def _find_twins(
+    fingerprints: Sequence[str], sketches: Sequence[np.ndarray]
+) -> tuple[_Clusters, list[tuple[int, int]]]:
+    """The sets of twins, and the pairs that joined them, closest first."""
+    twins = _Clusters(len(fingerprints))
+    keys = [s.tobytes() if f else b"" for f, s in zip(fingerprints, sketches, strict=True)]
+    same_sketch = list(_equal_pairs(keys))
+    links = [*_equal_pairs(fingerprints), *same_sketch]
+    for link in links:
+        twins.join(*link)
+
+    copies = {copy for _, copy in same_sketch}
+    pieces = [piece for piece, key in enumerate(keys) if key and piece not in copies]
+    misses = [0] * len(fingerprints)
+    for first, second in _candidates([sketches[piece] for piece in pieces]):
+        one, other = pieces[first], pieces[second]
+        roots = twins.root(one), twins.root(other)
+        # Likelier pairs come first, so a piece that keeps missing has no twin left to find.
+        if roots[0] == roots[1] or min(misses[one], misses[other]) >= _MOST_MISSES:
+            continue
+        # A large set takes only what resembles its founder too, which cuts chains of variants.
+        if similarity(sketches[one], sketches[other]) >= TWIN_SIMILARITY and (
+            twins.size[roots[0]] + twins.size[roots[1]] <= _FREE_SIZE
+            or similarity(sketches[roots[0]], sketches[roots[1]]) >= _FAMILY_SIMILARITY
+        ):
+            twins.join(one, other)
+            links.append((one, other))
+        else:
+            misses[one] += 1
+            misses[other] += 1
+    return twins, links
+
+
+def _candidates(sketches: list[np.ndarray]) -> Iterator[tuple[int, int]]:
+    """Pairs that may be twins, likeliest first: a fixed number a sketch, however alike all are.
+
+    Sorting by a few MinHash values at a time makes neighbours of sketches that share them.
+    """
+    count = len(sketches)
+    if count < 2:
+        return
+    signatures = _signatures(sketches)
+    found = []
+    for start in range(_MIN_HASHES):
+        band = signatures[:, (start + np.arange(4)) % _MIN_HASHES].astype(np.uint64)
+        keys = band[:, 0] << 48 | band[:, 1] << 32 | band[:, 2] << 16 | band[:, 3]
+        order = keys.argsort(kind="stable")
+        leading = keys[order] >> 32
+        neighbours = np.flatnonzero(leading[1:] == leading[:-1])
+        one, other = order[neighbours], order[neighbours + 1]
+        differing = np.count_nonzero(signatures[one] != signatures[other], axis=1)
+        codes = (differing * count + np.minimum(one, other)) * count + np.maximum(one, other)
+        found.append(codes[differing <= (1 - TWIN_SIMILARITY + _ESTIMATE_MARGIN) * _MIN_HASHES])
+    codes = np.sort(np.concatenate(found))
+    codes = codes[np.diff(codes, prepend=-1) > 0]
+    for some in np.array_split(codes, len(codes) // 65536 + 1):
+        yield from zip((some // count % count).tolist(), (some % count).tolist(), strict=True)
+
+
+def _signatures(sketches: list[np.ndarray]) -> np.ndarray:
+    """A row of 16-bit MinHash values for each sketch."""
+    multipliers = _scrambled(np.arange(1, _MIN_HASHES + 1, dtype=np.uint32)) | 1
+    signatures = np.empty((len(sketches), _MIN_HASHES), np.uint16)
+    for start in range(0, len(sketches), _HASHED_AT_ONCE):
+        some = sketches[start : start + _HASHED_AT_ONCE]
+        tokens = _scrambled(np.concatenate(some).astype(np.uint32) + 1)
+        starts = np.cumsum([0, *map(len, some[:-1])])
+        for column, multiplier in enumerate(multipliers):
+            least = np.minimum.reduceat(tokens * multiplier, starts)
+            signatures[start : start + len(some), column] = least >> 4
+    return signatures
+
+
+def _scrambled(values: np.ndarray) -> np.ndarray:
+    for _ in range(2):
+        values = (values ^ (values >> 16)) * np.uint32(0x9E3779B1)
+    return values ^ (values >> 16)
+
+
+def _names(ids: Sequence[str], given_groups: Sequence[str], roots: list[int]) -> list[str]:
+    names: dict[int, str] = {}
+    for root, given in zip(roots, given_groups, strict=True):
+        if given:
+            names.setdefault(root, given)
+    taken = set(names.values())
+    for root, name in zip(roots, ids, strict=True):
+        if root not in names:
+            while name in taken:
+                name += "+"
+            names[root] = name
+            taken.add(name)
+    return [names[root] for root in roots]

@@ -1,0 +1,110 @@
+"""What tells that two pieces are the same, or nearly: a fingerprint and a sketch of the content."""
+
+import hashlib
+import zlib
+from contextlib import suppress
+from importlib import import_module
+
+import numpy as np
+
+from musfeat.corpus.twins import SKETCH_SIZE
+from musfeat.errors import Undefined
+from musfeat.features.lyrics.tokens import words
+from musfeat.piece import Piece
+from musfeat.score import Score
+
+VERSION = 1
+"""Raise it when fingerprints or sketches change, so that checkpoints compute them again."""
+
+_TICKS_PER_QUARTER = 48
+_TOGETHER = 0.04
+"""Onsets closer than this many quarter notes are one chord, as a performer plays it."""
+
+_INTERVAL_RUN = 5
+_WORD_RUN = 3
+_FEWEST_RUNS = 8
+"""With fewer different runs, sharing some of them is chance."""
+
+# Odd constants with well-mixed bits, one for each place in a run.
+_MIXERS = np.array(
+    [
+        *(0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB),
+        *(0xD6E8FEB86659FD93, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9),
+    ],
+    np.uint64,
+)
+
+
+def fingerprint(piece: Piece) -> str:
+    """A hash of the pitches and onsets, or of a text's words; empty if there are none.
+
+    Durations are left out because MIDI files shorten them.
+    """
+    if _is_recording(piece):
+        return import_module("musfeat.features.audio.identity").fingerprint(piece)
+    if isinstance(piece, Score) and (notes := piece.notes or piece.drums):
+        ticks = np.rint((notes.onset - notes.onset[0]) * _TICKS_PER_QUARTER).astype(np.int64)
+        content = _distinct(ticks * 1024 + notes.pitch).astype("<i8").tobytes()
+    else:
+        content = " ".join(_words(piece)).encode()
+    return hashlib.sha256(content).hexdigest()[:16] if content else ""
+
+
+def sketch(piece: Piece) -> np.ndarray:
+    """The smallest hashes of the melody's runs of intervals, or of a text's runs of words.
+
+    They are a sample of the piece in which transposition, note values and repeats play no part.
+    """
+    if _is_recording(piece):
+        return import_module("musfeat.features.audio.identity").sketch(piece)
+    if isinstance(piece, Score) and piece.notes:
+        pitches = _melody(piece)
+        return _sampled_runs(pitches[1:] - pitches[:-1] + 128, _INTERVAL_RUN)
+    codes = [zlib.crc32(word.encode()) for word in _words(piece)]
+    return _sampled_runs(np.array(codes, np.int64), _WORD_RUN)
+
+
+def _is_recording(piece: Piece) -> bool:
+    return type(piece).__name__ == "Recording"
+
+
+def _words(piece: Piece) -> list[str]:
+    with suppress(Undefined):
+        return words(piece)
+    return []
+
+
+def _melody(score: Score) -> np.ndarray:
+    """The highest sounding line. Parts and voices are not asked, since formats differ in them."""
+    notes = score.notes[score.top_line]
+    line: list[int] = []
+    held_onset = held_end = -np.inf
+    for onset, end, pitch in zip(
+        notes.onset.tolist(), notes.end.tolist(), notes.pitch.tolist(), strict=True
+    ):
+        if onset - held_onset < _TOGETHER:
+            if pitch <= line[-1]:
+                continue
+            line.pop()
+        elif held_end > onset + (end - onset) / 2 and pitch < line[-1]:
+            continue
+        line.append(pitch)
+        held_onset, held_end = onset, end
+    return np.array(line, np.int64)
+
+
+def _sampled_runs(symbols: np.ndarray, length: int) -> np.ndarray:
+    if len(symbols) < length:
+        return np.empty(0, np.uint32)
+    hashes = np.convolve(symbols.astype(np.uint64), _MIXERS[:length], "valid")
+    hashes = (hashes ^ (hashes >> np.uint64(29))) * _MIXERS[-1]
+    runs = _distinct((hashes >> np.uint64(32)).astype(np.uint32))
+    if len(runs) < _FEWEST_RUNS:
+        return np.array([zlib.crc32(symbols.astype("<i8").tobytes())], np.uint32)
+    return runs[:SKETCH_SIZE]
+
+
+def _distinct(values: np.ndarray) -> np.ndarray:
+    """`np.unique`, which takes several times as long on a tune and imports `numpy.ma`."""
+    values = np.sort(values)
+    return np.concatenate((values[:1], values[1:][values[1:] != values[:-1]]))

@@ -1,0 +1,1 @@
+"""The words of a song text, or those sung in a score."""

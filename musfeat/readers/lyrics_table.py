@@ -1,0 +1,33 @@
+"""Song texts in a CSV or TSV file, one a row. The other columns are the text's header fields."""
+
+import json
+
+from musfeat.errors import MusfeatError, NotMusic, ReadError
+from musfeat.piece import Document, Piece
+from musfeat.readers.formats import Excerpt
+from musfeat.tables.sheet import NoSuchColumn, read_sheet
+
+TEXT_COLUMNS = ("lyrics", "lyric", "text")
+
+
+def split(data: bytes) -> list[Excerpt]:
+    """Each row as JSON, which needs neither the header nor the file's dialect."""
+    try:
+        sheet = read_sheet(data, "the sheet", ["|".join(TEXT_COLUMNS)])
+    except NoSuchColumn:
+        raise NotMusic("a table without a column named text or lyrics") from None
+    except MusfeatError as error:
+        raise ReadError(str(error)) from None
+    text_column = next(name for name in TEXT_COLUMNS if name in sheet.header)
+    excerpts = []
+    for row, line in zip(sheet.rows, sheet.lines, strict=True):
+        fields = {name: cell for name, cell in zip(sheet.header, row, strict=True) if name and cell}
+        text = fields.pop(text_column, "")
+        excerpts.append(Excerpt(json.dumps([text, fields], sort_keys=True).encode(), line - 1))
+    return excerpts
+
+
+def read(document: Document) -> Piece:
+    """The song text in an excerpt from `split`."""
+    text, fields = json.loads(document.data)
+    return Piece(format="csv", text=text, fields=fields)
