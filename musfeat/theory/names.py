@@ -1,0 +1,66 @@
+"""Names for pitches, degrees, intervals and chords, in ASCII so that they can be typed."""
+
+from musfeat.theory.chords import QUALITIES
+
+_NUMERALS = ("I", "II", "III", "IV", "V", "VI", "VII")
+
+# Whether the numeral is in lower case, and what follows it.
+_FIGURES = {
+    "major": (False, ""),
+    "minor": (True, ""),
+    "diminished": (True, "o"),
+    "augmented": (False, "+"),
+    "dominant_seventh": (False, "7"),
+    "major_seventh": (False, "M7"),
+    "minor_seventh": (True, "7"),
+    "half_diminished_seventh": (True, "h7"),
+    "diminished_seventh": (True, "o7"),
+    "dominant_ninth": (False, "9"),
+    "augmented_sixth": (False, "aug6"),
+    "major_third": (False, "no5"),
+    "minor_third": (True, "no5"),
+    "open_fifth": (False, "no3"),
+    "unison": (False, "unison"),
+    "other": (False, "other"),
+}
+
+
+def simplest_fifths(pitch_class: int) -> int:
+    """The usual spelling of a pitch class, or of semitones above a tonic: from Db to F#."""
+    return (7 * pitch_class + 5) % 12 - 5
+
+
+def pitch_name(fifths: int) -> str:
+    """F# for 6, Bb for -2."""
+    return "FCGDAEB"[(fifths + 1) % 7] + _accidental(fifths)
+
+
+def degree_name(fifths: int) -> str:
+    """A degree, given in fifths from the tonic, against the major scale: 5 for 1, b3 for -3."""
+    return f"{_accidental(fifths)}{4 * fifths % 7 + 1}"
+
+
+def interval_name(fifths: int) -> str:
+    """A rising interval within the octave: P5 for 1, m3 for -3, A4 for 6, d7 for -9."""
+    if abs(fifths) <= 1:
+        quality = "P"
+    elif abs(fifths) <= 5:
+        quality = "M" if fifths > 0 else "m"
+    else:
+        quality = ("A" if fifths > 0 else "d") * ((abs(fifths) + 1) // 7)
+    return f"{quality}{4 * fifths % 7 + 1}"
+
+
+def roman_numeral(fifths: int, quality: int) -> str:
+    """A chord whose root lies so many fifths from the tonic: V7, iio, bVI.
+
+    Roots are named against the major scale in both modes, so that a name is always one chord.
+    """
+    lower, figure = _FIGURES[QUALITIES[quality]]
+    numeral = _NUMERALS[4 * fifths % 7]
+    return _accidental(fifths) + (numeral.lower() if lower else numeral) + figure
+
+
+def _accidental(fifths: int) -> str:
+    sharps = (fifths + 1) // 7
+    return "#" * sharps + "b" * -sharps

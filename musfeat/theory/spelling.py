@@ -1,0 +1,48 @@
+"""Notes on the line of fifths: as written, or estimated where the format has no spelling."""
+
+import numpy as np
+
+from musfeat.piece import view
+from musfeat.score import Score
+from musfeat.theory.key import key, local_keys
+
+
+@view
+def local_tonic(score: Score) -> np.ndarray:
+    """For each note, the tonic of its passage on the line of fifths."""
+    home, passages = key(score), local_keys(score)
+    if score.spelled:
+        centre = np.add.reduceat(score.notes.fifths, passages.start) / passages.size
+        near = np.floor(centre + 0.5).astype(int) - 2 + 2 * passages.mode
+    else:
+        near = home.fifths + 3 * (passages.mode - home.mode)
+    return _spelled_from(near - 6, passages.tonic + home.tonic).repeat(passages.size)
+
+
+@view
+def spelling(score: Score) -> np.ndarray:
+    """Each note on the line of fifths.
+
+    An unspelled note is taken to lie from ♭3 to ♯5 of a major passage, from ♭2 to ♯4 of a minor.
+    """
+    if score.spelled:
+        return score.notes.fifths
+    passages = local_keys(score)
+    flattest = local_tonic(score) - (3 + 2 * passages.mode).repeat(passages.size)
+    return _spelled_from(flattest, score.notes.pitch)
+
+
+@view
+def scale_degree(score: Score) -> np.ndarray:
+    """For each note, the fifths from the tonic of the piece: 1 is the dominant, -3 is ♭3."""
+    return spelling(score) - key(score).fifths
+
+
+def staff_steps(semitones: np.ndarray, fifths: np.ndarray) -> np.ndarray:
+    """How many lines and spaces intervals span, up being positive: 2 for any rising third."""
+    return (7 * semitones - fifths) // 12
+
+
+def _spelled_from(flattest: np.ndarray, pitch: np.ndarray) -> np.ndarray:
+    """The spelling of each pitch among the twelve that start at `flattest`."""
+    return (7 * pitch - flattest) % 12 + flattest
