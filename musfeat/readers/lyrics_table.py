@@ -5,9 +5,11 @@ import json
 from musfeat.errors import MusfeatError, NotMusic, ReadError
 from musfeat.piece import Document, Piece
 from musfeat.readers.formats import Excerpt
+from musfeat.readers.lyrics import check_plain_text
 from musfeat.tables.sheet import NoSuchColumn, read_sheet
 
 TEXT_COLUMNS = ("lyrics", "lyric", "text")
+_ROWS_CHECKED = 100
 
 
 def split(data: bytes) -> list[Excerpt]:
@@ -18,6 +20,7 @@ def split(data: bytes) -> list[Excerpt]:
         raise NotMusic("a table without a column named text or lyrics") from None
     except MusfeatError as error:
         raise ReadError(str(error)) from None
+    check_plain_text(" ".join(cell for row in sheet.rows[:_ROWS_CHECKED] for cell in row))
     text_column = next(name for name in TEXT_COLUMNS if name in sheet.header)
     excerpts = []
     for row, line in zip(sheet.rows, sheet.lines, strict=True):

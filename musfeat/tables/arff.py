@@ -47,12 +47,14 @@ def read_head(lines: Iterator[tuple[int, str]], name: str) -> list[Column]:
     """The columns, taking lines up to `@data`. Without flags the last is the class, as in Weka."""
     columns, flags, flagged = [], "", False
     for number, line in lines:
+        if not line.endswith("\n"):
+            break
         line = line.strip()
         if line.startswith(_FLAGS):
             flags, flagged = line.removeprefix(_FLAGS), True
         elif match := _ATTRIBUTE.match(line):
             columns.append(
-                header.with_flags(_column(*match.groups(), f"{name}, line {number}"), flags)
+                header.with_flags(_column(match[1], match[2], f"{name}, line {number}"), flags)
             )
             flags = ""
         elif line.lower() == "@data" and columns:
@@ -63,11 +65,14 @@ def read_head(lines: Iterator[tuple[int, str]], name: str) -> list[Column]:
 
 
 def as_csv(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-    """The data lines with the quoting of CSV."""
-    quoted = re.compile(rf" *({_QUOTED})")
+    """The data lines with the quoting of CSV. A quote that is left open stays open."""
+
+    def requoted(match: re.Match[str]) -> str:
+        return '"' + _text(match[1]).replace('"', '""') + '"' if match[1] else '"'
+
     for number, line in lines:
         if not line.startswith("%"):
-            yield number, quoted.sub(lambda m: '"' + _text(m[1]).replace('"', '""') + '"', line)
+            yield number, re.sub(rf" *({_QUOTED})|'", requoted, line)
 
 
 def _column(name: str, declaration: str, where: str) -> Column:

@@ -15,6 +15,7 @@ import pyarrow.csv
 
 from musfeat.errors import MusfeatError
 from musfeat.files import StrPath, decode
+from musfeat.progress import log
 from musfeat.tables import arff, header
 from musfeat.tables.names import FileType
 from musfeat.tables.sheet import SEPARATORS, split_cells
@@ -23,7 +24,7 @@ from musfeat.tables.source import Batch, as_matrix
 Line = tuple[int, str]
 
 _READ_BYTES = 1 << 20
-_BATCH_CHARACTERS = 1 << 24
+_BATCH_CHARACTERS = 1 << 23
 _SAMPLE_LINES = 16
 _MISSING_NUMBERS = (*header.MISSING, "NaN", "N/A", "#N/A", "n/a")
 _DECIMAL_COMMA = re.compile(r"[+-]?\d*,\d+([eE][+-]?\d+)?")
@@ -47,6 +48,8 @@ class TextSource:
             self.separator = self._find_separator()
             self._read_header()
         self.decimal_comma = self.separator == ";"
+        self.is_extracted = any("musfeat" in column.attributes for column in self.columns)
+        self.has_short_rows = False
 
     def batches(self, numbers: Sequence[int], texts: Sequence[int]) -> Iterator[Batch]:
         rows: list[Line] = []
@@ -108,7 +111,7 @@ class TextSource:
         blank = re.compile(rf'[\s"{self.separator}]*')
         for number, row in self._rows(arff.as_csv(lines) if self.is_arff else lines):
             # musfeat leaves no cell empty and ends every line.
-            if row.endswith(self.separator) and "musfeat" in self.columns[0].attributes:
+            if row.endswith(self.separator) and self.is_extracted:
                 raise MusfeatError(f"{self.path}, line {number}: {_CUT_SHORT}")
             if not blank.fullmatch(row):
                 yield number, row
@@ -128,16 +131,13 @@ class TextSource:
 
     def _read_header(self) -> None:
         sample = list(islice(self._rows(self._lines()), _SAMPLE_LINES))
+        if len(sample) <= 3 and not sample[-1][1].endswith("\n"):
+            raise MusfeatError(f"{self.path}, line {sample[-1][0]}: {_CUT_SHORT}")
         try:
             self.columns, self.untyped, last = header.find([self._cells(row) for _, row in sample])
         except MusfeatError as error:
             raise MusfeatError(f"{self.path}: {error}") from None
-        self.first_line = 1
-        if last >= 0:
-            number, row = sample[last]
-            if not row.endswith("\n"):
-                raise MusfeatError(f"{self.path}, line {number}: {_CUT_SHORT}")
-            self.first_line = number + row.count("\n")
+        self.first_line = sample[last + 1][0] if last + 1 < len(sample) else sample[-1][0] + 1
 
     def _batch(self, rows: list[Line], numbers: Sequence[int], texts: Sequence[int]) -> Batch:
         lines = [number for number, _ in rows]
@@ -195,6 +195,12 @@ class TextSource:
         for number, row in rows:
             cells = self._cells(row)
             where = f"{self.path}, line {number}"
+            # Orange's own tables leave out missing cells at the end of a row; musfeat's never do.
+            if len(cells) < width and row.endswith("\n") and not self.is_extracted:
+                if not self.has_short_rows:
+                    log.warning("%s is short: the cells that such rows lack are missing", where)
+                self.has_short_rows = True
+                cells += [""] * (width - len(cells))
             if len(cells) < width or any(cells[width:]):
                 remedy = _CUT_SHORT if len(cells) < width else "remove some or name their columns"
                 raise MusfeatError(f"{where} has {len(cells):,} cells, not {width:,}: {remedy}")

@@ -51,7 +51,7 @@ def _deal(members: list[dict[int, int]], shares: list[float], seed: int) -> np.n
     rows = totals.total()
     sizes = [sum(counts.values()) for counts in members]
     # Large groups go first, since small ones can even things out; the noise lets the seed matter.
-    noise = np.random.default_rng(seed).lognormal(0, 0.5, len(members))
+    noise = np.random.default_rng(seed).lognormal(0, 0.25, len(members))
     has = {label: [0] * len(shares) for label in totals}
     filled = [0] * len(shares)
     parts = np.zeros(len(members), int)

@@ -1,4 +1,4 @@
-"""The types and value lists that a header leaves open, found from the cells as Orange finds them."""
+"""The types and value lists that a header leaves open, found from the cells as Orange does."""
 
 import re
 from dataclasses import dataclass, field, replace

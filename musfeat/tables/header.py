@@ -141,7 +141,8 @@ def _from_three_rows(
     names: Sequence[str], types: Sequence[str], flags: Sequence[str]
 ) -> tuple[list[Column], set[int]]:
     """The columns, and the positions of those whose type is left to be guessed."""
-    columns, untyped = [], set()
+    columns: list[Column] = []
+    untyped = set()
     cells = list(zip_longest(names, types, flags, fillvalue=""))
     while not any(cells[-1]):
         cells.pop()

@@ -100,7 +100,7 @@ class StoredTable:
         distinct = cells.dictionary_encode()
         which = to_numbers(distinct.indices)
         indices = {value: n for n, value in enumerate(column.values)}
-        codes = []
+        codes: list[float] = []
         for cell in distinct.dictionary.to_pylist():
             cell = cell.strip()
             if (code := _code(cell, column, indices)) is None:

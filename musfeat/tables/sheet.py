@@ -76,7 +76,7 @@ def _find_header(text: str, name: str, needs: Sequence[str]) -> tuple[str, int, 
             if several and not lacking:
                 break
     if not candidates:
-        raise NoSuchColumn(f"{name} is empty; it needs a header row with {', '.join(needs)}")
+        raise NoSuchColumn(f"{name} is empty; it needs a header row with {wanted[0][0]}")
     _, separator, line, header, lacking = min(candidates, key=lambda candidate: candidate[0])
     if lacking:
         found = ", ".join(" ".join(cell.split())[:30] for cell in header[:12] if cell)

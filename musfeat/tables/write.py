@@ -57,6 +57,7 @@ def table_writer(file: BinaryIO, name: StrPath, columns: list[Column]) -> Iterat
         if count > 1:
             raise MusfeatError(f"{name}: {count} columns are named {column_name}; rename one")
     file_type = FileType.of(name)
+    write: Write
     with ExitStack() as stack:
         if file_type.suffix == ".parquet":
             from musfeat.tables.parquet import parquet_writer
