@@ -1,0 +1,1 @@
+"""How often short runs of melodic, rhythmic, bass and chord symbols occur."""

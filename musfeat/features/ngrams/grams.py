@@ -1,0 +1,79 @@
+"""Counting runs of one to four symbols, and naming them."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+
+import numpy as np
+
+from musfeat.errors import Undefined
+from musfeat.melody.lines import Line
+from musfeat.melody.viewpoints import NO_SYMBOL, viewpoint
+
+LONGEST = 4
+
+_BITS = 15
+"""For each symbol of a code. One more bit stands before the first, and so tells the length."""
+
+Counts = tuple[np.ndarray, np.ndarray]
+"""Distinct codes, and how often each occurs."""
+
+NONE: Counts = (np.empty(0, np.int64), np.empty(0, np.int64))
+
+
+class Grams:
+    """The vocabulary of the n-grams of some symbols: their labels, joined by "_"."""
+
+    def __init__(self, label: Callable[[int], str], size: int) -> None:
+        if size > 1 << _BITS:
+            raise ValueError(f"{size} symbols do not fit into {_BITS} bits")
+        self.label = label
+        self.size = size
+
+    @cached_property
+    def _symbol_by_label(self) -> dict[str, int]:
+        return {self.label(symbol): symbol for symbol in range(self.size)}
+
+    def spell(self, code: int) -> str:
+        labels, code = [], int(code)
+        while code > 1:
+            code, symbol = divmod(code, 1 << _BITS)
+            labels.append(self.label(symbol))
+        return "_".join(reversed(labels))
+
+    def parse(self, name: str) -> int:
+        """The code of a name from `spell`; `ValueError` for any other."""
+        labels, code = name.split("_"), 1
+        for label in labels:
+            if label not in self._symbol_by_label or len(labels) > LONGEST:
+                raise ValueError(f"{name} is not an n-gram of this viewpoint")
+            code = code << _BITS | self._symbol_by_label[label]
+        return code
+
+
+class LineGrams(Grams):
+    """The n-grams of a viewpoint of melodic lines."""
+
+    def __init__(self, name: str) -> None:
+        self.viewpoint = viewpoint(name)
+        super().__init__(self.viewpoint.label, self.viewpoint.size)
+
+    def count(self, *lines: Line) -> Counts:
+        if not any(lines):
+            raise Undefined("no pitched notes")
+        return count_grams(self.viewpoint.symbols(self.viewpoint.select(line)) for line in lines)
+
+
+def count_grams(sequences: Iterable[np.ndarray]) -> Counts:
+    """The n-grams within each of some sequences of symbols, but for those with `NO_SYMBOL`."""
+    symbols = np.concatenate([part for own in sequences for part in (own, [NO_SYMBOL])])
+    # All bits of NO_SYMBOL are set, so any code that takes it in is negative from then on.
+    runs = [symbols | 1 << _BITS]
+    for length in range(1, LONGEST):
+        runs.append(runs[-1][:-1] << _BITS | symbols[length:])
+    codes = np.concatenate(runs)
+    codes.sort()
+    # The closing NO_SYMBOL makes sure that there is a negative code before the first real one.
+    codes = codes[codes.searchsorted(0) - 1 :]
+    starts = (codes[1:] != codes[:-1]).nonzero()[0] + 1
+    distinct = codes[starts]
+    return distinct, codes.searchsorted(distinct, "right") - starts

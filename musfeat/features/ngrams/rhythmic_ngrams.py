@@ -1,0 +1,21 @@
+"""N-grams of the rhythm of the top line. A note lasts until the next one starts."""
+
+from musfeat.features.declaration import feature
+from musfeat.features.ngrams.grams import Counts, LineGrams
+from musfeat.melody.lines import top_line
+from musfeat.score import Score
+
+_RATIOS = LineGrams("duration-ratio")
+_PLACED = LineGrams("duration+position")
+
+
+@feature(vocabulary=_RATIOS)
+def duration_ratio(score: Score) -> Counts:
+    """Runs of each duration in the top line over the one before: `1/3_3` is a dotted rhythm."""
+    return _RATIOS.count(top_line(score))
+
+
+@feature(vocabulary=_PLACED, notation=True)
+def duration_position(score: Score) -> Counts:
+    """Runs of durations at positions in the bar, in quarters: `1/2@0` is a downbeat eighth."""
+    return _PLACED.count(top_line(score))
