@@ -20,6 +20,7 @@ ORNAMENT = 32  # any but a trill: mordent, turn, roll
 SLUR_START = 64
 SLUR_STOP = 128
 TIED = 256  # written as several notes tied together
+UNRELEASED = 512  # a MIDI note with no note-off: it lasts to the end of its track
 
 
 @dataclass(eq=False)
@@ -41,6 +42,8 @@ class Notes:
     """Numbered from 0 through the whole score: no two parts share a voice."""
     velocity: np.ndarray
     marks: np.ndarray
+    order: np.ndarray
+    """The place in the file, counting graces and drums too; in MIDI, by track and note-on."""
 
     def __len__(self) -> int:
         return len(self.onset)

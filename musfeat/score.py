@@ -22,6 +22,8 @@ class Part(NamedTuple):
     name: str = ""
     program: int | None = None
     """The General MIDI program, from 0, where the file names or numbers an instrument."""
+    channel: int | None = None
+    """From 0, in MIDI files only."""
 
 
 class Metre(NamedTuple):
@@ -77,6 +79,13 @@ class Bend(NamedTuple):
     """From -8192 to 8191, as in MIDI."""
 
 
+class Volume(NamedTuple):
+    onset: float
+    part: int
+    value: int
+    """From 0 to 127: MIDI's controller 7."""
+
+
 class Bars(NamedTuple):
     """Parallel arrays, one entry a bar. A score always has a bar that starts at 0."""
 
@@ -103,13 +112,16 @@ class Score(Piece):
     """From the top of the page down."""
     bars: Bars
     length: float
-    """Up to the end of the last note or written rest."""
+    """Up to the end of the last note or written rest; in MIDI, up to the last event."""
     metres: list[Metre] = field(default_factory=list)
     keys: list[KeySignature] = field(default_factory=list)
     tempi: list[Tempo] = field(default_factory=list)
     dynamics: list[Dynamic] = field(default_factory=list)
     syllables: list[Syllable] = field(default_factory=list)
     bends: list[Bend] = field(default_factory=list)
+    volumes: list[Volume] = field(default_factory=list)
+    resolution: int = 480
+    """The ticks a quarter of a MIDI file; for notation, those of a usual MIDI export."""
 
     @property
     def spelled(self) -> bool:

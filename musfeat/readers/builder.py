@@ -1,6 +1,7 @@
 """What every score reader shares: notes as written go in, a `Score` comes out."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -8,10 +9,11 @@ import numpy as np
 from musfeat.errors import ReadError
 from musfeat.notes import SLUR_START, TIED, Notes
 from musfeat.piece import Notice
-from musfeat.readers.bars import lay_out_bars, snap
-from musfeat.score import Bend, Dynamic, KeySignature, Metre, Part, Score, Syllable, Tempo
+from musfeat.readers.bars import check_length, lay_out_bars, snap
+from musfeat.score import Bend, Dynamic, KeySignature, Metre, Part, Score, Syllable, Tempo, Volume
 
 MAX_NOTES = 2_000_000
+MAX_NOTICES = 100
 
 # Bits that readers add to a note's marks; the builder acts on them and removes them.
 TIE_START = 1 << 16
@@ -37,75 +39,136 @@ class ScoreBuilder:
         self.parts: list[Part] = []
         self.bar_starts: dict[float, int | None] = {}
         """The printed number, if any, by onset. Left empty, bars follow from the metres."""
+        self.section_starts: list[float] = []
+        """The onsets of double bars and repeat signs, after which a short bar is an upbeat."""
         self.metres: list[Metre] = []
         self.keys: list[KeySignature] = []
         self.tempi: list[Tempo] = []
         self.dynamics: list[Dynamic] = []
         self.syllables: list[Syllable] = []
+        self.verses: list[str] = []
+        """Lines of words that are not set under notes."""
         self.bends: list[Bend] = []
+        self.volumes: list[Volume] = []
         self.length = 0.0
+
+    def notice(self, text: str, line: int = 0) -> None:
+        """Say that something was passed over. A file of nothing else cannot fill the memory."""
+        if len(self.notices) < MAX_NOTICES:
+            self.notices.append(Notice(text, line))
 
     def build(self, notes: np.ndarray | None = None) -> Score:
         """The score. A reader that has its notes as rows of an array already may pass them."""
-        table = np.array(self.notes, float).reshape(-1, 8) if notes is None else notes
-        if len(table) > MAX_NOTES:
-            raise ReadError(f"more than {MAX_NOTES:,} notes; split the file")
-        written = _sorted_notes(table)
-        is_grace, is_drum = (written.marks & GRACE) > 0, (written.marks & DRUM) > 0
-        pitched, drums = _join_ties(written[~(is_grace | is_drum)]), _join_ties(written[is_drum])
-        graces = written[is_grace & ~is_drum]
-        graces.marks &= TIE_START - 1
-        length = max(snap(self.length), written.end.max(initial=0.0))
+        table = note_table(self.notes) if notes is None else notes
+        check_note_count(len(table))
+        latest = (table[:, 0] + table[:, 1]).max(initial=0.0)
+        check_length(max(latest, self.length), len(self.bar_starts))
+        length = snap(float(max(latest, self.length)))
+        pitched, graces, drums = _sorted_notes(self._within_range(table))
         metres = _changes(self.metres)
         syllables = sorted(Syllable(snap(s.onset), *s[1:]) for s in self.syllables)
         return Score(
             format=self.format,
             encoder=self.encoder,
             fields=self.fields,
-            text=_sung_text(syllables),
+            text="\n".join([*_sung_verses(syllables), *self.verses]).strip(),
             notices=self.notices,
             notes=pitched,
             graces=graces,
             drums=drums,
             parts=self.parts or [Part()],
-            bars=lay_out_bars(self.bar_starts, metres, length),
-            length=float(length),
+            bars=lay_out_bars(self.bar_starts, metres, length, self.section_starts),
+            length=length,
             metres=metres,
             keys=_changes(self.keys),
             tempi=_changes(self.tempi),
             dynamics=sorted(Dynamic(snap(d.onset), *d[1:]) for d in self.dynamics),
             syllables=syllables,
             bends=sorted(self.bends),
+            volumes=sorted(self.volumes),
         )
 
-
-def _sorted_notes(table: np.ndarray) -> Notes:
-    onset, end = snap(table[:, 0]), snap(table[:, 0] + table[:, 1])
-    pitch, fifths, part, voice, velocity, marks = table[:, 2:].T.astype(np.int64)
-    voice = np.unique(part << 32 | voice, return_inverse=True)[1]
-    notes = Notes(onset, snap(end - onset), end, pitch, fifths, part, voice, velocity, marks)
-    return notes[np.lexsort((voice, pitch, onset))]
+    def _within_range(self, table: np.ndarray) -> np.ndarray:
+        outside = abs(table[:, 2] - 63.5) > 64
+        if count := np.count_nonzero(outside):
+            self.notice(f"passed over {count} notes outside the range of MIDI")
+        return table[~outside] if count else table
 
 
-def _join_ties(notes: Notes) -> Notes:
-    """Join each tied note to the next of its pitch and part that starts where it ends."""
-    tied = (notes.marks & (TIE_START | TIE_STOP)).nonzero()[0]
-    keep = np.ones(len(notes), bool)
-    waiting: dict[tuple[int, int, float], list[int]] = {}
-    for i in tied.tolist():
-        head, marks = i, notes.marks[i]
-        heads = waiting.get((notes.part[i], notes.pitch[i], notes.onset[i]))
-        if heads and marks & TIE_STOP:
-            head = next((h for h in heads if notes.voice[h] == notes.voice[i]), heads[0])
-            heads.remove(head)
-            keep[i] = False
-            notes.end[head] = notes.end[i]
-            notes.duration[head] = snap(notes.end[i] - notes.onset[head])
-            notes.marks[head] |= TIED | marks & ~SLUR_START
-        if marks & TIE_START:
-            waiting.setdefault((notes.part[i], notes.pitch[i], notes.end[i]), []).append(head)
-    notes.marks &= TIE_START - 1
-    return notes[keep] if len(tied) else notes
+def note_table(rows: Sequence[Sequence[float]]) -> np.ndarray:
+    """Rows laid out as `WrittenNote`, as an array."""
+    return np.fromiter(chain.from_iterable(rows), float, 8 * len(rows)).reshape(-1, 8)
+
+
+def check_note_count(count: int) -> None:
+    if count > MAX_NOTES:
+        raise ReadError(f"more than {MAX_NOTES:,} notes; split the file")
+
+
+def check_note_count(count: int) -> None:
+    if count > MAX_NOTES:
+        raise ReadError(f"more than {MAX_NOTES:,} notes; split the file")
+
+
+def _sorted_notes(table: np.ndarray) -> tuple[Notes, Notes, Notes]:
+    """The pitched notes, the grace notes and the drums, with ties joined."""
+    # Two matrices, as a NumPy call on a short tune costs the same for one row as for all.
+    order = np.lexsort((table[:, 5], table[:, 4], table[:, 2], snap(table[:, 0])))
+    columns = table.T.take(order, axis=1)
+    times, numbers = columns[:3].copy(), columns[1:].astype(np.int64)
+    np.add(times[0], times[1], out=times[2])
+    times = snap(times)
+    numbers[0] = order
+    _, pitch, _, part, voice, _, marks = numbers
+    voice |= part << 32
+    if voice.any():
+        voice[:] = np.unique(voice, return_inverse=True)[1]
+    kind = marks & (GRACE | DRUM)
+    kind[_join_ties(times[0], times[2], pitch, part, voice, marks)] = -1
+    times[1] = snap(times[2] - times[0])
+    marks &= TIE_START - 1
+
+    def chosen(mask: np.ndarray) -> Notes:
+        onset, duration, end = times.compress(mask, axis=1)
+        order, pitch, fifths, part, voice, velocity, marks = numbers.compress(mask, axis=1)
+        return Notes(onset, duration, end, pitch, fifths, part, voice, velocity, marks, order)
+
+    return chosen(kind == 0), chosen(kind == GRACE), chosen(kind == DRUM)
+
+
+def _join_ties(
+    onset: np.ndarray,
+    end: np.ndarray,
+    pitch: np.ndarray,
+    part: np.ndarray,
+    voice: np.ndarray,
+    marks: np.ndarray,
+) -> list[int]:
+    """Lengthen each tied note by the next of its pitch and part that starts where it ends.
+
+    Returns the indices of the notes that have become part of an earlier one.
+    """
+    tied = (marks & (TIE_START | TIE_STOP)).nonzero()[0]
+    joined: list[int] = []
+    if not len(tied):
+        return joined
+    waiting: dict[tuple[int, int, float], dict[int, list[int]]] = {}
+    rows = (column[tied].tolist() for column in (onset, end, pitch, part, voice, marks))
+    for i, start, stop, key, player, line, bits in zip(tied.tolist(), *rows, strict=True):
+        if bits & GRACE:
+            continue
+        head = i
+        if bits & TIE_STOP and (by_voice := waiting.get((player, key, start))):
+            source = line if line in by_voice else next(iter(by_voice))
+            head = by_voice[source].pop()
+            if not by_voice[source]:
+                del by_voice[source]
+            joined.append(i)
+            end[head] = stop
+            marks[head] |= TIED | bits & ~SLUR_START
+        if bits & TIE_START:
+            waiting.setdefault((player, key, stop), {}).setdefault(line, []).append(head)
+    return joined
 
 
 def _changes(marks: Iterable[Change]) -> list[Change]:
@@ -120,9 +183,9 @@ def _changes(marks: Iterable[Change]) -> list[Change]:
     return changes
 
 
-def _sung_text(syllables: list[Syllable]) -> str:
+def _sung_verses(syllables: list[Syllable]) -> Iterable[str]:
     verses: dict[tuple[int, int], list[str]] = {}
     for syllable in syllables:
         words = verses.setdefault((syllable.part, syllable.verse), [])
         words.append(syllable.text if syllable.continues else syllable.text + " ")
-    return "\n".join(dict.fromkeys("".join(verses[key]).strip() for key in sorted(verses)))
+    return dict.fromkeys("".join(verses[key]).strip() for key in sorted(verses))

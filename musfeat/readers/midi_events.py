@@ -1,0 +1,177 @@
+"""The events of a standard MIDI file, track by track, with note-ons paired with their note-offs.
+
+symusic hands over finished notes, without their channel and order, and silently drops note-ons
+that it cannot pair. Most of jSymbolic's features depend on all three, so the bytes are scanned
+here; mido keeps them, but is too slow.
+"""
+
+import struct
+from bisect import bisect_right
+from collections import defaultdict, deque
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from musfeat.errors import ReadError
+from musfeat.readers.builder import check_note_count
+
+OPEN = -1
+"""The end of a note that is never released."""
+
+_END_OF_TRACK = 0x2F
+_ALL_SOUND_OFF, _ALL_NOTES_OFF, _VOLUME = 120, 123, 7
+_CUT_SHORT = "the MIDI file is cut short; get a whole copy"
+
+
+class ChannelValue(NamedTuple):
+    tick: int
+    channel: int
+    value: int
+
+
+class Meta(NamedTuple):
+    tick: int
+    kind: int
+    data: bytes
+
+
+@dataclass
+class Track:
+    """Times are in ticks. The first three lists have an entry a note, in note-on order."""
+
+    starts: list[int] = field(default_factory=list)
+    ends: list[int] = field(default_factory=list)
+    strikes: list[int] = field(default_factory=list)
+    """Channel, key and velocity, in seven bits each from the highest down."""
+    programs: list[ChannelValue] = field(default_factory=list)
+    volumes: list[ChannelValue] = field(default_factory=list)
+    bends: list[ChannelValue] = field(default_factory=list)
+    metas: list[Meta] = field(default_factory=list)
+    length: int = 0
+
+
+class MidiFile(NamedTuple):
+    tracks: list[Track]
+    ticks_per_quarter: float
+    timed_in_seconds: bool
+    """SMPTE timing, which knows no beats: a quarter is then taken as half a second."""
+
+
+def scan(data: bytes) -> MidiFile:
+    """The tracks of a file. Those of format 2 are separate sequences, and are laid end to end."""
+    # RIFF and MacBinary wrappers put a short header of their own first.
+    at = data.find(b"MThd", 0, 256)
+    if at < 0:
+        raise ReadError("not a MIDI file: it has no MThd header")
+    tracks: list[Track] = []
+    try:
+        size, format, count, division = struct.unpack_from(">IHHH", data, at + 4)
+        at += 8 + size
+        while len(tracks) < count:
+            kind, size = struct.unpack_from(">4sI", data, at)
+            at += 8 + size
+            if kind == b"MTrk":
+                start = tracks[-1].length if tracks and format == 2 else 0
+                tracks.append(_scan_track(data[at - size : at], start, at <= len(data)))
+            elif not kind.isalnum():
+                raise ReadError(f"the MIDI file is damaged after track {len(tracks)}")
+    except (struct.error, IndexError):
+        raise ReadError(_CUT_SHORT) from None
+    smpte = division >= 0x8000
+    resolution = (256 - (division >> 8)) * (division & 0xFF) / 2 if smpte else division
+    if not resolution:
+        raise ReadError("the MIDI header gives no ticks a quarter; export the file again")
+    return MidiFile(tracks, resolution, smpte)
+
+
+def _scan_track(data: bytes, tick: int, whole: bool) -> Track:
+    track = Track()
+    starts, ends, strikes = track.starts, track.ends, track.strikes
+    sounding: dict[int, deque[int]] = defaultdict(deque)
+    at, size, status = 0, len(data), 0
+    while at < size:
+        delta = data[at]
+        if delta < 0x80:
+            at += 1
+        else:
+            delta, at = _quantity(data, at)
+        tick += delta
+        first = data[at]
+        if first >= 0xF0:
+            kind = data[at + 1] if first == 0xFF else None
+            if kind == _END_OF_TRACK:
+                break
+            if first not in (0xF0, 0xF7, 0xFF):
+                raise ReadError(f"the MIDI file is damaged: status byte {first:X} in a track")
+            length, at = _quantity(data, at + 1 + (kind is not None))
+            if kind is not None:
+                track.metas.append(Meta(tick, kind, data[at : at + length]))
+            at += length
+            continue
+        if first >= 0x80:
+            status = first
+            at += 1
+            first = data[at]
+        channel = status & 0xF
+        if 0xC0 <= status < 0xE0:
+            at += 1
+            if status < 0xD0:
+                track.programs.append(ChannelValue(tick, channel, first & 0x7F))
+            continue
+        second = data[at + 1]
+        at += 2
+        if status < 0xA0:
+            if not status or (first | second) > 0x7F:
+                raise ReadError("the MIDI file is damaged: a note has no valid key or velocity")
+            key = channel << 7 | first
+            if second and status >= 0x90:
+                sounding[key].append(len(starts))
+                starts.append(tick)
+                ends.append(OPEN)
+                strikes.append(key << 7 | second)
+            elif notes := sounding.get(key):
+                ends[notes.popleft()] = tick
+        elif status >= 0xE0:
+            value = (second & 0x7F) << 7 | first & 0x7F
+            track.bends.append(ChannelValue(tick, channel, value - 8192))
+        elif status >= 0xB0:
+            if first == _VOLUME:
+                track.volumes.append(ChannelValue(tick, channel, min(second, 127)))
+            elif first in (_ALL_SOUND_OFF, _ALL_NOTES_OFF):
+                for key in [key for key in sounding if key >> 7 == channel]:
+                    for note in sounding.pop(key):
+                        ends[note] = tick
+    else:
+        if not whole or at > size:
+            raise ReadError(_CUT_SHORT)
+    check_note_count(len(starts))
+    track.length = tick
+    if stuck := {key for key, notes in sounding.items() if notes}:
+        _end_at_next_release(track, stuck)
+    return track
+
+
+def _end_at_next_release(track: Track, keys: set[int]) -> None:
+    """Pair afresh on keys with more strikes than releases, as a synthesizer would.
+
+    There, first-in-first-out gives every later note the release that belongs to its successor.
+    """
+    by_key: dict[int, list[int]] = {key: [] for key in keys}
+    for note, strike in enumerate(track.strikes):
+        if strike >> 7 in by_key:
+            by_key[strike >> 7].append(note)
+    for notes in by_key.values():
+        releases = [track.ends[note] for note in notes if track.ends[note] != OPEN]
+        for note in notes:
+            following = bisect_right(releases, track.starts[note])
+            if following < len(releases) and track.ends[note] != track.starts[note]:
+                track.ends[note] = releases[following]
+
+
+def _quantity(data: bytes, at: int) -> tuple[int, int]:
+    """A variable-length quantity, and where the next thing starts."""
+    value = 0
+    for place in range(at, at + 4):
+        value = value << 7 | data[place] & 0x7F
+        if data[place] < 0x80:
+            return value, place + 1
+    raise ReadError("the MIDI file is damaged: a time or length has more than four bytes")
