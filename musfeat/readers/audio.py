@@ -62,6 +62,8 @@ def cleaned_samples(stream: "Stream", rate: int, mono: bool, options: ReadOption
     from musfeat.sound.decoding import converted
 
     channels = 1 if mono else stream.channels
+    # Checked before and after: resampling can make a step ring, and mixing can cancel a sound.
+    stream = stream._replace(blocks=_audible(stream.blocks, stream.rate))
     samples = Samples(_audible(converted(stream, rate, mono), rate), channels)
     for wanted, clean in (options.denoise, without_noise), (options.trim_silence, without_silence):
         if wanted:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
@@ -68,7 +68,7 @@ def converted(stream: Stream, rate: int, mono: bool) -> Iterator[np.ndarray]:
     yield resampler.resample_chunk(np.empty((0, channels), np.float32), last=True)
 
 
-def _with_libsndfile(file: BinaryIO) -> Any:
+def _with_libsndfile(file: BinaryIO) -> AbstractContextManager[Stream] | None:
     if _is_mp3_without_length(file):
         return None
     file.seek(0)
@@ -124,7 +124,7 @@ def _with_av(file: BinaryIO) -> Iterator[Stream]:
     try:
         # Other demuxers, such as those for playlists, would open whatever the file names.
         allowed = {"format_whitelist": "mov,mp3,aac,ogg,flac,wav,aiff,matroska,asf"}
-        container = av.open(file, "r", container_options=allowed, metadata_errors="replace")
+        container = av.open(file, "r", container_options=allowed)
     except (av.FFmpegError, OSError):
         raise ReadError("not audio, or truncated; export it again as WAV or FLAC") from None
 

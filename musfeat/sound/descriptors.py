@@ -80,7 +80,7 @@ def _first_reaching(values: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """
     rows, width = np.arange(len(values)), 32
     stretches = values[:, :-1].reshape(len(values), -1, width)
-    sums = stretches @ np.ones(width, np.float32)
+    sums = np.einsum("fsb->fs", stretches)
     running = sums.cumsum(axis=1)
     stretch = (running[:, :-1] < targets[:, None]).sum(axis=1)
     left = targets - (running - sums)[rows, stretch]

@@ -11,7 +11,7 @@ from musfeat.errors import Undefined
 from musfeat.recording import RATE, Samples
 
 # Few enough that a block of frames and what is made of it stay in the processor's cache.
-_WINDOWED_SAMPLES = 1 << 18
+_WINDOWED_SAMPLES = 1 << 17
 
 
 @cache
@@ -100,13 +100,13 @@ class Frames:
         size, hop = self.stft
         return self.samples.between(block.start * hop, (block.stop - 1) * hop + size)[:, 0]
 
-    def blocks(self) -> Iterator[tuple[slice, np.ndarray]]:
-        """All frames, some at a time, with their signal."""
-        step = _WINDOWED_SAMPLES // self.stft.size
-        for start in range(0, self.count, step):
-            block = slice(start, min(start + step, self.count))
+    def blocks(self, span: range | None = None) -> Iterator[tuple[slice, np.ndarray]]:
+        """All frames or a span of them, some at a time, with their signal."""
+        starts = (span or range(self.count))[:: _WINDOWED_SAMPLES // self.stft.size]
+        for start in starts:
+            block = slice(start, min(start + starts.step, starts.stop))
             yield block, self.signal(block)
 
-    def spectra(self) -> Iterator[tuple[slice, np.ndarray]]:
-        """All frames, some at a time, with their power spectra."""
-        return ((block, self.stft.magnitudes(signal) ** 2) for block, signal in self.blocks())
+    def spectra(self, span: range | None = None) -> Iterator[tuple[slice, np.ndarray]]:
+        """As `blocks`, with power spectra."""
+        return ((block, self.stft.magnitudes(signal) ** 2) for block, signal in self.blocks(span))

@@ -9,7 +9,7 @@ import numpy as np
 
 from musfeat.errors import Undefined
 from musfeat.features.audio.spectrogram import long_frames
-from musfeat.features.declaration import feature
+from musfeat.features.declaration import feature, fraction
 from musfeat.piece import view
 from musfeat.recording import RATE, Recording
 from musfeat.sound.stft import LONG, hann
@@ -24,21 +24,22 @@ _OVER_THE_CLIP = STATISTICS[:3]
 class Periodicity(NamedTuple):
     harmonicity: np.ndarray
     contrast: np.ndarray
-    fundamentals: np.ndarray
-    """Of the frames that have a pitch."""
+    pitches: np.ndarray
+    """The MIDI number of each frame that sounds, or NaN where it has no pitch."""
 
 
 @view
 def periodicity(recording: Recording) -> Periodicity:
     frames = long_frames(recording)
-    summary, fundamentals = Summary(frames), []
+    summary, pitches = Summary(frames), []
     for block, power in frames.spectra():
         power += frames.floor(80)
         height, period = _first_period(power)
         summary.add(block, np.column_stack([height, *_contrasts(power)]))
-        fundamentals.append(RATE / period[(height > _PITCHED_ABOVE) & frames.sounding[block]])
+        pitch = np.where(height > _PITCHED_ABOVE, 69 + 12 * np.log2(RATE / period / 440), np.nan)
+        pitches.append(pitch[frames.sounding[block]])
     table = summary.table()[: len(_OVER_THE_CLIP)]
-    return Periodicity(table[:, 0], table[:, 1:].ravel(), np.concatenate(fundamentals))
+    return Periodicity(table[:, 0], table[:, 1:].ravel(), np.concatenate(pitches))
 
 
 @cache
@@ -86,8 +87,15 @@ def fundamental_pitch(recording: Recording) -> list[float]:
 
     It is meant for one voice or instrument; a chord gives the fundamental that its notes share.
     """
-    fundamentals = periodicity(recording).fundamentals
-    if not len(fundamentals):
+    pitches = periodicity(recording).pitches
+    if np.isnan(pitches).all():
         raise Undefined("no pitched sound")
-    low, median, high = np.percentile(69 + 12 * np.log2(fundamentals / 440), [25, 50, 75])
+    low, median, high = np.percentile(pitches[~np.isnan(pitches)], [25, 50, 75])
     return [median, high - low]
+
+
+@feature(columns=("held", "gliding"))
+def pitch_motion(recording: Recording) -> list[float]:
+    """The shares of frames whose pitch is within 10 cents of the last, and 10 to 200 cents off."""
+    steps = np.abs(np.diff(periodicity(recording).pitches))
+    return [fraction(steps < 0.1), fraction((steps >= 0.1) & (steps < 2))]

@@ -8,12 +8,13 @@ from musfeat.errors import Undefined
 from musfeat.features.audio.spectrogram import short_frames
 from musfeat.recording import Recording
 from musfeat.sound import banks
-from musfeat.sound.stft import SHORT
+from musfeat.sound.stft import SHORT, Frames
 from musfeat.sound.summary import Segments
 
-_STEPS = 16
+_PARTS = 28
+_CELLS = 8192
 _BANDS = 25
-_BITS = 8
+_BITS = 5
 _TELEPHONE_HERTZ = 3600
 _LEAST_DECIBELS = 0.1
 
@@ -30,23 +31,34 @@ def sketch(recording: Recording) -> np.ndarray:
     """A set of tokens, most of which survive another codec, rate or gain, or added silence.
 
     A bit says whether the slope of the spectrum rose from one part of the recording to the next,
-    after Haitsma and Kalker. A token is eight such bits with their place.
+    after Haitsma and Kalker. A token is five such bits with their place.
     """
     try:
-        frames = short_frames(recording)
+        power = _telephone_bands(short_frames(recording))
     except Undefined:
         return np.empty(0, np.uint32)
-    bank = banks.mel(SHORT, _BANDS, _TELEPHONE_HERTZ)
     # The parts are cut by what every copy keeps: the loud sounds within the telephone band.
-    loudness = np.concatenate([(p @ bank).sum(axis=1) for _, p in frames.spectra()])
-    weights = np.maximum((loudness / max(loudness.max(), 1e-30)) ** 0.5 - 0.02, 0)
-    if not weights.any():
-        return np.empty(0, np.uint32)
-    parts = Segments(weights, _STEPS + 1)
-    for block, power in frames.spectra():
-        parts.add(block, np.sqrt(power @ bank))
-    levels = 20 * np.log10(parts.means + 1e-3 * parts.means.max())
-    changes = np.diff(np.diff(levels, axis=0), axis=1).reshape(-1, _BITS)
-    tokens = np.arange(len(changes)) << _BITS | np.packbits(changes > 0)
+    loudness = np.sqrt(power.sum(axis=1))
+    parts = Segments(np.maximum(loudness - 0.02 * loudness.max(), 0), _PARTS)
+    parts.add(slice(0, len(power)), np.sqrt(power))
+    overlapping = parts.means[:-1] + parts.means[1:]
+    levels = 20 * np.log10(overlapping + 1e-3 * overlapping.max())
+    rises = levels[2:] - levels[:-2]
+    changes = (rises[:, 2:] - rises[:, :-2]).T.reshape(-1, _BITS)
+    tokens = np.arange(len(changes)) << _BITS | (changes > 0) @ (1 << np.arange(_BITS))
     # Where nothing changes, the bits would be alike in all steady sounds.
     return tokens[np.median(np.abs(changes), axis=1) > _LEAST_DECIBELS].astype(np.uint32)
+
+
+def _telephone_bands(frames: Frames) -> np.ndarray:
+    """Band powers in at most `_CELLS` equal stretches of the sounding span."""
+    bank = banks.mel(SHORT, _BANDS, _TELEPHONE_HERTZ)
+    # Frames beyond the ends make a sound look the same with silence around it as without.
+    span = range(frames.span.start - 2, frames.span.stop + 2)
+    frames_a_cell = -(-len(span) // _CELLS)
+    cells = np.full((-(-len(span) // frames_a_cell), _BANDS), frames.floor(200))
+    for block, power in frames.spectra(span):
+        places = np.arange(block.start, block.stop) - span.start
+        cell, first = np.unique(places // frames_a_cell, return_index=True)
+        cells[cell] += np.add.reduceat(power @ bank, first)
+    return cells

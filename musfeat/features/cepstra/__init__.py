@@ -1,0 +1,1 @@
+"""Further cepstra of recordings, which are not in the default set."""

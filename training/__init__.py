@@ -1,0 +1,1 @@
+"""Trains the models that ship inside the package. Each module runs alone."""
