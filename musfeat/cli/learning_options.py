@@ -1,0 +1,31 @@
+"""The options that say what is learned and what is reported, for `train`, `evaluate` and `run`."""
+
+import click
+
+from musfeat.cli.options import together
+
+learner_options = together(
+    click.option(
+        "--learner",
+        "learners",
+        metavar="NAME[:KEY=VALUE,...]",
+        multiple=True,
+        help="auto, knn, cosine-nn, tree, forest, logistic, svm, naive-bayes, boosting or neural, "
+        "with any parameters, as in knn:k=3. May be repeated; majority is always added.  "
+        "[default: auto]",
+    ),
+    click.option(
+        "--tune",
+        is_flag=True,
+        help="Search the parameters that were not given, in folds of the training rows.",
+    ),
+)
+folds = click.option(
+    "--folds",
+    type=click.IntRange(2),
+    help="Cross-validate in this many folds, with each group in one of them.",
+)
+report = click.option("--report", type=click.Path(), help="Also write this HTML page.")
+predictions = click.option(
+    "--predictions", type=click.Path(), help="Also write a table with a row for each piece."
+)

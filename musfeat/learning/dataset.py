@@ -1,0 +1,253 @@
+"""The rows of a table as learners see them: features, classes, groups and what names a piece."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from musfeat.errors import MusfeatError, suggestion
+from musfeat.progress import counted
+from musfeat.tables.table import Column, Table
+
+UNLABELLED = -1
+_BLOCK_CELLS = 1 << 24
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """A choice of rows and feature columns. Choosing copies no cells, since tables may be huge."""
+
+    name: str
+    """What messages call the table."""
+    table: Table
+    rows: np.ndarray
+    columns: list[Column]
+    places: np.ndarray
+    """Where each of `columns` is in `table.numbers`."""
+    classes: tuple[str, ...]
+    labels: np.ndarray
+    """Indices into `classes`, or `UNLABELLED`."""
+    groups: np.ndarray
+    """A number for each row; rows that share it stay on one side of every fold."""
+
+    @classmethod
+    def of(cls, table: Table, name: str) -> "Dataset":
+        """All rows of any table."""
+        numeric = _numeric(table)
+        places = [n for n, column in enumerate(numeric) if column.role == "feature"]
+        target = next((n for n, column in enumerate(numeric) if column.role == "class"), None)
+        classes, labels = (), np.full(len(table), UNLABELLED)
+        if target is not None and numeric[target].type == "discrete":
+            labels = np.nan_to_num(table.numbers[:, target], nan=UNLABELLED).astype(int)
+        rows = np.arange(len(table))
+        data = cls(
+            name,
+            table,
+            rows,
+            [numeric[n] for n in places],
+            np.array(places, int),
+            classes if target is None else numeric[target].values,
+            labels,
+            rows,
+        )
+        return replace(data, groups=_groups(data))
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, chosen: np.ndarray | slice) -> "Dataset":
+        return replace(
+            self, rows=self.rows[chosen], labels=self.labels[chosen], groups=self.groups[chosen]
+        )
+
+    def values(self) -> np.ndarray:
+        """The feature cells, NaN where missing."""
+        return self.table.numbers.take(self.rows, axis=0).take(self.places, axis=1)
+
+    def blocks(self) -> Iterator["Dataset"]:
+        size = min(4096, max(1, _BLOCK_CELLS // max(1, self.table.numbers.shape[1])))
+        return (self[start : start + size] for start in range(0, len(self), size))
+
+    def with_columns(self, wanted: Callable[[Column], bool]) -> "Dataset":
+        kept = [n for n, column in enumerate(self.columns) if wanted(column)]
+        return replace(self, columns=[self.columns[n] for n in kept], places=self.places[kept])
+
+    def with_classes(self, classes: Sequence[str]) -> "Dataset":
+        """The labels as indices into another list, which has every class that occurs here."""
+        index = {name: n for n, name in enumerate(classes)}
+        codes = np.array([*(index.get(name, UNLABELLED) for name in self.classes), UNLABELLED])
+        return replace(self, classes=tuple(classes), labels=codes[self.labels])
+
+    def present_classes(self) -> list[str]:
+        return [self.classes[n] for n in np.unique(self.labels) if n != UNLABELLED]
+
+    def sample(self, size: int, seed: int) -> "Dataset":
+        """At most `size` rows in table order, with some of every class."""
+        if len(self) <= size:
+            return self
+        order = np.random.default_rng(seed).permutation(len(self))
+        few = max(1, size // (4 * len(self.classes) or 1))
+        first = np.zeros(len(self), bool)
+        for label in np.unique(self.labels):
+            first[np.flatnonzero(self.labels[order] == label)[:few]] = True
+        return self[np.sort(np.concatenate([order[first], order[~first]])[:size])]
+
+    def meta(self, name: str) -> list[str]:
+        """A meta column as text, empty where it is missing or the table has no such column."""
+        if name in self.table.texts:
+            cells = self.table.texts[name]
+            return [cells[row] for row in self.rows.tolist()]
+        for place, column in enumerate(_numeric(self.table)):
+            if column.name == name and column.role != "feature":
+                return [
+                    "" if x != x else column.values[int(x)] if column.values else f"{x:.15g}"
+                    for x in self.table.numbers[self.rows, place].tolist()
+                ]
+        return [""] * len(self)
+
+    def ids(self) -> list[str]:
+        return [id_ or f"row {n + 1}" for id_, n in zip(self.meta("id"), self.rows, strict=True)]
+
+    def titles(self) -> list[str]:
+        """The titles or, in another program's table, its first column of text."""
+        texts = [name for name in self.table.texts if name not in ("id", "group", "status")]
+        return self.meta("title" if "title" in texts or not texts else texts[0])
+
+    def failed(self) -> np.ndarray:
+        """Which pieces could not be read. Only `extract` gives the column `status` that sense."""
+        statuses = self.meta("status")
+        if not self.attribute("musfeat") and not {"id", "status"} <= self.table.texts.keys():
+            return np.zeros(len(self), bool)
+        return np.array([status not in ("ok", "") for status in statuses], bool)
+
+    def attribute(self, key: str) -> str:
+        """What the header says of the whole table, such as `split` and `sources`."""
+        return next((c.attributes[key] for c in self.table.columns if key in c.attributes), "")
+
+    def row_hashes(self) -> list[str]:
+        """Equal for rows with equal features."""
+        return [
+            hashlib.sha256(row).hexdigest()[:16]
+            for block in self.blocks()
+            for row in block.values().astype(float) + 0.0
+        ]
+
+    def class_column(self) -> Column | None:
+        return next((column for column in self.table.columns if column.role == "class"), None)
+
+
+def labelled(data: Dataset) -> Dataset:
+    """The rows that can be learned from or scored, or an error that says why there are none."""
+    targets = [column for column in data.table.columns if column.role == "class"]
+    if len(targets) != 1:
+        raise MusfeatError(
+            f"{data.name} has {counted(len(targets), 'class column')}; "
+            "flag exactly one column as class in the third header row"
+        )
+    if targets[0].type != "discrete":
+        raise MusfeatError(
+            f"{data.name}: the class {targets[0].name} is {targets[0].type}; musfeat predicts "
+            "categories, so declare it discrete in the second header row"
+        )
+    usable = data[(data.labels != UNLABELLED) & ~data.failed()]
+    if not len(usable):
+        raise MusfeatError(f"{data.name} has no readable piece with a class; extract with --label")
+    return usable
+
+
+def for_training(data: Dataset) -> Dataset:
+    """The labelled rows, if a learner can make something of them."""
+    usable = labelled(data)
+    present = usable.present_classes()
+    if len(present) < 2:
+        raise MusfeatError(
+            f"{data.name} has only the class {present[0]}; label pieces of two classes or more"
+        )
+    if not data.columns:
+        raise MusfeatError(f"{data.name} has no feature columns; extract it with --features")
+    if len(present) > max(20, 0.75 * len(usable)):
+        raise MusfeatError(
+            f"{data.name} has {len(present):,} classes for {counted(len(usable), 'piece')}; "
+            "choose a label that several pieces share"
+        )
+    return usable.with_classes(present)
+
+
+def conformed(data: Dataset, columns: Sequence[Column], origin: str) -> Dataset:
+    """The data with a model's columns, in its order and with its lists of values.
+
+    Discrete cells are recoded in `data.table` itself. A value that the model has not seen
+    becomes missing. `origin` names a table to extract like.
+    """
+    numeric = _numeric(data.table)
+    place_of = {column.name: n for n, column in enumerate(numeric) if column.role != "class"}
+    if lacking := [column.name for column in columns if column.name not in place_of]:
+        raise MusfeatError(
+            f"{data.name} lacks {counted(len(lacking), 'column')} that the model needs, "
+            f"such as {lacking[0]}; extract it with --like {origin}"
+        )
+    recoded = {}
+    for column in columns:
+        place = place_of[column.name]
+        if (own := numeric[place]).values != column.values:
+            data.table.numbers[:, place] = _recoded(data, place, own, column)
+            recoded[own.name] = replace(own, type=column.type, values=column.values)
+    data.table.columns = [recoded.get(column.name, column) for column in data.table.columns]
+    places = np.array([place_of[column.name] for column in columns], int)
+    return replace(data, columns=list(columns), places=places)
+
+
+def grouped_by(data: Dataset, name: str) -> Dataset:
+    """The data with the values of a meta column as its groups."""
+    metas = [column.name for column in data.table.columns if column.role in ("meta", "ignore")]
+    if name not in metas:
+        remedy = suggestion(name, metas) if metas else "flag it as meta in the third header row"
+        raise MusfeatError(f"{data.name} has no meta column {name}; {remedy}")
+    cells = data.meta(name)
+    if "" in cells:
+        raise MusfeatError(f"{data.name}: {data.ids()[cells.index('')]} has no {name}; fill it in")
+    return replace(data, groups=_numbered(cells))
+
+
+def _recoded(data: Dataset, place: int, own: Column, wanted: Column) -> np.ndarray:
+    cells = data.table.numbers[:, place]
+    known = ~np.isnan(cells)
+    distinct, which = np.unique(cells[known], return_inverse=True)
+    # Without a list of values, whole numbers are categories in one file and amounts in another.
+    names = [own.values[int(x)] if own.values else f"{x:.15g}" for x in distinct]
+    try:
+        if wanted.type == "discrete":
+            index = {value: float(n) for n, value in enumerate(wanted.values)}
+            codes = [index.get(name, np.nan) for name in names]
+        else:
+            codes = [float(name) for name in names]
+    except ValueError:
+        raise MusfeatError(
+            f"{data.name}: {own.name} holds categories, and numbers in the training table; "
+            "give it the same type in both"
+        ) from None
+    result = np.full(len(cells), np.nan)
+    result[known] = np.array(codes)[which]
+    return result
+
+
+def _groups(data: Dataset) -> np.ndarray:
+    """The column `group`; in a table without one, rows that are copies of each other."""
+    if any(named := data.meta("group")):
+        return _numbered([name or row for row, name in enumerate(named)])
+    if any(column.type != "discrete" for column in data.columns):
+        hashes = data.row_hashes()
+        # Where most rows recur, the columns are coarse and equal rows are different things.
+        if len(set(hashes)) > len(data) / 4:
+            return _numbered(hashes)
+    return np.arange(len(data))
+
+
+def _numbered(names: Sequence[object]) -> np.ndarray:
+    numbers: dict[object, int] = {}
+    return np.array([numbers.setdefault(name, len(numbers)) for name in names], int)
+
+
+def _numeric(table: Table) -> list[Column]:
+    return [column for column in table.columns if column.type != "string"]

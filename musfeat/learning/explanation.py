@@ -1,0 +1,199 @@
+"""What separates the classes, as data to be put into words: trees, and the weightiest columns."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.linear_model import Ridge
+from sklearn.tree import DecisionTreeClassifier
+
+from musfeat.learning import encoding, named
+from musfeat.learning.dataset import Dataset
+from musfeat.learning.encoding import Encoding, Kinds
+from musfeat.learning.model import Model
+from musfeat.learning.portable import chain
+
+_ROWS = 5000
+"""More pieces than this are sampled."""
+_TREE_LEAVES = 8
+_WEIGHTS_A_CLASS = 25
+
+
+@dataclass(frozen=True)
+class Branch:
+    """A node of a tree: a leaf, or a question about one column."""
+
+    pieces: dict[str, int]
+    """The training pieces that get here, by class."""
+    column: str = ""
+    value: str | None = None
+    """The question is whether the column has this value ..."""
+    above: float | None = None
+    """... or is above this. With neither, it is whether the value is missing."""
+    missing: bool | None = None
+    """The answer taken for a missing value, if there were any."""
+    yes: "Branch | None" = None
+    no: "Branch | None" = None
+
+    @property
+    def answer(self) -> str:
+        return max(self.pieces, key=self.pieces.__getitem__)
+
+
+@dataclass(frozen=True)
+class Weight:
+    column: str
+    value: str | None
+    """For a discrete column, the value that counts."""
+    weight: float
+    """Positive if more of it speaks for the class. Its size is the share of the class's lead."""
+    inside: float
+    """The mean in the class; for a value or a counted term, the share of pieces that have it."""
+    outside: float
+
+
+@dataclass(frozen=True)
+class Explanation:
+    tree: Branch
+    weights: dict[str, list[Weight]]
+
+
+def explain(data: Dataset, seed: int, tree_settings: dict[str, Any] | None = None) -> Explanation:
+    """Describe the training rows: by a small tree or, given its settings, by the learner `tree`."""
+    sample = data.sample(_ROWS, seed)
+    if not _varying(sample):
+        return Explanation(Branch(_by_class(sample.labels, data.classes)), {})
+    if tree_settings is None:
+        small = DecisionTreeClassifier(
+            max_leaf_nodes=max(_TREE_LEAVES, min(len(data.classes), 30)),
+            min_samples_leaf=max(1, len(sample) // 200),
+            min_impurity_decrease=0.004,
+            random_state=seed,
+        )
+        tree = _grown(sample, small)[1]
+    else:
+        values = data.values()
+        fitted = named.tree(data, seed, **tree_settings).pipeline[-1]
+        tree = _branches(fitted, encoding.unscaled(data.columns, values), data, values)
+    return Explanation(tree, _weights(sample))
+
+
+def one_column_rule(data: Dataset, seed: int) -> tuple[Model, Branch]:
+    """The column that best divides the classes, cut into at most as many ranges as classes."""
+    data = data.with_classes(data.present_classes()).sample(_ROWS, seed)
+    if not _varying(data):
+        return named.majority(data, seed), Branch(_by_class(data.labels, data.classes))
+    values = data.values()
+    # Of columns that do equally well, a category makes the plainest rule, and a count the least.
+    kinds = Kinds.of(data.columns, values)
+    candidates = []
+    for places in filter(None, (kinds.categories, kinds.amounts, kinds.all_counts())):
+        best = places[_best_column(data, values, places, seed)]
+        only = np.full_like(values, np.nan)
+        only[:, best] = values[:, best]
+        ranges = DecisionTreeClassifier(max_leaf_nodes=max(2, len(data.classes)), random_state=seed)
+        model, rule = _grown(data, ranges, only)
+        candidates.append(((model.pipeline.predict(values) == data.labels).sum(), model, rule))
+    return max(candidates, key=lambda candidate: candidate[0])[1:]
+
+
+def _best_column(data: Dataset, values: np.ndarray, places: list[int], seed: int) -> int:
+    encoded = encoding.unscaled([data.columns[place] for place in places], values[:, places])
+    stump = DecisionTreeClassifier(max_depth=1, random_state=seed)
+    stump.fit(encoded(values[:, places]), data.labels)
+    return int(encoded.sources[max(0, stump.tree_.feature[0])])
+
+
+def _varying(data: Dataset) -> bool:
+    return any(Kinds.of(data.columns, data.values()))
+
+
+def _grown(
+    data: Dataset, tree: DecisionTreeClassifier, values: np.ndarray | None = None
+) -> tuple[Model, Branch]:
+    values = data.values() if values is None else values
+    encoded = encoding.unscaled(data.columns, values)
+    tree.fit(encoded(values), data.labels)
+    return Model(data.classes, chain(encoded.step, tree)), _branches(tree, encoded, data, values)
+
+
+def _branches(
+    fitted: DecisionTreeClassifier, encoded: Encoding, data: Dataset, values: np.ndarray
+) -> Branch:
+    nodes, cells = fitted.tree_, encoded(values)
+
+    def branch(node: int, rows: np.ndarray) -> Branch:
+        leaf = Branch(_by_class(data.labels[rows], data.classes))
+        if (place := nodes.feature[node]) < 0:
+            return leaf
+        threshold, here = float(nodes.threshold[node]), cells[rows, place]
+        missing, missing_right = np.isnan(here), not nodes.missing_go_to_left[node]
+        right = np.where(missing, missing_right, here.astype(float) > threshold)
+        yes = branch(nodes.children_right[node], rows[right])
+        no = branch(nodes.children_left[node], rows[~right])
+        if not yes.column and not no.column and yes.answer == no.answer:
+            return leaf
+        column, category = data.columns[encoded.sources[place]], encoded.categories[place]
+        if category >= 0:
+            return Branch(leaf.pieces, column.name, column.values[category], yes=yes, no=no)
+        if not np.isfinite(threshold):
+            return Branch(leaf.pieces, column.name, yes=yes, no=no)
+        cut = _roundest(here[~right & ~missing].max(), here[right & ~missing].min())
+        taken = missing_right if missing.any() else None
+        return Branch(leaf.pieces, column.name, None, cut, taken, yes, no)
+
+    return branch(0, np.arange(len(data)))
+
+
+def _roundest(low: float, high: float) -> float:
+    """The number with the fewest digits that divides the training pieces as the tree does."""
+    low, high = float(low), float(high)
+    for digits in range(1, 10):
+        if low < (middle := float(f"{(low + high) / 2:.{digits}g}")) < high:
+            return middle
+    return low
+
+
+def _by_class(labels: np.ndarray, classes: tuple[str, ...]) -> dict[str, int]:
+    return {classes[label]: int(n) for label, n in enumerate(np.bincount(labels)) if n}
+
+
+def _weights(data: Dataset) -> dict[str, list[Weight]]:
+    """The columns that give a class most of its lead over the others in a ridge regression."""
+    values = data.values()
+    encoded = encoding.scaled(data.columns, values)
+    cells = encoded(values)
+    members = data.labels[:, None] == np.arange(len(data.classes))
+    slopes = Ridge(alpha=cells.var(axis=0).sum()).fit(cells, members.astype(np.float32)).coef_
+    weights = {}
+    for name, inside, slope in zip(data.classes, members.T, slopes, strict=True):
+        gap = cells[inside].mean(axis=0) - cells[~inside].mean(axis=0)
+        share = np.maximum(slope * gap, 0)
+        best = [n for n in np.argsort(-share, kind="stable")[:_WEIGHTS_A_CLASS] if share[n] > 0]
+        weights[name] = [
+            _weight(data, values, encoded, n, np.sign(gap[n]) * share[n] / share.sum(), inside)
+            for n in best
+        ]
+    return weights
+
+
+def _weight(
+    data: Dataset,
+    values: np.ndarray,
+    encoded: Encoding,
+    place: int,
+    weight: float,
+    inside: np.ndarray,
+) -> Weight:
+    column, category = data.columns[encoded.sources[place]], encoded.categories[place]
+    cells = values[:, encoded.sources[place]].astype(float)
+    if category >= 0 or "counts" in column.attributes:
+        cells = (cells == category if category >= 0 else cells > 0).astype(float)
+    known = ~np.isnan(cells)
+    overall = cells[known].mean()
+    here, elsewhere = (
+        float(cells[rows].mean() if rows.any() else overall)
+        for rows in (inside & known, ~inside & known)
+    )
+    value = column.values[category] if category >= 0 else None
+    return Weight(column.name, value, float(weight), here, elsewhere)

@@ -1,0 +1,108 @@
+"""Classes and their probabilities for new pieces."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from musfeat.errors import MusfeatError
+from musfeat.files import StrPath
+from musfeat.progress import Progress, silent
+from musfeat.tables.names import SUFFIXES, FileType
+from musfeat.tables.read import read_columns, read_table
+
+if TYPE_CHECKING:
+    from musfeat.learning.dataset import Dataset
+    from musfeat.learning.model import Model
+
+
+@dataclass(frozen=True)
+class Prediction:
+    id: str
+    title: str
+    status: str
+    """"ok", or why the piece could not be read; then it has no class and no probabilities."""
+    predicted: str | None
+    probabilities: dict[str, float]
+    neighbour: str | None = None
+    """With `cosine-nn`, the id of the nearest training piece."""
+    similarity: float | None = None
+
+
+def predict(
+    models: StrPath,
+    sources: StrPath | Iterable[StrPath],
+    *,
+    learner: str | None = None,
+    jobs: int | None = None,
+    plugins: Iterable[StrPath] = (),
+    corpora: StrPath | None = None,
+    progress: Progress = silent,
+) -> list[Prediction]:
+    """Classify the pieces of any sources, or the rows of tables, with a folder of models.
+
+    Args:
+        learner: Which model to ask; by default the first that was trained, majority aside.
+    """
+    from musfeat.learning.dataset import Dataset, conformed
+    from musfeat.learning.evaluation import leading
+    from musfeat.learning.store import COLUMNS, StoredModels
+
+    given = [sources] if isinstance(sources, str | PathLike) else list(sources)
+    stored = StoredModels(models)
+    model = stored.model(leading(stored.names([learner.casefold()] if learner else ())))
+    columns, header = stored.columns(), stored.folder / COLUMNS
+    names = {column.name for column in columns}
+    tables = [source for source in given if _is_table(source, names)]
+    found = [Dataset.of(read_table(table), str(table)) for table in tables]
+    if music := [source for source in given if source not in tables]:
+        from musfeat.pipeline.extract import extract
+
+        if not any("recipe" in column.attributes for column in read_columns(header)):
+            raise MusfeatError(
+                f"{models} was not trained on a table from extract, so it cannot take "
+                f"{music[0]}; give a table with the columns of {header}"
+            )
+        with TemporaryDirectory(prefix="musfeat-") as folder:
+            table = Path(folder, "new.parquet")
+            options = {"jobs": jobs, "plugins": tuple(plugins), "corpora": corpora}
+            extract(music, table, like=header, progress=progress, **options)
+            found.append(Dataset.of(read_table(table), str(music[0])))
+    return [
+        prediction
+        for data in found
+        for prediction in _predictions(model, conformed(data, columns, str(header)))
+    ]
+
+
+def _is_table(source: StrPath, feature_names: set[str]) -> bool:
+    """A CSV file may also hold song texts."""
+    suffix = FileType.of(source).suffix
+    if suffix not in SUFFIXES or Path(source).is_dir():
+        return False
+    if suffix not in (".csv", ".tsv"):
+        return True
+    try:
+        return any(column.name in feature_names for column in read_columns(source))
+    except MusfeatError:
+        return False
+
+
+def _predictions(model: "Model", data: "Dataset") -> list[Prediction]:
+    failed = data.failed()
+    readable = data[~failed]
+    rows = iter(model.probabilities(readable).tolist())
+    nearest = iter(model.nearest(readable) if model.neighbours else ())
+    predictions = []
+    for id_, title, status, unread in zip(
+        data.ids(), data.titles(), data.meta("status"), failed, strict=True
+    ):
+        if unread:
+            predictions.append(Prediction(id_, title, status, None, {}))
+            continue
+        given = dict(zip(model.classes, next(rows), strict=True))
+        answer = max(given, key=given.__getitem__)
+        predictions.append(Prediction(id_, title, "ok", answer, given, *next(nearest, ())))
+    return predictions

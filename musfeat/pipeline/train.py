@@ -1,0 +1,79 @@
+"""Fitting learners on a table and saving their models."""
+
+import hashlib
+import shlex
+from collections.abc import Iterable
+from pathlib import Path
+
+from musfeat.files import StrPath
+from musfeat.learning import audit, store
+from musfeat.learning.dataset import Dataset, for_training
+from musfeat.learning.evaluation import counter, fit_all
+from musfeat.learning.explanation import explain
+from musfeat.learning.learners import Learner, parse_learners
+from musfeat.learning.overlap import Seen
+from musfeat.progress import Progress, counted, log, silent
+from musfeat.tables.read import read_table
+
+
+def train(
+    table: StrPath,
+    output: StrPath,
+    *,
+    learners: str | Iterable[str] | None = None,
+    seed: int = 0,
+    tune: bool = False,
+    progress: Progress = silent,
+) -> dict[str, Path]:
+    """Fit learners on any Orange table, and give each one's model file in the folder `output`.
+
+    Args:
+        learners: Names with any parameters, as in "knn:k=3"; "auto" by default. "majority" is
+            always added.
+        tune: Search the parameters that were not given, in folds of the training rows.
+    """
+    chosen = parse_learners(learners, seed, tune)
+    store.check_folder(output)
+    everything = load(table)
+    data = for_training(everything)
+    confounds = audit.find_confounds(data, seed)
+    models, checks, rule = fit_all(data, chosen, bool(confounds), counter(progress, len(chosen)))
+    tree = next(
+        (models[learner.name].settings for learner in chosen if learner.kind == "tree"), None
+    )
+    training = store.Training(
+        seed,
+        command_line("train", table, "-o", output, *learner_arguments(chosen)),
+        Seen.of(data, file_hash(table)),
+        rule,
+        confounds,
+        explain(data, seed, tree),
+    )
+    files = store.save(output, data.table.columns, models, checks, training)
+    log.info("%s trained on %s, in %s", ", ".join(models), counted(len(data), "piece"), output)
+    if left_out := len(everything) - len(data):
+        failed = int(everything.failed().sum())
+        log.info("left out: %s failed, %s without a class", failed, left_out - failed)
+    return files
+
+
+def load(table: StrPath) -> Dataset:
+    data = Dataset.of(read_table(table), str(table))
+    for weight in (column for column in data.table.columns if column.role == "weight"):
+        log.warning("%s: the weights in %s are not used; each row counts once", table, weight.name)
+    return data
+
+
+def file_hash(path: StrPath) -> str:
+    with Path(path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def learner_arguments(learners: list[Learner]) -> list[object]:
+    """The options that give these learners again."""
+    names = [word for learner in learners[1:] or learners for word in ("--learner", learner.name)]
+    return [*names, *["--tune"] * learners[0].tune, "--seed", learners[0].seed]
+
+
+def command_line(*words: object) -> str:
+    return shlex.join(["musfeat", *map(str, words)])
