@@ -1,0 +1,66 @@
+"""What sounds together: the piece cut wherever a pitched note starts or stops, without rests."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from musfeat.errors import Undefined
+from musfeat.features.jsymbolic.playing import MIDI_PITCHES, with_pitch
+from musfeat.features.jsymbolic.spans import changes, expand, run_lengths
+from musfeat.piece import view
+from musfeat.score import Score
+
+
+class Slices(NamedTuple):
+    """One entry a slice, and one a tone: a distinct pitch in a slice, sorted by both."""
+
+    start: np.ndarray
+    duration: np.ndarray
+    size: np.ndarray
+    """How many tones it has."""
+    first_tone: np.ndarray
+    tone_slice: np.ndarray
+    tone_pitch: np.ndarray
+    tone_velocity: np.ndarray
+    """The sum over the notes that sound it."""
+    tone_doubled: np.ndarray
+
+
+@view
+def slices(score: Score) -> Slices:
+    notes = with_pitch(score)
+    count = notes.pitched
+    pitch, velocity = notes.pitch[:count], notes.velocity[:count]
+
+    # Running totals over each pitch's starts and stops, so that the cost does not grow with
+    # the number of notes that hold one pitch.
+    time = np.concatenate((notes.onset[:count], notes.stop[:count]))
+    pitch = np.concatenate((pitch, pitch))
+    order = (pitch * (notes.length + 1) + time).argsort()
+    time, pitch = time[order], pitch[order]
+    holding = np.where(order < count, 1, -1).cumsum()
+    velocity = np.concatenate((velocity, -velocity))[order].cumsum()
+    held = ((holding[:-1] > 0) & (time[1:] > time[:-1])).nonzero()[0]
+    if not len(held):
+        raise Undefined("no note has a duration")
+
+    cuts = np.sort(time)
+    cuts = cuts[changes(cuts)]
+    cut = cuts.searchsorted(time)
+    width = cut[held + 1] - cut[held]
+    cut, held = expand(cut[held], width), held.repeat(width)
+    order = (cut * MIDI_PITCHES + pitch[held]).argsort()
+    cut, held = cut[order], held[order]
+    opens = changes(cut)
+    first_tone = opens.nonzero()[0]
+    cut = cut[first_tone]
+    return Slices(
+        start=cuts[cut],
+        duration=cuts[cut + 1] - cuts[cut],
+        size=run_lengths(first_tone, len(held)),
+        first_tone=first_tone,
+        tone_slice=opens.cumsum() - 1,
+        tone_pitch=pitch[held],
+        tone_velocity=velocity[held],
+        tone_doubled=holding[held] > 1,
+    )

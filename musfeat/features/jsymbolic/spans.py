@@ -1,0 +1,51 @@
+"""Runs, ranges and unions in sorted arrays, without a loop over the notes."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+PAIRS_AT_ONCE = 1 << 17
+
+
+def changes(values: np.ndarray) -> np.ndarray:
+    """Whether each value is the first of a run of equal ones."""
+    first = np.empty(len(values), bool)
+    first[:1] = True
+    np.not_equal(values[1:], values[:-1], out=first[1:])
+    return first
+
+
+def run_lengths(starts: np.ndarray, end: int) -> np.ndarray:
+    """The lengths of runs that start at some indices, the last reaching to `end`."""
+    return np.concatenate((starts[1:], (end,))) - starts
+
+
+def expand(start: np.ndarray, count: np.ndarray) -> np.ndarray:
+    """Ranges of whole numbers, one after another."""
+    ends = count.cumsum()
+    return (start + count - ends).repeat(count) + np.arange(ends[-1])
+
+
+def pairs(stop: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """All indices i and j with i < j < stop[i], in blocks that keep memory bounded."""
+    following = np.arange(1, len(stop) + 1)
+    count = stop - following
+    if most := np.maximum.reduce(count):
+        step = max(PAIRS_AT_ONCE // most, 1)
+        for row in range(0, len(stop), step):
+            start, counts = following[row : row + step], count[row : row + step]
+            yield (start - 1).repeat(counts), expand(start, counts)
+
+
+def union(
+    group: np.ndarray, start: np.ndarray, stop: np.ndarray, length: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Join each group's spans where they touch. They come sorted by group, then start."""
+    shift = group * (length + 1)
+    reach = np.maximum.accumulate(stop + shift)
+    apart = np.empty(len(group) + 1, bool)
+    apart[0] = apart[-1] = True
+    np.greater((start + shift)[1:], reach[:-1], out=apart[1:-1])
+    edges = apart.nonzero()[0]
+    first = edges[:-1]
+    return group[first], start[first], reach[edges[1:] - 1] - shift[first]
