@@ -1,5 +1,6 @@
 """The time grid, and bars from bar lines or from metres."""
 
+from collections.abc import Iterable
 from typing import TypeVar
 
 import numpy as np
@@ -8,6 +9,8 @@ from musfeat.errors import ReadError
 from musfeat.score import Bars, Metre
 
 MAX_BARS = 1_000_000
+MAX_QUARTERS = 200_000
+"""Over a day of music at a usual tempo."""
 
 # Divisible by every usual tuplet and MIDI resolution, and far coarser than rounding errors.
 _GRID = 2**10 * 3**3 * 5**2 * 7 * 11 * 13
@@ -22,33 +25,54 @@ def snap(time: Time) -> Time:
     return round(time * _GRID) / _GRID
 
 
-def lay_out_bars(starts: dict[float, int | None], metres: list[Metre], length: float) -> Bars:
+def check_length(quarters: float, bars: float) -> None:
+    """Refuse a piece that only a wrong number can have made so long."""
+    if not quarters <= MAX_QUARTERS:
+        raise ReadError(f"longer than {MAX_QUARTERS:,} quarter notes; check its lengths and rests")
+    if bars > MAX_BARS:
+        raise ReadError(f"more than {MAX_BARS:,} bars; split the file")
+
+
+def lay_out_bars(
+    starts: dict[float, int | None],
+    metres: list[Metre],
+    length: float,
+    section_starts: Iterable[float] = (),
+) -> Bars:
     """Bars from their onsets and printed numbers or, where there are none, from the metres."""
-    printed = {0.0: None} | {snap(onset): number for onset, number in starts.items()}
-    onsets = sorted(onset for onset in printed if onset < length or onset == 0)
     if not starts:
-        onsets = _regular_onsets(metres, length)
+        regular = _regular_onsets(metres, length)
+        return Bars(regular, regular.copy(), np.arange(1, len(regular) + 1))
+    # In steps of the grid, times are exact integers.
+    printed = {0: None} | {round(onset * _GRID): number for onset, number in starts.items()}
+    sections = {round(onset * _GRID) for onset in section_starts}
+    changes = [(round(m.onset * _GRID), round(m.bar_length * _GRID)) for m in reversed(metres)]
+    last = round(length * _GRID)
+    onsets = sorted(onset for onset in printed if 0 < onset < last or onset == 0)
+    whole = changes[-1][1] if changes else 0
     downbeats, numbers = [], []
-    number, shortfall, metre = 0, 0.0, 0
-    for onset, end in zip(onsets, [*onsets[1:], length], strict=True):
-        while metre + 1 < len(metres) and metres[metre + 1].onset <= onset:
-            metre += 1
-        span = end - onset
-        missing = snap(metres[metre].bar_length - span) if metres and starts else 0.0
-        # A short bar is an upbeat if it opens the piece or completes the short bar before it.
-        upbeat = missing > 0 and (end < length if onset == 0 else snap(span) == shortfall)
-        shortfall = 0.0 if upbeat else missing
-        given = printed.get(onset)
+    number = shortfall = 0
+    for onset, end in zip(onsets, [*onsets[1:], last], strict=True):
+        while changes and changes[-1][0] <= onset:
+            whole = changes.pop()[1]
+        missing = whole - (end - onset)
+        # A short bar is an upbeat if it completes the short bar before it, or opens a section.
+        upbeat = missing > 0 and (
+            end - onset == shortfall
+            or (end < last and (onset == 0 or (onset in sections and end not in sections)))
+        )
+        shortfall = 0 if upbeat else missing
+        given = printed[onset]
         number = given if given is not None else number + (not upbeat)
         downbeats.append(onset - missing if upbeat else onset)
         numbers.append(number)
-    return Bars(np.array(onsets), snap(np.array(downbeats)), np.array(numbers))
+    onset_times, downbeat_times = np.array([onsets, downbeats]) / _GRID
+    return Bars(onset_times, downbeat_times, np.array(numbers))
 
 
-def _regular_onsets(metres: list[Metre], length: float) -> list[float]:
+def _regular_onsets(metres: list[Metre], length: float) -> np.ndarray:
     ends = [*(metre.onset for metre in metres[1:]), length]
     spans = [(metre, min(end, length)) for metre, end in zip(metres, ends, strict=False)]
-    if sum(max(end - metre.onset, 0) / metre.bar_length for metre, end in spans) > MAX_BARS:
-        raise ReadError(f"more than {MAX_BARS:,} bars; split the file")
+    check_length(length, sum(max(end - m.onset, 0) / m.bar_length for m, end in spans))
     onsets = [snap(np.arange(metre.onset, end, metre.bar_length)) for metre, end in spans]
-    return np.unique(np.concatenate([[0.0], *onsets])).tolist()
+    return np.unique(np.concatenate([[0.0], *onsets]))

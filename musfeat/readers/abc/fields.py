@@ -1,0 +1,181 @@
+"""The values of ABC's fields: keys, clefs, metres, lengths, tempi and text."""
+
+import html
+import re
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+from musfeat.errors import ReadError
+from musfeat.readers.spelling import (
+    LETTER_FIFTHS,
+    MODE_BY_ABBREVIATION,
+    MODES,
+    interval_fifths,
+    signature,
+    spell,
+)
+
+ACCIDENTALS = {"^^": 2, "^": 1, "=": 0, "_": -1, "__": -2}
+
+_PROPERTY = re.compile(r'(?<![\w-])([A-Za-z][\w-]+)\s*=\s*("[^"]*"|\S+)')
+_CLEF = re.compile(
+    r"\b(?:treble|alto|tenor|baritone|bass|mezzo|soprano|(perc))[a-z]*\d?([+-]8)?|^[GFC]\d?([+-]8)",
+    re.IGNORECASE,
+)
+_TONIC = re.compile(r"([A-Ga-g])([#♯b♭]?)\s*([A-Za-z]*)")
+_KEY_ACCIDENTAL = re.compile(r"(\^\^|__|[\^_=])([A-Ga-g])")
+_INTERVAL = re.compile(r"(\^\^|__|[\^_=]?)([A-Ga-g])([,']{0,9})")
+_METRE = re.compile(r"\(?(\d{1,3}(?:\s*\+\s*\d{1,3}){0,30})\)?\s*/\s*(\d{1,3})(?!\d)")
+_FRACTION = re.compile(r"(\d{1,4})(?:\s*/\s*(\d{1,4}))?")
+_TEMPO = re.compile(r"(?:([^=]*)=)?\s*(?:ca?\.?\s*)?(\d{1,4}(?:\.\d+)?)(?![\d/])")
+_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|[0-3][0-7]{2}|[^\\][A-Za-z]|.)")
+_ACCENTS = {"`": "\u0300", "'": "\u0301", "^": "\u0302", "~": "\u0303", '"': "\u0308"}
+_ACCENTS |= {"c": "\u0327", "u": "\u0306", "v": "\u030c", "H": "\u030b", "o": "\u030a"}
+_LETTERS = {"ss": "ß", "AE": "Æ", "ae": "æ", "OE": "Œ", "oe": "œ"}
+_LETTERS |= {"AA": "Å", "aa": "å", "/O": "Ø", "/o": "ø"}
+
+
+class Key(NamedTuple):
+    sharps: int
+    mode: str
+    alters: dict[str, int]
+    """Semitones by letter, with the accidentals that the field adds."""
+
+
+class Staff(NamedTuple):
+    """What a K: or V: field says besides a key or a voice. None leaves a setting as it is."""
+
+    name: str | None = None
+    clef_octave: int | None = None
+    percussion: bool | None = None
+    octave: int | None = None
+    transposition: tuple[int, int] | None = None
+    """In semitones and in fifths."""
+
+
+NO_KEY = Key(0, "", signature(0))
+
+
+def key_of(value: str, current: Key) -> Key | None:
+    """The key of a K: field, or None if it has only a clef or nothing at all."""
+    text = _CLEF.sub("", _PROPERTY.sub("", value)).strip()
+    if not text:
+        return None
+    if text[:2].upper() == "HP":
+        sharps, mode, alters = 2, "", signature(2)
+    elif text[:4].lower() == "none":
+        sharps, mode, alters = 0, "", signature(0)
+    elif _KEY_ACCIDENTAL.match(text.removeprefix("exp").lstrip()):
+        sharps, mode, alters = current.sharps, current.mode, dict(current.alters)
+    elif tonic := _TONIC.match(text):
+        letter, accidental, word = tonic.groups()
+        mode = _mode(word.lower(), value)
+        alter = 0 if not accidental else 1 if accidental in "#♯" else -1
+        sharps = LETTER_FIFTHS[letter.upper()] + 7 * alter + MODES.get(mode, 0)
+        alters = signature(sharps)
+    else:
+        raise ReadError(f"K:{value} is not a key")
+    explicit = "exp" in text.lower()
+    if explicit:
+        alters = signature(0)
+    for accidental, letter in _KEY_ACCIDENTAL.findall(text):
+        alters[letter.upper()] = ACCIDENTALS[accidental]
+    return Key(sum(alters.values()) if explicit else sharps, mode, alters)
+
+
+def _mode(word: str, value: str) -> str:
+    if word in ("m", "mi", "moll"):
+        return "minor"
+    if word in ("", "dur"):
+        return "major"
+    if word[:3] in MODE_BY_ABBREVIATION:
+        return MODE_BY_ABBREVIATION[word[:3]]
+    if word.startswith("exp"):
+        return ""
+    raise ReadError(f"K:{value} is not a key")
+
+
+@lru_cache(1024)
+def staff_of(value: str) -> Staff:
+    """The name, clef and transposition in a K: or V: field."""
+    given = {name.lower(): text.strip('"') for name, text in _PROPERTY.findall(value)}
+    clef = _CLEF.search(given.get("clef") or " " + _PROPERTY.sub("", value))
+    transposition = None
+    if (semitones := whole_number(given.get("transpose", ""))) is not None:
+        transposition = semitones, interval_fifths(semitones)
+    elif len(ends := _INTERVAL.findall(given.get("sound") or given.get("shift", ""))) == 2:
+        written, sounding = (spell(*note_name(*end)) for end in ends)
+        transposition = sounding[0] - written[0], sounding[1] - written[1]
+    name = given.get("name") or given.get("nm")
+    return Staff(
+        name=plain_text(name.replace("\\n", " ")) if name else None,
+        clef_octave=int(clef[2] or clef[3] or 0) // 8 if clef else None,
+        percussion=bool(clef[1]) if clef else None,
+        octave=whole_number(given.get("octave", "")),
+        transposition=transposition,
+    )
+
+
+def note_name(accidental: str, letter: str, octave_marks: str) -> tuple[str, int, int]:
+    """The letter, the alteration and the octave of a written note."""
+    octave = 4 + letter.islower() + len(octave_marks) - 2 * octave_marks.count(",")
+    return letter.upper(), ACCIDENTALS.get(accidental, 0), octave
+
+
+def whole_number(text: str) -> int | None:
+    return int(text) if re.fullmatch(r"[+-]?\d{1,3}", text) else None
+
+
+@lru_cache(1024)
+def metre_of(value: str) -> tuple[int, int] | None:
+    """The numerator and denominator of an M: field, or None for free metre."""
+    if match := _METRE.match(value):
+        numerator, denominator = sum(map(int, match[1].split("+"))), int(match[2])
+        return (numerator, denominator) if numerator and denominator else None
+    return {"C": (4, 4), "C|": (2, 2)}.get(value.upper().replace(" ", ""))
+
+
+@lru_cache(1024)
+def unit_of(value: str) -> float:
+    """The quarter notes of an L: field."""
+    match = _FRACTION.match(value)
+    if not match or not (unit := _quarters(*match.groups())):
+        raise ReadError(f"L:{value} is not a note length; write it like L:1/8")
+    return unit
+
+
+def tempo_of(value: str, unit: float) -> float | None:
+    """Quarter notes a minute, or None if a Q: field has only words."""
+    match = _TEMPO.match(re.sub(r'"[^"]*"', "", value).strip())
+    if not match:
+        return None
+    beat = (match[1] or "C").strip()
+    # The old forms Q:120 and Q:C3=120 count in unit lengths.
+    lengths = [_quarters(*fraction) for fraction in _FRACTION.findall(beat)]
+    quarters = unit * (sum(lengths) / 4 or 1) if beat[:1] in ("C", "L") else sum(lengths)
+    return quarters * float(match[2]) or None
+
+
+def _quarters(numerator: str, denominator: str | None) -> float:
+    divisor = int(denominator or 1)
+    return 4 * int(numerator) / divisor if divisor else 0.0
+
+
+def plain_text(text: str) -> str:
+    """Text with its backslash escapes and HTML entities turned into letters."""
+    if "\\" in text:
+        text = unicodedata.normalize("NFC", _ESCAPE.sub(_unescaped, text))
+    if "&" in text:
+        text = re.sub(r"&#?\w{1,8};", lambda entity: html.unescape(entity[0]), text)
+    return text
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    code = escape[1]
+    if len(code) > 2:
+        number = int(code[1:], 16) if code[0] == "u" else int(code, 8)
+        return "" if 0xD800 <= number < 0xE000 else chr(number)
+    if code in _LETTERS:
+        return _LETTERS[code]
+    return code[1] + _ACCENTS[code[0]] if len(code) == 2 and code[0] in _ACCENTS else code

@@ -1,0 +1,69 @@
+"""Telling a tune's fields and music from its comments and from the prose around it."""
+
+import re
+from collections.abc import Iterator
+
+from musfeat.readers.abc import tokens
+
+MUSIC = ""
+STRAY_MUSIC = "?"
+"""In place of a field's letter: music, and what looks like music after the tune has ended."""
+
+_FIELD = re.compile(r"([A-Za-z+]):(?![|:])|([H-Wh-w]):|([H-W]) +:(?![|:])")
+_COMMENT = re.compile(r"(?<!\\)%.*")
+_MUSIC_COMMENT = re.compile(r'("[^"]*")|%.*')
+_NEVER_SYMBOLS = frozenset("hijlmnopqrstw")
+
+
+def tune_lines(text: str) -> Iterator[tuple[int, str, str]]:
+    """The number, field letter and value of each line. A %% directive is an I: field.
+
+    An empty line ends a tune, unless music follows it directly, as in double-spaced files.
+    """
+    in_header = bool(re.search(r"(?m)^[ \t]*K *:", text))
+    begun = after_gap = ended = in_block = False
+    waiting: list[tuple[int, str, str]] = []
+    for number, line in enumerate(text.split("\n"), 1):
+        line = line.strip()
+        if not line:
+            after_gap = begun
+        elif line.startswith(("%%begin", "%%end")):
+            in_block = line.startswith("%%begin")
+        elif in_block:
+            continue
+        elif line[0] == "%":
+            if line.startswith("%%") and not after_gap:
+                yield number, "I", _COMMENT.sub("", line[2:]).strip()
+        elif field := _FIELD.match(line):
+            letter, value = field[field.lastindex or 0], line[field.end() :]
+            value = (_COMMENT.sub("", value) if "%" in value else value).strip()
+            in_header = in_header and letter != "K"
+            if not after_gap or (letter in "Ww" and not ended):
+                yield number, letter, value
+            else:
+                waiting.append((number, letter, value))
+        else:
+            if "%" in line:
+                line = _MUSIC_COMMENT.sub(r"\1", line).rstrip()
+            doubtful = in_header or after_gap or "|" not in line
+            if not doubtful or _is_music(line, needs_bar=in_header or after_gap):
+                if ended:
+                    yield number, STRAY_MUSIC, line
+                    continue
+                yield from waiting
+                yield number, MUSIC, line
+                waiting, begun, after_gap = [], True, False
+            elif after_gap:
+                ended = True
+            elif not in_header:
+                yield number, STRAY_MUSIC, line
+
+
+def _is_music(line: str, needs_bar: bool) -> bool:
+    """Prose gives itself away by letters that are neither notes nor usual decorations."""
+    if needs_bar and "|" not in line:
+        return False
+    kinds = list(map(tokens.meaning, tokens.find_tokens(line)))
+    odd = sum(kind == tokens.SYMBOL and value in _NEVER_SYMBOLS for kind, value in kinds)
+    sounds = sum(kind == tokens.SOUND for kind, _ in kinds)
+    return odd * 4 <= sounds and (sounds > 0 or not needs_bar)

@@ -1,0 +1,254 @@
+"""One ABC tune: its fields applied to its voices, line by line."""
+
+import re
+from copy import copy
+from itertools import chain
+
+from musfeat.errors import ReadError
+from musfeat.files import decode
+from musfeat.piece import Document
+from musfeat.readers.abc import fields, tokens
+from musfeat.readers.abc.lines import MUSIC, STRAY_MUSIC, tune_lines
+from musfeat.readers.abc.voice import Settings, Voice
+from musfeat.readers.abc.words import Underlay
+from musfeat.readers.builder import ScoreBuilder, note_table
+from musfeat.readers.credits import encoder_name
+from musfeat.readers.spelling import interval_fifths
+from musfeat.score import KeySignature, Metre, Part, Score, Tempo
+
+_DESCRIPTIVE = frozenset("ABCDEFGHNORSTXZ")
+_DESCRIPTIVE_IN_HEADER = frozenset("KLMPQ")
+
+
+def read(document: Document) -> Score:
+    tune = _Tune()
+    for number, letter, value in tune_lines(decode(document.data)):
+        try:
+            tune.take(number, letter, value)
+        except ReadError as error:
+            raise ReadError(str(error), number) from None
+    return tune.finish()
+
+
+class _Tune:
+    def __init__(self) -> None:
+        self.score = ScoreBuilder("abc")
+        self.defaults = Settings()
+        self.voices: dict[str, Voice] = {}
+        self.voice: Voice | None = None
+        """None until the body selects a voice or has music: till then fields are for all."""
+        self.declared: Voice | None = None
+        self.in_header = True
+        self.header: dict[str, list[str]] = {}
+        self.shared: dict[str, list[str]] = {}
+        self.tempo = ""
+        self.signatures: dict[Voice, tuple[fields.Key | None, tuple[int, int] | None]] = {}
+        self.underlays: dict[Voice, Underlay] = {}
+        self.words: list[tuple[Voice, str]] = []
+        self.verses: list[str] = []
+        self.previous = MUSIC
+        self.continued = False
+
+    def take(self, number: int, letter: str, value: str) -> None:
+        if letter == STRAY_MUSIC:
+            self.score.notice(f"took {value[:30]!r} for text, not music", number)
+            return
+        if letter == "+":
+            self._continue_field(value)
+            return
+        if letter == "w" and self.words and self.words[-1][1].endswith("\\"):
+            self.previous = letter
+            self._continue_field(value)
+            return
+        if letter == MUSIC:
+            self._music(value, number)
+        else:
+            self._field(letter, value)
+        self.previous = letter
+
+    def _music(self, text: str, number: int) -> None:
+        self._set_words()
+        self._end_header()
+        line = map(tokens.meaning, tokens.find_tokens(text))
+        for kind, value in line:
+            if kind == tokens.FIELD:
+                self._field(*value)
+                continue
+            voice = self._current()
+            if not self.continued:
+                self.underlays[voice].line_start = len(voice.rows)
+                self.continued = True
+            if inline := voice.play(chain([(kind, value)], line), number):
+                self._field(*inline)
+        self.continued = text.endswith("\\")
+        if self.voice and not self.continued:
+            self.voice.end_line()
+
+    def _field(self, letter: str, value: str) -> None:
+        if letter == "X":
+            self.shared, self.header = self.header, {}
+        if letter in _DESCRIPTIVE or (self.in_header and letter in _DESCRIPTIVE_IN_HEADER):
+            self.header.setdefault(letter, []).append(value)
+        if letter == "K":
+            self._key(value)
+        elif letter == "M":
+            self._set("metre", fields.metre_of(value))
+        elif letter == "L" and value:
+            self._set("unit", fields.unit_of(value))
+        elif letter == "Q":
+            self._tempo(value)
+        elif letter == "V":
+            self._select_voice(value)
+        elif letter == "I":
+            self._directive(value)
+        elif letter == "U":
+            self._define_symbol(value)
+        elif letter == "w" and self.voice:
+            self.words.append((self.voice, value))
+        elif letter in "Ww":
+            self.verses.append(value)
+
+    def _continue_field(self, value: str) -> None:
+        if self.previous == "w" and self.words:
+            voice, text = self.words[-1]
+            self.words[-1] = voice, text.removesuffix("\\") + " " + value
+        elif lines := self.verses if self.previous == "W" else self.header.get(self.previous):
+            lines[-1] += " " + value
+
+    def _set_words(self) -> None:
+        for voice, text in self.words:
+            self.score.syllables += self.underlays[voice].syllables(text)
+        self.words.clear()
+
+    def _settings(self) -> Settings:
+        return self.voice.settings if self.voice else self.defaults
+
+    def _set(self, name: str, value: object, voice: Voice | None = None) -> None:
+        if voice := voice or self.voice:
+            setattr(voice.settings, name, value)
+        else:
+            for settings in (self.defaults, *(each.settings for each in self.voices.values())):
+                setattr(settings, name, value)
+
+    def _set_staff(self, value: str, voice: Voice | None = None) -> None:
+        for name, setting in zip(fields.Staff._fields, fields.staff_of(value), strict=True):
+            if setting is not None:
+                self._set(name, setting, voice)
+
+    def _key(self, value: str) -> None:
+        self._set_staff(value)
+        if key := fields.key_of(value, self._settings().key or fields.NO_KEY):
+            if self.voice:
+                self.voice.change_key(key)
+            else:
+                self._set("key", key)
+        self._end_header()
+
+    def _record_signatures(self, voice: Voice) -> None:
+        """Keys and metres count from where music follows them, so the last of several holds."""
+        key, metre = voice.settings.key, voice.settings.metre
+        old_key, old_metre = self.signatures.get(voice, (None, None))
+        self.signatures[voice] = key, metre
+        if key and key is not old_key:
+            sharps = key.sharps + voice.settings.shift()[1]
+            self.score.keys.append(KeySignature(voice.time, sharps, key.mode))
+        if metre and metre != old_metre:
+            self.score.metres.append(Metre(voice.time, *metre))
+
+    def _tempo(self, value: str) -> None:
+        if self.in_header:
+            self.tempo = value
+        elif rate := fields.tempo_of(value, self._settings().unit):
+            self.score.tempi.append(Tempo(self.voice.time if self.voice else 0.0, rate))
+
+    def _end_header(self) -> None:
+        if self.in_header:
+            self.in_header, self.declared = False, None
+            if not self.defaults.unit:
+                short_bars = (self.defaults.bar_length() or 4) < 3
+                self._set("unit", 0.25 if short_bars else 0.5)
+
+    def _select_voice(self, value: str) -> None:
+        name, _, properties = value.replace("\t", " ").partition(" ")
+        voice = self.voices.get(name)
+        if not voice:
+            if "" in self.voices and name == "1":
+                voice = self.voices[name] = self.voices.pop("")
+            else:
+                voice = self._add_voice(name)
+        if self.in_header:
+            self.declared = voice
+        else:
+            self.voice = voice
+        self._set_staff(properties, voice)
+
+    def _add_voice(self, name: str) -> Voice:
+        voice = self.voices[name] = Voice(len(self.voices), copy(self.defaults), self.score)
+        self.underlays[voice] = Underlay(voice)
+        return voice
+
+    def _current(self) -> Voice:
+        if not self.voice:
+            self.voice = next(iter(self.voices.values()), None) or self._add_voice("")
+        self._record_signatures(self.voice)
+        return self.voice
+
+    def _directive(self, value: str) -> None:
+        words = value.replace("=", " ").split()
+        number = fields.whole_number(words[-1]) if words else None
+        match words:
+            case ["abc-creator", *program]:
+                self.header["abc-creator"] = [" ".join(program)]
+            case ["propagate-accidentals", "not" | "octave" | "pitch" as reach]:
+                self._set("propagation", reach)
+            case ["MIDI", "nobarlines"]:
+                self._set("propagation", "not")
+            case ["MIDI", "program", *_] if number is not None and 0 <= number < 128:
+                self._set("program", number, self.declared)
+            case ["MIDI", "channel", _]:
+                self._set("percussion", number == 10, self.declared)
+            case ["MIDI", "transpose", _] if number is not None:
+                self._set("midi_transposition", (number, interval_fifths(number)), self.declared)
+            case ["octave", _] if number is not None:
+                self._set("octave", number, self.declared)
+
+    def _define_symbol(self, value: str) -> None:
+        symbol, _, decoration = value.partition("=")
+        mark = tokens.DECORATIONS.get(decoration.strip(" !+"), 0)
+        self._set("symbols", self._settings().symbols | {symbol.strip()[:1]: mark})
+
+    def finish(self) -> Score:
+        self._set_words()
+        score, voices = self.score, list(self.underlays)
+        for voice in voices:
+            voice.finish()
+        if not any(voice.time for voice in voices):
+            raise ReadError("no music found; a tune is X:, T: and K: lines with notes under them")
+        longest = max(voices, key=lambda voice: round(voice.time, 6))
+        score.length = longest.time
+        if len(longest.bar_starts) > 1:
+            score.bar_starts = dict.fromkeys(longest.bar_starts)
+            score.section_starts = longest.section_starts
+        for voice in voices:
+            name, program = voice.settings.name, voice.settings.program
+            score.parts.append(Part(name, program))
+        if self.tempo and (rate := fields.tempo_of(self.tempo, self.defaults.unit)):
+            score.tempi.append(Tempo(0.0, rate))
+        score.verses = [fields.plain_text(verse) for verse in self.verses]
+        self._describe()
+        return score.build(note_table([row for v in voices for row in v.rows + v.grace_rows]))
+
+    def _describe(self) -> None:
+        header = {
+            name: texts
+            for name, values in (self.shared | self.header).items()
+            if (texts := [fields.plain_text(value) for value in values if value])
+        }
+        described = self.score.fields = {name: texts[0] for name, texts in header.items()}
+        described |= {name: " ".join(header[name]) for name in "HN" if name in header}
+        for name, letter in (("title", "T"), ("composer", "C")):
+            if letter in header:
+                described[name] = described[letter]
+        credits = [text for text in header.get("Z", ()) if not text.startswith("abc-copyright")]
+        credit = credits[0] if credits else described.get("abc-creator", "")
+        self.score.encoder = encoder_name(re.sub(r"^abc-[\w-]+", "", credit))

@@ -1,0 +1,57 @@
+"""Cutting a tunebook into tunes, without decoding or parsing them."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from musfeat.files import decode
+from musfeat.readers.formats import Excerpt
+
+# Each pattern opens with a line end, which the search skips to far faster than to "^".
+_NUMBER = re.compile(rb"\n[ \t]*(?:X[ \t]*:(?![|:])|x:[ \t]*\d)")
+_TITLE_AFTER_GAP = re.compile(rb"\n[ \t]*(?=\n[ \t]*T:)")
+_KEY = re.compile(rb"\n[ \t]*K:")
+_MUSIC = re.compile(rb"\n[ \t]*+(?![A-Za-z+]:|%)[^\n|]*\|")
+_SHARED_LINE = re.compile(rb"\n[ \t]*((?:[A-DF-IL-OQ-SUZ]:|%%(?:MIDI|propagate|abc-))[^\n]*)")
+
+
+def split(data: bytes) -> list[Excerpt]:
+    """Each tune under the file header's fields. A file with no tune in it is one excerpt."""
+    if b"\0" in data:
+        data = decode(data).encode()
+    # Files joined end to end have a byte-order mark in the middle too.
+    data = data.replace(codecs.BOM_UTF8, b"").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    data = b"\n" + data
+    numbered = [match.start() for match in _NUMBER.finditer(data)]
+    starts = sorted([*numbered, *_unnumbered(data, numbered)])
+    if not starts or _holds_tune(data, 0, starts[0]):
+        starts.insert(0, 0)
+    header = [line + b"\n" for line in _SHARED_LINE.findall(data, 0, starts[0])]
+    shift = data.count(b"\n", 0, starts[0]) - len(header)
+    shared = b"".join(header)
+    excerpts = []
+    for start, end in pairwise([*starts, len(data)]):
+        excerpts.append(Excerpt(shared + data[start + 1 : end].rstrip() + b"\n", shift))
+        shift += data.count(b"\n", start, end)
+    return excerpts
+
+
+def _unnumbered(data: bytes, numbered: list[int]) -> Iterator[int]:
+    """Where a title after an empty line opens a whole tune, and the one before is whole too."""
+    titles = {match.end() for match in _TITLE_AFTER_GAP.finditer(data)}
+    if not titles:
+        return
+    cuts = [0, *sorted(titles.union(numbered)), len(data)]
+    after_music = False
+    for start, end in pairwise(cuts):
+        if start not in titles:
+            after_music = False
+        elif after_music and _holds_tune(data, start, end):
+            yield start
+        after_music = after_music or bool(_MUSIC.search(data, start, end))
+
+
+def _holds_tune(data: bytes, start: int, end: int) -> bool:
+    key = _KEY.search(data, start, end)
+    return bool(key and _MUSIC.search(data, key.end(), end))

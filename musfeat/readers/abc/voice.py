@@ -1,0 +1,241 @@
+"""One voice of a tune: its tokens turned into timed, sounding notes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from math import prod
+from typing import Any
+
+from musfeat.notes import DEFAULT_VELOCITY, SLUR_STOP
+from musfeat.readers.abc import tokens
+from musfeat.readers.abc.fields import NO_KEY, Key
+from musfeat.readers.abc.tokens import BAR, BROKEN, MARK, SOUND, Head, Token
+from musfeat.readers.bars import check_length
+from musfeat.readers.builder import DRUM, GRACE, TIE_START, TIE_STOP, ScoreBuilder
+from musfeat.score import Dynamic
+
+# A row is a `WrittenNote` as a list, since ties, slurs and broken rhythm reach back to change it.
+Row = list[Any]
+ONSET, DURATION, PITCH, FIFTHS, PART, LAYER, VELOCITY, MARKS = range(8)
+
+_MAX_NESTED_TUPLETS = 4
+
+
+@dataclass(slots=True)
+class Settings:
+    """What fields and directives set. Each voice starts with a copy of the header's."""
+
+    key: Key | None = None
+    metre: tuple[int, int] | None = None
+    unit: float = 0.0
+    name: str = ""
+    program: int | None = None
+    percussion: bool = False
+    clef_octave: int = 0
+    octave: int = 0
+    transposition: tuple[int, int] = (0, 0)
+    midi_transposition: tuple[int, int] = (0, 0)
+    propagation: str = "pitch"
+    """Whether an accidental holds for its letter in every octave, in its "octave", or "not"."""
+    symbols: dict[str, int] = field(default_factory=lambda: tokens.SYMBOLS)
+
+    def shift(self) -> tuple[int, int]:
+        """From written to sounding pitch, in semitones and in fifths."""
+        semitones = self.transposition[0] + self.midi_transposition[0]
+        fifths = self.transposition[1] + self.midi_transposition[1]
+        return semitones + 12 * (self.octave + self.clef_octave), fifths
+
+    def bar_length(self) -> float | None:
+        return 4 * self.metre[0] / self.metre[1] if self.metre else None
+
+
+class Voice:
+    def __init__(self, part: int, settings: Settings, score: ScoreBuilder) -> None:
+        self.part = part
+        self.settings = settings
+        self.score = score
+        self.rows: list[Row] = []
+        self.grace_rows: list[Row] = []
+        self.time = 0.0
+        self.bar_starts = [0.0]
+        self.section_starts: list[float] = []
+        self._accidentals: dict[str | int, int] = {}
+        self._marks = 0
+        self._graces: list[Row] = []
+        self._tuplets: list[tuple[int, float]] = []
+        """The notes still to come in each open tuplet, and its factor."""
+        self._broken = 1.0
+        self._last: tuple[int, float, tuple[Head, ...]] = 0, 0.0, ()
+        """The first row, the duration and the heads of the latest note, chord or rest."""
+        self._layer = 0
+        self._overlay_start: float | None = None
+        self._overlay_end = 0.0
+
+    def play(self, line: Iterator[Token], number: int) -> tuple[str, str] | None:
+        """Take tokens up to the line's end, or up to an inline field, which is returned."""
+        settings, rows, accidentals = self.settings, self.rows, self._accidentals
+        key, unit, part = (settings.key or NO_KEY).alters, settings.unit, self.part
+        semitones, transposed = settings.shift()
+        by_octave, carried = settings.propagation == "octave", settings.propagation != "not"
+        velocity, drum = DEFAULT_VELOCITY, DRUM if settings.percussion else 0
+        for kind, value in line:
+            if kind == SOUND or kind == tokens.GRACES:
+                length, heads = value if kind == SOUND else (0.0, value)
+                time, layer, first = self.time, self._layer, len(rows)
+                marks = self._marks | drum if length else GRACE | drum
+                duration = length * unit
+                for letter, natural, fifths, alter, own_marks in heads:
+                    if alter is None:
+                        alter = accidentals.get(natural if by_octave else letter, key[letter])
+                    elif carried:
+                        accidentals[natural if by_octave else letter] = alter
+                    pitch, fifths = natural + alter + semitones, fifths + 7 * alter + transposed
+                    bits = marks | own_marks
+                    rows.append([time, duration, pitch, fifths, part, layer, velocity, bits])
+                if not length:
+                    self._graces += rows[first:]
+                    del rows[first:]
+                    continue
+                if self._tuplets or self._broken != 1.0:
+                    duration = self._scale(first, duration)
+                if self._graces:
+                    self._place_graces()
+                if first and (len(self._last[2]) > 1 or rows[first - 1][MARKS] & TIE_START):
+                    self._receive_ties(first, heads)
+                self.time = time + duration
+                self._marks = 0
+                self._last = first, duration, heads
+            elif kind == BAR:
+                self._bar_line(value)
+            elif kind == MARK:
+                self._marks |= value
+            elif kind == BROKEN:
+                self._break_rhythm(*value)
+            elif kind == tokens.FIELD:
+                return value
+            elif kind != tokens.SILENT:
+                self._other(kind, value, number)
+        return None
+
+    def end_line(self) -> None:
+        """A line that stops where its bar is full has only left out the bar line."""
+        length = self.settings.bar_length()
+        if length and not self._layer and abs(self.time - self.bar_starts[-1] - length) < 1e-6:
+            self.bar_starts.append(self.time)
+
+    def finish(self) -> None:
+        self._place_graces()
+        self._end_overlay()
+
+    def change_key(self, key: Key) -> None:
+        self.settings.key = key
+        self._accidentals.clear()
+
+    def _other(self, kind: int, value: Any, number: int) -> None:
+        if kind == tokens.SLUR_END:
+            self._mark_last(SLUR_STOP)
+        elif kind == tokens.TIE:
+            self._mark_last(TIE_START)
+        elif kind == tokens.SYMBOL:
+            self._marks |= self.settings.symbols.get(value, 0)
+        elif kind == tokens.TUPLET:
+            self._open_tuplet(*value)
+        elif kind == tokens.DYNAMIC:
+            self.score.dynamics.append(Dynamic(self.time, self.part, value))
+        elif kind == tokens.BARS_REST:
+            self._rest_bars(value)
+        elif kind == tokens.OVERLAY:
+            self._overlay(value)
+        else:
+            self.score.notice(f"passed over {value[:20]!r}, which is not ABC", number)
+
+    def _mark_last(self, mark: int) -> None:
+        first = self._last[0]
+        # A second ")" or "-" adds nothing, and must not cost another walk through a chord.
+        if first < len(self.rows) and not self.rows[first][MARKS] & self.rows[-1][MARKS] & mark:
+            for row in self.rows[first:]:
+                row[MARKS] |= mark
+
+    def _receive_ties(self, first: int, heads: tuple[Head, ...]) -> None:
+        """A tie carries its accidental over a bar line, to the tied note alone."""
+        start, _, earlier = self._last
+        tied = {
+            head.natural: row
+            for head, row in zip(earlier, self.rows[start:first], strict=True)
+            if row[MARKS] & TIE_START
+        }
+        if tied:
+            for head, row in zip(heads, self.rows[first:], strict=True):
+                row[MARKS] |= TIE_STOP
+                if head.alter is None and (source := tied.get(head.natural)):
+                    row[PITCH], row[FIFTHS] = source[PITCH], source[FIFTHS]
+
+    def _scale(self, first: int, duration: float) -> float:
+        duration *= self._broken
+        self._broken = 1.0
+        if self._tuplets:
+            duration *= prod([factor for _, factor in self._tuplets])
+            self._tuplets = [(left - 1, factor) for left, factor in self._tuplets if left > 1]
+        for row in self.rows[first:]:
+            row[DURATION] = duration
+        return duration
+
+    def _open_tuplet(self, notes: int, in_time_of: int, count: int) -> None:
+        if not in_time_of:
+            beats = self.settings.metre[0] if self.settings.metre else 0
+            compound = beats > 3 and beats % 3 == 0
+            in_time_of = 3 if notes in (2, 4, 8) or (compound and notes not in (3, 6)) else 2
+        self._tuplets.append((count or notes, in_time_of / notes))
+        del self._tuplets[:-_MAX_NESTED_TUPLETS]
+
+    def _break_rhythm(self, before: float, after: float) -> None:
+        first, duration, _ = self._last
+        if duration and self._broken == 1.0:
+            for row in self.rows[first:]:
+                row[DURATION] = duration * before
+            at_bar_line = self.bar_starts[-1] == self.time
+            self.time += duration * (before - 1)
+            if at_bar_line:
+                self.bar_starts[-1] = self.time
+            self._broken = after
+
+    def _place_graces(self) -> None:
+        for row in self._graces:
+            row[ONSET] = self.time
+        self.grace_rows += self._graces
+        self._graces = []
+
+    def _bar_line(self, ends_section: bool) -> None:
+        self._accidentals.clear()
+        if self._layer:
+            if self._overlay_start is not None:
+                return
+            self._end_overlay()
+        if self.time > self.bar_starts[-1]:
+            self.bar_starts.append(self.time)
+        if ends_section:
+            self.section_starts.append(self.time)
+
+    def _rest_bars(self, count: int) -> None:
+        starts = self.bar_starts
+        length = self.settings.bar_length() or (starts[-1] - starts[-2] if len(starts) > 1 else 4.0)
+        check_length(self.time + count * length, len(starts) + count)
+        starts += [self.time + bar * length for bar in range(1, count)]
+        self.time += count * length
+        self._last = len(self.rows), 0.0, ()
+
+    def _overlay(self, sign: str) -> None:
+        if sign == "(&":
+            self._overlay_start = self.time
+        elif sign == "&)":
+            self._end_overlay()
+        else:
+            if not self._layer:
+                self._overlay_end = self.time
+            self._layer += 1
+            self.time = self.bar_starts[-1] if self._overlay_start is None else self._overlay_start
+            self._last = len(self.rows), 0.0, ()
+
+    def _end_overlay(self) -> None:
+        if self._layer:
+            self.time = self._overlay_end
+        self._layer, self._overlay_start = 0, None
