@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
@@ -11,17 +11,18 @@ import soxr
 
 from musfeat.errors import ReadError
 from musfeat.recording import BLOCK
+from musfeat.sound.headers import extent
 
 _TAGS = ("title", "artist", "album", "genre", "date", "comment")
 _RATES = range(1_000, 1_000_001)
 # Codecs pad and trim whole frames, so a stated length is not exact.
 _TOLERANCE_SECONDS = 0.15
+_MOST_BAD_PACKETS = 20
 _TRUNCATED = "truncated: {}; copy or export the recording again"
 # libsndfile reads what there is of a cut file, and says so only in its log.
-_SHORT_DATA = re.compile(r"^ *(?:data|SSND|Data Size) *: (\d+) \(should be (\d+)\)", re.MULTILINE)
-_UNFINISHED_OGG = re.compile("lacks an end-of-stream|without an End-Of-Stream")
-# What programs that write to a pipe put in place of a size that they cannot know.
-_UNKNOWN_SIZE = 0x7F00_0000
+_SHORT_DATA = re.compile(
+    r"^ *(?:data|SSND|Data Size|Riff size) *: (\d+) \(should be (\d+)\)", re.MULTILINE
+)
 
 
 class Stream(NamedTuple):
@@ -46,7 +47,7 @@ def decoded(file: BinaryIO) -> Iterator[Stream]:
     """The sound in a file, whatever its name says. Damage raises `ReadError` when it is met."""
     if not file.read(1):
         raise ReadError("empty file")
-    with _with_libsndfile(file) or _with_av(file) as stream:
+    with _opened(file) as stream:
         if stream.rate not in _RATES:
             raise ReadError(f"{stream.rate:,} Hz is no rate for sound; export the recording again")
         yield stream
@@ -68,28 +69,19 @@ def converted(stream: Stream, rate: int, mono: bool) -> Iterator[np.ndarray]:
     yield resampler.resample_chunk(np.empty((0, channels), np.float32), last=True)
 
 
-def _with_libsndfile(file: BinaryIO) -> AbstractContextManager[Stream] | None:
-    if _is_mp3_without_length(file):
-        return None
-    file.seek(0)
-    try:
-        return _libsndfile_stream(_ForwardFile(file))
-    except soundfile.LibsndfileError:
-        return None
-
-
-def _is_mp3_without_length(file: BinaryIO) -> bool:
-    """Without a Xing or Info frame, libsndfile guesses the length and stops at its guess."""
-    file.seek(0)
-    head = file.read(200)
-    if tagged := head.startswith(b"ID3"):
-        file.seek(10 + sum(byte << 7 * i for i, byte in enumerate(reversed(head[6:10]))))
-        head = file.read(200)
-    return (tagged or head.startswith(b"\xff")) and not re.search(b"Xing|Info|fLaC", head)
+def _opened(file: BinaryIO) -> AbstractContextManager[Stream]:
+    stated = extent(file)
+    if stated == "cut":
+        raise ReadError(_TRUNCATED.format("its end is missing"))
+    if stated == "whole":
+        file.seek(0)
+        with suppress(soundfile.LibsndfileError):
+            return _with_libsndfile(_ForwardFile(file))
+    return _with_av(file)
 
 
 @contextmanager
-def _libsndfile_stream(sound: soundfile.SoundFile) -> Iterator[Stream]:
+def _with_libsndfile(sound: soundfile.SoundFile) -> Iterator[Stream]:
     def blocks() -> Iterator[np.ndarray]:
         try:
             while len(block := sound.read(BLOCK, dtype="float32", always_2d=True)):
@@ -99,11 +91,9 @@ def _libsndfile_stream(sound: soundfile.SoundFile) -> Iterator[Stream]:
 
     with sound:
         for stated, present in _SHORT_DATA.findall(sound.extra_info):
-            if int(present) + 1 < int(stated) < _UNKNOWN_SIZE:
+            if int(present) + 1 < int(stated) and not _is_placeholder(int(stated)):
                 share = int(present) * 100 // int(stated)
                 raise ReadError(_TRUNCATED.format(f"it holds {share}% of its samples"))
-        if _UNFINISHED_OGG.search(sound.extra_info):
-            raise ReadError(_TRUNCATED.format("its last page is missing"))
         tags = {name: text for name in _TAGS if (text := getattr(sound, name))}
         stated_seconds = sound.frames / sound.samplerate if sound.frames < 1 << 62 else 0
         yield Stream(
@@ -116,6 +106,11 @@ def _libsndfile_stream(sound: soundfile.SoundFile) -> Iterator[Stream]:
         )
 
 
+def _is_placeholder(size: int) -> bool:
+    """Programs that write to a pipe cannot know the size, and state nearly 2 or 4 GB."""
+    return 0x7F00_0000 <= size <= 0x8000_0000 or 0xFFFF_0000 <= size <= 0xFFFF_FFFF
+
+
 @contextmanager
 def _with_av(file: BinaryIO) -> Iterator[Stream]:
     import av
@@ -125,35 +120,48 @@ def _with_av(file: BinaryIO) -> Iterator[Stream]:
         # Other demuxers, such as those for playlists, would open whatever the file names.
         allowed = {"format_whitelist": "mov,mp3,aac,ogg,flac,wav,aiff,matroska,asf"}
         container = av.open(file, "r", container_options=allowed)
-    except (av.FFmpegError, OSError):
+    except (av.FFmpegError, OSError, ValueError):
         raise ReadError("not audio, or truncated; export it again as WAV or FLAC") from None
-
-    def blocks() -> Iterator[np.ndarray]:
-        floats = av.AudioResampler("flt", track.layout, track.rate, frame_size=BLOCK)
-        try:
-            for frame in container.decode(track):
-                yield from (part.to_ndarray() for part in floats.resample(frame))
-            yield from (part.to_ndarray() for part in floats.resample(None))
-        except (av.FFmpegError, ValueError):
-            raise ReadError(_TRUNCATED.format("it is cut short or damaged")) from None
-
     with container:
         track: Any = next(iter(container.streams.audio), None)
-        if track is None or track.codec_context is None or not track.channels:
-            raise ReadError("no audio track that can be decoded; export it again as WAV or FLAC")
+        decoder = track and track.codec_context
+        if not decoder or not decoder.layout.nb_channels:
+            raise ReadError("no audio track, or truncated; export it again as WAV or FLAC")
         name = container.format.name.split(",")[0].replace("mov", "m4a")
         # The other containers that come here only estimate their length.
         stated_seconds = float((track.duration or 0) * track.time_base) if name == "m4a" else 0
-        tags = {key.lower(): text for key, text in container.metadata.items()}
-        interleaved = (block.reshape(-1, track.channels) for block in blocks())
-        yield Stream(
-            name,
-            track.codec_context.codec.canonical_name,
-            track.rate,
-            track.channels,
-            {name: tags[name] for name in _TAGS if name in tags},
-            _checked(interleaved, track.rate, stated_seconds),
-        )
+        tags = {
+            key.lower(): text.encode(errors="replace").decode()
+            for key, text in (track.metadata | container.metadata).items()
+            if key.lower() in _TAGS
+        }
+        rate, layout = decoder.sample_rate, decoder.layout
+        blocks = _checked(_av_blocks(container.demux(track), rate, layout), rate, stated_seconds)
+        yield Stream(name, decoder.codec.canonical_name, rate, layout.nb_channels, tags, blocks)
+
+
+def _av_blocks(packets: Iterable[Any], rate: int, layout: Any) -> Iterator[np.ndarray]:
+    import av
+
+    def frames() -> Iterator[Any]:
+        failures = 0
+        for packet in packets:
+            try:
+                yield from packet.decode()
+            except av.InvalidDataError:
+                # A tag amid an MP3's frames is a packet that fails; players pass over it.
+                failures += 1
+                if failures > _MOST_BAD_PACKETS or packet.is_corrupt:
+                    raise
+        yield None
+
+    floats = av.AudioResampler("flt", layout, rate, frame_size=BLOCK)
+    try:
+        for frame in frames():
+            for block in floats.resample(frame):
+                yield block.to_ndarray().reshape(-1, layout.nb_channels)
+    except (av.FFmpegError, ValueError):
+        raise ReadError(_TRUNCATED.format("it is cut short or damaged")) from None
 
 
 def _checked(blocks: Iterator[np.ndarray], rate: int, stated: float) -> Iterator[np.ndarray]:

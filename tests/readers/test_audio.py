@@ -38,11 +38,25 @@ def test_six_channels():
     assert read(encoded(np.outer(tone(440), np.ones(6)), ".wav")).encoder == "pcm_16 22050 Hz 6 ch"
 
 
-@pytest.mark.parametrize("suffix", SUFFIXES)
-def test_half_a_file_is_truncated(suffix):
+@pytest.mark.parametrize("suffix", [*SUFFIXES, ".rf64"])
+def test_part_of_a_file_is_truncated(suffix):
     data = encoded(noise(4), suffix)
-    with pytest.raises(ReadError, match="truncated"):
-        read(data[: len(data) // 2])
+    for share in 0.1, 0.5, 0.85, 0.97:
+        with pytest.raises(ReadError, match="truncated"):
+            read(data[: int(len(data) * share)])
+
+
+@pytest.mark.parametrize("suffix", [".mp3", ".ogg"])
+def test_files_joined_end_to_end_are_read_to_the_end(suffix):
+    data = encoded(noise(2), suffix) + encoded(melody(), suffix)
+    assert read(data).seconds == pytest.approx(6, abs=0.15)
+
+
+def test_an_mp3_with_tags_at_both_ends():
+    title = b"TIT2\0\0\0\x06\0\0\0T\xe9tle"
+    data = b"ID3\x03\0\0\0\0\x01\0" + title.ljust(128, b"\0") + encoded(noise(2), ".mp3")
+    recording = read(data + b"TAG".ljust(128, b"\0"))
+    assert (recording.title, recording.seconds) == ("Tétle", 2)
 
 
 def test_half_an_m4a_with_its_index_first_is_truncated():

@@ -1,0 +1,52 @@
+"""What MP3 and Ogg files say of their own extent, which libsndfile does not hold them to."""
+
+import io
+import re
+import struct
+from typing import BinaryIO, Literal
+
+Extent = Literal["whole", "cut", "open"]
+"""An open file goes on past what its header describes, or has none: libsndfile would stop early."""
+
+# The flags say that the frame count and then the byte count follow.
+_XING = re.compile(rb"(?:Xing|Info)\0\0\0[\x03\x07\x0b\x0f].{4}(.{4})", re.DOTALL)
+_END_TAG_BYTES = 1024
+_OGG_PAGE = struct.Struct("<4sxB8xI8xB")
+_LARGEST_OGG_PAGE = 65_307
+_END_OF_STREAM = 4
+
+
+def extent(file: BinaryIO) -> Extent:
+    """Files of other formats count as whole here."""
+    size, start = file.seek(0, io.SEEK_END), 0
+    head = _read(file, 0, 200)
+    if head.startswith(b"ID3"):
+        start = 10 + sum(byte << 7 * i for i, byte in enumerate(reversed(head[6:10])))
+        head = _read(file, start, 200)
+    if head.startswith(b"OggS"):
+        return _ogg_extent(head, _read(file, max(size - 2 * _LARGEST_OGG_PAGE, 0), -1))
+    if head.startswith(b"fLaC") or not (start or head.startswith((b"\xff", b"\0"))):
+        return "whole"
+    if not (xing := _XING.search(head)):
+        return "open"
+    stated = int.from_bytes(xing[1])
+    # Some encoders count the tags among the bytes.
+    if size < 0.99 * stated:
+        return "cut"
+    return "open" if size - start > stated + _END_TAG_BYTES else "whole"
+
+
+def _ogg_extent(head: bytes, tail: bytes) -> Extent:
+    last_page = tail[tail.rfind(b"OggS\0") :]
+    if min(len(head), len(last_page)) < _OGG_PAGE.size:
+        return "cut"
+    _, flags, serial, segments = _OGG_PAGE.unpack_from(last_page)
+    length = _OGG_PAGE.size + segments + sum(last_page[_OGG_PAGE.size :][:segments])
+    if len(last_page) < length or not flags & _END_OF_STREAM:
+        return "cut"
+    return "whole" if serial == _OGG_PAGE.unpack_from(head)[2] else "open"
+
+
+def _read(file: BinaryIO, start: int, count: int) -> bytes:
+    file.seek(start)
+    return file.read(count)
