@@ -13,6 +13,7 @@ from musfeat.readers.abc.voice import Settings, Voice
 from musfeat.readers.abc.words import Underlay
 from musfeat.readers.builder import ScoreBuilder, note_table
 from musfeat.readers.credits import encoder_name
+from musfeat.readers.instruments import program_of
 from musfeat.readers.spelling import interval_fifths
 from musfeat.score import KeySignature, Metre, Part, Score, Tempo
 
@@ -231,7 +232,9 @@ class _Tune:
             score.section_starts = longest.section_starts
         for voice in voices:
             name, program = voice.settings.name, voice.settings.program
-            score.parts.append(Part(name, program))
+            score.parts.append(
+                Part(name, program_of(name) if name and program is None else program)
+            )
         if self.tempo and (rate := fields.tempo_of(self.tempo, self.defaults.unit)):
             score.tempi.append(Tempo(0.0, rate))
         score.verses = [fields.plain_text(verse) for verse in self.verses]

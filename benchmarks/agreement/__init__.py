@@ -1,0 +1,1 @@
+"""Every reader against an independent one, note by note."""

@@ -1,0 +1,225 @@
+"""A Humdrum file, record by record."""
+
+import html
+import re
+from itertools import pairwise
+
+import numpy as np
+
+from musfeat.errors import ReadError
+from musfeat.files import decode
+from musfeat.notes import DEFAULT_VELOCITY
+from musfeat.piece import Document
+from musfeat.readers.builder import ScoreBuilder, check_note_count, note_table
+from musfeat.readers.credits import encoder_name
+from musfeat.readers.formats import Excerpt
+from musfeat.readers.kern.spines import MANIPULATORS, MAX_SPINES, Spine, Spines, Track
+from musfeat.readers.kern.tokens import event_of
+from musfeat.readers.spelling import LETTER_FIFTHS, MODE_BY_ABBREVIATION, MODES
+from musfeat.score import Dynamic, KeySignature, Metre, Score, Syllable, Tempo
+
+_OPENING = re.compile(rb"\n\*\*[^\n*]*(?:\*\*[^\n*]*)*(?=\n)")
+_REFERENCE = re.compile(r"!!!([^\s:!][^:]*):(.*)")
+_METRE = re.compile(r"\*M([0-9]{1,3}(?:\+[0-9]{1,3}){0,30})/([0-9]{1,3})(?:%([0-9]{1,2}))?")
+_TEMPO = re.compile(r"\*MM([0-9]{1,4}(?:\.[0-9]+)?)")
+_KEY = re.compile(r"\*([A-Ga-g])([#-]?):([a-z]*)")
+_BAR_NUMBER = re.compile(r"=+([0-9]{1,7})")
+_SECTION_END = re.compile(r"==|\|\||[:!]")
+_DYNAMIC = re.compile(r"(?<![a-z])(?:p{1,4}|f{1,4}|m[pf]|s?f[zp]|sf|rfz?)(?![a-wz])|[<>]")
+_HAIRPINS = {"<": "crescendo", ">": "diminuendo"}
+_TOLERANCE = 1e-7
+
+
+def split(data: bytes) -> list[Excerpt]:
+    """The pieces of a file: usually one, but files may be joined end to end."""
+    cuts = [0]
+    for opening in list(_OPENING.finditer(b"\n" + data))[1:]:
+        ended = data.rfind(b"*-", cuts[-1], opening.start())
+        if ended >= 0:
+            # Of the reference records between two pieces, the second's start at a name or title.
+            start = data.find(b"\n", ended) + 1
+            heading = re.search(rb"(?m)^!!!(?:!SEGMENT|COM|OTL)", data[start : opening.start()])
+            cuts.append(start + heading.start() if heading else opening.start())
+    excerpts, shift = [], 0
+    for start, end in pairwise([*cuts, len(data)]):
+        excerpts.append(Excerpt(data[start:end], shift))
+        shift += data.count(b"\n", start, end)
+    return excerpts
+
+
+def read(document: Document) -> Score:
+    piece = _Piece()
+    for number, line in enumerate(decode(document.data).split("\n"), 1):
+        try:
+            if line := line.strip():
+                piece.take(line, number)
+        except ReadError as error:
+            raise ReadError(str(error), number) from None
+    return piece.finish()
+
+
+class _Piece:
+    """Until `finish`, the part of each note, dynamic and syllable is its staff."""
+
+    def __init__(self) -> None:
+        self.score = ScoreBuilder("kern")
+        self.spines = Spines(0)
+        self.now = 0.0
+        self.timed: list[tuple[int, Spine, int]] = []
+        self.beside: list[tuple[int, Spine, int]] = []
+        self.signatures: dict[float, int] = {}
+        self.designations: dict[float, tuple[int, str]] = {}
+
+    def take(self, line: str, number: int) -> None:
+        first = line[0]
+        if first == "!":
+            if reference := _REFERENCE.match(line):
+                self._reference(reference[1].strip(), reference[2].strip())
+            return
+        tokens = line.split("\t")
+        if len(tokens) != len(self.spines.open):
+            tokens = self._tokens_of_odd(line, number)
+            if not tokens:
+                return
+        if first == "=":
+            self._bar_line(tokens[0].strip())
+        elif first == "*":
+            self._interpretations([token.strip() for token in tokens])
+        else:
+            self._data(tokens, number)
+
+    def _tokens_of_odd(self, line: str, number: int) -> list[str]:
+        """The tokens of a record that does not seem to fit the spines; none, to pass over it."""
+        tokens = [token for token in line.split("\t") if token.strip()]
+        if not self.spines.open:
+            if self.spines.staves:
+                self.score.notice("passed over a record after the end of the spines", number)
+            if self.spines.staves or not line.startswith("**"):
+                return []
+            if len(tokens) < line.count("**") or len(tokens) > MAX_SPINES:
+                raise ReadError(f"needs at most {MAX_SPINES:,} spines, with tabs between them")
+            self.spines = Spines(len(tokens))
+        elif len(tokens) != len(self.spines.open) and line[0] != "=":
+            raise ReadError(
+                f"{len(tokens)} tokens for {len(self.spines.open)} spines; "
+                "check the tabs here, and the *^ and *v above"
+            )
+        return tokens
+
+    def _data(self, tokens: list[str], number: int) -> None:
+        now, notes = self.now, self.score.notes
+        moves, grace = False, False
+        soonest, after = np.inf, now + _TOLERANCE
+        for column, spine, layer in self.timed:
+            if (token := tokens[column]) != ".":
+                length, heads, fault = event_of(token)
+                staff = spine.track.staff
+                for duration, pitch, fifths, marks in heads:
+                    notes.append(
+                        (now, duration, pitch, fifths, staff, layer, DEFAULT_VELOCITY, marks)
+                    )
+                if length:
+                    spine.end, moves = now + length, True
+                elif heads and spine.end < after:
+                    grace = True
+                if fault and token.strip() != ".":
+                    self.score.notice(f"{token[:20]!r} {fault}", number)
+            if after < spine.end < soonest:
+                soonest = spine.end
+        for column, spine, _ in self.beside:
+            if tokens[column] != ".":
+                self._words_or_dynamics(tokens[column].strip(), spine.track)
+        # A record lasts until the first of the sounding notes ends; with a grace note, no time.
+        if moves and not grace and soonest < np.inf:
+            self.now = soonest
+
+    def _words_or_dynamics(self, token: str, track: Track) -> None:
+        if track.kind == "**dynam":
+            for mark in _DYNAMIC.findall(token):
+                self.score.dynamics.append(
+                    Dynamic(self.now, track.staff, _HAIRPINS.get(mark, mark))
+                )
+        elif text := html.unescape(token).strip("-_|"):
+            syllable = Syllable(self.now, track.staff, track.verse, text, token.endswith("-"))
+            self.score.syllables.append(syllable)
+
+    def _bar_line(self, token: str) -> None:
+        check_note_count(len(self.score.notes))
+        if number := _BAR_NUMBER.match(token):
+            self.score.bar_starts[self.now] = int(number[1])
+        else:
+            self.score.bar_starts.setdefault(self.now)
+        if _SECTION_END.search(token):
+            self.score.section_starts.append(self.now)
+
+    def _interpretations(self, tokens: list[str]) -> None:
+        spines = self.spines
+        if named := any(token.startswith("**") for token in tokens):
+            spines.name(tokens)
+        for spine, token in zip(spines.open, tokens, strict=True):
+            if len(token) > 2 and spine.track.kind == "**kern":
+                self._tandem(token, spine.track)
+        if rearranged := not MANIPULATORS.isdisjoint(tokens):
+            spines.rearrange(tokens)
+        if named or rearranged:
+            self.timed = spines.columns("**kern", "**recip")
+            self.beside = spines.columns("**dynam", "**text", "**silbe")
+
+    def _tandem(self, token: str, track: Track) -> None:
+        if token.startswith('*I"'):
+            track.name = track.name or html.unescape(token[3:])
+        elif token[1] == "I" and token[2].islower():
+            track.instrument = track.instrument or token[2:]
+        elif token.startswith("*part"):
+            track.part = token
+        elif token.startswith("*k["):
+            self.signatures.setdefault(self.now, token.count("#") - token.count("-"))
+        elif metre := _METRE.match(token):
+            beats = sum(map(int, metre[1].split("+"))) * int(metre[3] or 1)
+            # The denominators 0 and 00 are the breve and the long.
+            beats *= 1 if int(metre[2]) else 2 ** len(metre[2])
+            if beats:
+                self.score.metres.append(Metre(self.now, beats, int(metre[2]) or 1))
+        elif (tempo := _TEMPO.match(token)) and float(tempo[1]):
+            self.score.tempi.append(Tempo(self.now, float(tempo[1])))
+        elif key := _KEY.fullmatch(token):
+            mode = MODE_BY_ABBREVIATION.get(key[3], "minor" if key[1].islower() else "major")
+            tonic = LETTER_FIFTHS[key[1].upper()] + 7 * (key[2].count("#") - key[2].count("-"))
+            self.designations.setdefault(self.now, (tonic + MODES[mode], mode))
+
+    def _reference(self, name: str, value: str) -> None:
+        if value:
+            fields, value = self.score.fields, html.unescape(value)
+            fields.setdefault(name, value)
+            # OTL@@DE is a title in its original German, OTL@EN a translation.
+            fields.setdefault(name.partition("@@")[0], value)
+
+    def _keys(self) -> list[KeySignature]:
+        keys, written = [], None
+        for onset in sorted(self.signatures | self.designations):
+            implied, mode = self.designations.get(onset, (0, ""))
+            written = self.signatures.get(onset, written)
+            keys.append(KeySignature(onset, implied if written is None else written, mode))
+        return keys
+
+    def finish(self) -> Score:
+        score, staves = self.score, self.spines.staves
+        if not staves:
+            raise ReadError("no **kern spine found; other Humdrum data holds no notes to read")
+        if not self.now:
+            raise ReadError("no note or rest has a duration")
+        if self.spines.open:
+            score.notice("the spines do not end with *-: the file may be cut short")
+        score.length, score.keys = self.now, self._keys()
+        score.parts, part_of = self.spines.parts()
+        score.dynamics = [mark._replace(part=part_of[mark.part]) for mark in score.dynamics]
+        score.syllables = [word._replace(part=part_of[word.part]) for word in score.syllables]
+        for name, codes in (("title", ("OTL", "OTL@EN", "OPR")), ("composer", ("COM", "COA"))):
+            if given := [score.fields[code] for code in codes if code in score.fields]:
+                score.fields[name] = given[0]
+        score.encoder = encoder_name(score.fields.get("ENC") or score.fields.get("EED", ""))
+        table = note_table(score.notes)
+        staff = table[:, 4].astype(np.intp)
+        table[:, 4] = np.take(part_of, staff)
+        table[:, 5] += (len(staves) - staff) * MAX_SPINES
+        return score.build(table)

@@ -1,0 +1,127 @@
+"""The spines of a Humdrum file as they split, join and end, and the parts that they make."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+
+from musfeat.errors import ReadError
+from musfeat.readers.instruments import program_of
+from musfeat.score import Part
+
+MAX_SPINES = 1000
+MANIPULATORS = frozenset(("*^", "*v", "*x", "*+", "*-"))
+
+# Humdrum's instrument codes, where they are not the English names.
+_INSTRUMENTS = {
+    code: name
+    for name, codes in {
+        "voice": "vox soprn mezzo alto calto tenor barit bass cant ctenor",
+        "violin": "violn",
+        "contrabass": "cbass",
+        "harpsichord": "cemba hpsi",
+        "piano": "piano forte",
+        "clavichord": "clavi",
+        "organ": "organ porta",
+        "harp": "arpa",
+        "guitar": "guitr",
+        "lute": "liuto",
+        "flute": "flt",
+        "piccolo": "picco",
+        "recorder": "fltds fltda fltdt fltdb",
+        "english horn": "cangl",
+        "clarinet": "clar clars clarb clara",
+        "bassoon": "fagot fag_c",
+        "horn": "cor",
+        "trumpet": "tromp",
+        "trombone": "tromt troma tromb",
+        "timpani": "timpa",
+    }.items()
+    for code in codes.split()
+}
+_ON_TWO_STAVES = ("piano", "harpsichord", "clavichord", "organ", "harp")
+
+
+@dataclass(eq=False, slots=True)
+class Track:
+    """A spine as it begins, with all that it splits into."""
+
+    kind: str
+    """Its exclusive interpretation, such as "**kern"; empty until a new spine has one."""
+    staff: int = 0
+    """The index of this **kern track, or of the nearest one to the left."""
+    verse: int = 0
+    name: str = ""
+    instrument: str = ""
+    part: str = ""
+
+
+@dataclass(slots=True)
+class Spine:
+    track: Track
+    end: float = 0.0
+    """When its latest note or rest ends."""
+
+
+class Spines:
+    """The spines that are open, from left to right."""
+
+    def __init__(self, count: int) -> None:
+        self.open = [Spine(Track("")) for _ in range(count)]
+        self.staves: list[Track] = []
+        self._verses: Counter[tuple[int, str]] = Counter()
+
+    def name(self, tokens: list[str]) -> None:
+        """Take the exclusive interpretations of new spines."""
+        staff = 0
+        for spine, token in zip(self.open, tokens, strict=True):
+            track = spine.track
+            if token.startswith("**") and not track.kind:
+                track.kind, track.staff = token.lower().partition("-")[0], staff
+                if track.kind == "**kern":
+                    track.staff = len(self.staves)
+                    self.staves.append(track)
+                track.verse = self._verses[staff, track.kind]
+                self._verses[staff, track.kind] += 1
+            staff = track.staff
+
+    def rearrange(self, tokens: list[str]) -> None:
+        exchanged = [column for column, token in enumerate(tokens) if token == "*x"]
+        for left, right in zip(exchanged[::2], exchanged[1::2], strict=False):
+            self.open[left], self.open[right] = self.open[right], self.open[left]
+        after: list[Spine] = []
+        for spine, (before, token) in zip(self.open, pairwise(["", *tokens]), strict=True):
+            if token == before == "*v":
+                after[-1].end = max(after[-1].end, spine.end)
+            elif token != "*-":
+                after.append(spine)
+            if token in ("*^", "*+"):
+                after.append(Spine(spine.track, spine.end) if token == "*^" else Spine(Track("")))
+        if len(after) > MAX_SPINES:
+            raise ReadError(f"more than {MAX_SPINES:,} spines; join some with *v")
+        self.open = after
+
+    def columns(self, *kinds: str) -> list[tuple[int, Spine, int]]:
+        """The column and the spine of each of these kinds, and its place within its track."""
+        seen: dict[Track, int] = {}
+        found = []
+        for column, spine in enumerate(self.open):
+            if spine.track.kind in kinds:
+                layer = seen[spine.track] = seen.get(spine.track, -1) + 1
+                found.append((column, spine, layer))
+        return found
+
+    def parts(self) -> tuple[list[Part], list[int]]:
+        """The parts from the top down, which is from right to left, and each staff's part."""
+        parts: list[Part] = []
+        part_of: list[int] = []
+        above = None
+        for staff in reversed(self.staves):
+            instrument = _INSTRUMENTS.get(staff.instrument, staff.instrument)
+            player = staff.part or (instrument if instrument in _ON_TWO_STAVES else None)
+            if player is None or player != above:
+                parts.append(Part())
+            if not parts[-1].name and (name := staff.name or instrument):
+                parts[-1] = Part(name, program_of(instrument or name))
+            part_of.append(len(parts) - 1)
+            above = player
+        return parts, part_of[::-1]

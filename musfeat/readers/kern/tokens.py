@@ -1,0 +1,80 @@
+"""What one token of a **kern or **recip spine means, wherever it stands."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from musfeat import notes
+from musfeat.readers.builder import DRUM, GRACE, TIE_START, TIE_STOP
+from musfeat.readers.spelling import spell
+
+_DURATION = re.compile(r"([0-9]{1,9})(?:%([0-9]{1,9}))?")
+_PITCH = re.compile(r"([A-Ga-g])\1*")
+_MARKS = {
+    sign: mark
+    for signs, mark in {
+        "'`s": notes.STACCATO,
+        "^z": notes.ACCENT,
+        "~": notes.TENUTO,
+        ";": notes.FERMATA,
+        "tT": notes.TRILL,
+        "mMwWS$O": notes.ORNAMENT,
+        "(": notes.SLUR_START,
+        ")": notes.SLUR_STOP,
+        "[": TIE_START,
+        "]": TIE_STOP,
+        "_": TIE_START | TIE_STOP,
+        "qQ": GRACE,
+        "R": DRUM,
+    }.items()
+    for sign in signs
+}
+_SNARE_DRUM = 38
+
+
+class Event(NamedTuple):
+    """A note, chord or rest."""
+
+    duration: float
+    """That of its first note: 0 for a grace note."""
+    heads: tuple[tuple[float, int, int, int], ...]
+    """The duration, pitch, fifths and marks of each note."""
+    fault: str
+
+
+@lru_cache(1 << 15)
+def event_of(token: str) -> Event:
+    words = token.split()
+    durations = [_duration(word) for word in words]
+    shared = next((duration for duration in durations if duration is not None), None)
+    grace = "q" in token or "Q" in token
+    fault = "has no duration" if shared is None and not grace else ""
+    heads = []
+    for word, own in zip(words, durations, strict=True):
+        if "r" in word:
+            continue
+        marks = 0 if shared and not grace else GRACE
+        for sign in word:
+            marks |= _MARKS.get(sign, 0)
+        duration = 0.0 if marks & GRACE else own or shared or 0.0
+        letters = [match[0] for match in _PITCH.finditer(word)]
+        if letters:
+            letter, repeats = letters[0][0], len(letters[0])
+            octave = 3 + repeats if letter.islower() else 4 - repeats
+            alter = word.count("#") - word.count("-")
+            heads.append((duration, *spell(letter.upper(), alter, octave), marks & ~DRUM))
+        elif marks & DRUM:
+            heads.append((duration, _SNARE_DRUM, notes.UNSPELLED, marks))
+        if len(letters) > 1:
+            fault = "has two pitches with no space between them"
+    return Event(0.0 if grace else shared or 0.0, tuple(heads), fault)
+
+
+def _duration(word: str) -> float | None:
+    """In quarter notes: "4" is 1, "0" a breve, "00" a long, and "3%2" two thirds of a whole."""
+    match = _DURATION.search(word)
+    if not match:
+        return None
+    divisor = int(match[1])
+    wholes = int(match[2] or 1) / divisor if divisor else 2 ** len(match[1])
+    return 4 * wholes * (2 - 0.5 ** word.count(".")) or None
