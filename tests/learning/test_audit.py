@@ -1,0 +1,79 @@
+"""The audit finds what was planted, and nothing else."""
+
+import numpy as np
+import pytest
+
+from musfeat.learning.audit import find_confounds
+from musfeat.pipeline.evaluate import evaluate
+from musfeat.tables.table import Column
+from tests.learning.samples import blobs, dataset, saved
+
+FIVE = tuple("abcde")
+
+
+@pytest.mark.parametrize(("meta", "cause"), [("format", "file format"), ("encoder", "encoder")])
+def test_one_class_from_another_source_is_a_confound(meta, cause):
+    cells, labels = blobs(100, FIVE)
+    sources = ["odd" if label == "d" else "usual" for label in labels]
+    [found] = find_confounds(dataset(cells, labels, **{meta: sources}), 0)
+    assert (found.cause, found.classes) == (cause, ["d"])
+
+
+def test_missing_values_can_be_a_confound():
+    cells, labels = blobs()
+    cells[::2, 2] = np.nan
+    [found] = find_confounds(dataset(cells, labels), 0)
+    assert (found.cause, found.accuracy) == ("pattern of missing values", 1)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_sources_that_the_classes_share_are_none(seed):
+    random = np.random.default_rng(seed)
+    cells, labels = blobs(columns=30)
+    cells[random.random(cells.shape) < 0.2] = np.nan
+    metas = {"format": random.choice(["abc", "midi"], 60), "encoder": random.integers(20, size=60)}
+    assert find_confounds(dataset(cells, labels, **metas), 0) == []
+
+
+def test_the_warning_gives_the_score_without_notation(tmp_path):
+    cells, labels = blobs(400)
+    columns = [Column("metre", attributes={"notation": "yes"}), Column("a"), Column("b")]
+    table = saved(tmp_path / "t.tab", cells, labels, columns, encoder=labels)
+    result = evaluate(table, folds=4, learners="logistic")
+    [warning] = result.warnings
+    assert result.learners["logistic"].accuracy > 0.95
+    assert result.audit.notation_free.accuracy < 0.65
+    assert warning.kind == "confound"
+    assert f"logistic gets {result.audit.notation_free.accuracy:.1%}" in warning.message
+
+
+def test_a_wrong_label_failures_and_sentinels_are_reported(tmp_path):
+    cells, labels = blobs(80)
+    labels[4], labels[79] = "reel", None
+    cells[[1, 3], 1] = np.nan
+    status = ["truncated" if n in range(10, 30, 2) else "ok" for n in range(80)]
+    table = saved(tmp_path / "t.tab", cells, labels, status=status)
+    result = evaluate(table, folds=4, learners="logistic")
+    assert (result.pieces, result.left_out) == (69, {"failed": 10, "unlabelled": 1})
+    first = result.audit.confident_errors[0]
+    assert (first.id, first.label, first.predicted) == ("piece4", "reel", "jig")
+    jig, reel = result.audit.gaps["jig"], result.audit.gaps["reel"]
+    assert (jig.failed, jig.missing_share, reel.failed) == (10, 0, 0)
+    assert reel.missing_share == 2 / (40 * 3)
+    assert [warning.kind for warning in result.warnings] == ["failures"]
+
+
+def test_the_rule_on_one_column_is_scored_on_unseen_rows(tmp_path):
+    cells, labels = blobs(60, columns=2000, apart=0)
+    result = evaluate(saved(tmp_path / "t.parquet", cells, labels), folds=5, learners="majority")
+    assert result.audit.rule_scores.accuracy < 0.68
+
+
+def test_feature_sets_are_compared_in_the_same_folds(tmp_path):
+    columns = [Column(name, attributes={"sets": name}) for name in ("theory", "ngrams", "lyrics")]
+    table = saved(tmp_path / "t.tab", *blobs(), columns)
+    names = ["theory", "ngrams", "theory+ngrams+lyrics"]
+    result = evaluate(table, folds=3, learners="knn", compare=",".join(names))
+    theory, ngrams, together = (result.audit.feature_sets[name] for name in names)
+    assert ngrams.accuracy < 0.7 < 0.95 < theory.accuracy
+    assert together == result.learners["knn"]

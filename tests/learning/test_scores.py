@@ -1,0 +1,56 @@
+"""Scores, intervals and tests against SciPy and scikit-learn."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+from scipy.stats import binomtest
+from sklearn import metrics
+
+from musfeat.learning.scores import interval, paired_test, score
+
+
+def test_scores_are_the_usual_ones():
+    random = np.random.default_rng(0)
+    labels = random.integers(3, size=90)
+    given = random.dirichlet(np.ones(3), 90) + 0.3 * np.eye(3)[labels]
+    given /= given.sum(axis=1, keepdims=True)
+    guesses = given.argmax(axis=1)
+    scores = score(labels, np.arange(90), ("a", "b", "c"), given, np.eye(3)[[0] * 90])
+
+    assert scores.accuracy == metrics.accuracy_score(labels, guesses)
+    assert scores.balanced_accuracy == pytest.approx(
+        metrics.balanced_accuracy_score(labels, guesses)
+    )
+    assert scores.log_loss == pytest.approx(metrics.log_loss(labels, given))
+    np.testing.assert_allclose(
+        [(of.precision, of.recall, of.f1, of.pieces) for of in scores.classes.values()],
+        np.transpose(metrics.precision_recall_fscore_support(labels, guesses)),
+    )
+    wilson = binomtest(scores.correct, 90).proportion_ci(method="wilson")
+    assert scores.interval == pytest.approx(wilson)
+    right, majority = guesses == labels, labels == 0
+    mcnemar = binomtest(int((right & ~majority).sum()), int((right != majority).sum()))
+    assert scores.p_value == pytest.approx(mcnemar.pvalue)
+
+
+def test_a_share_of_nothing_is_not_zero():
+    always_a = np.eye(3)[[0, 0]]
+    classes = score(np.array([0, 1]), np.arange(2), ("a", "b", "c"), always_a, always_a).classes
+    assert (classes["b"].precision, classes["b"].recall) == (None, 0)
+    assert (classes["c"].recall, classes["c"].f1) == (None, None)
+
+
+@pytest.mark.parametrize("wrong", [0, 10])
+def test_copies_add_no_certainty(wrong):
+    right, other, groups = np.arange(50) >= wrong, np.arange(50) % 2 == 0, np.arange(50)
+    copied = [np.repeat(array, 4) for array in (right, other, groups)]
+    assert interval(copied[0], copied[2]) == pytest.approx(interval(right, groups), abs=0.005)
+    assert paired_test(*copied) == pytest.approx(paired_test(right, other, groups))
+
+
+def test_the_paired_test_counts_all_ways_of_swapping_groups():
+    leads = np.array([3, 1, 2, -1, 4, 2, -2, 1])
+    groups, right = np.repeat(np.arange(8), abs(leads)), np.repeat(leads > 0, abs(leads))
+    totals = np.array(list(product([-1, 1], repeat=8))) @ leads
+    assert paired_test(right, ~right, groups) == pytest.approx((abs(totals) >= leads.sum()).mean())

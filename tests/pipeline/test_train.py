@@ -1,0 +1,60 @@
+"""`train` and its folder of models."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from musfeat.errors import MusfeatError
+from musfeat.pipeline.evaluate import evaluate
+from musfeat.pipeline.train import train
+from tests.learning.samples import blobs, saved
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+
+
+def test_training_again_replaces_its_own_models_only(tmp_path):
+    table, folder = saved(tmp_path / "t.tab", *blobs()), tmp_path / "m"
+    train(table, folder, learners="knn:k=3")
+    (folder / "mine.pkcls").write_bytes(b"from Orange")
+    train(table, folder, learners="tree")
+    assert {path.stem for path in folder.glob("*.pkcls")} == {"majority", "tree", "mine"}
+    result = evaluate(saved(tmp_path / "u.tab", *blobs(seed=1)), models=folder)
+    assert list(result.learners) == ["majority", "tree"]
+
+
+@pytest.mark.parametrize(
+    ("labels", "learner", "message"),
+    [
+        (["jig"] * 60, "knn", "only the class jig"),
+        ([None] * 60, "knn", "no readable piece with a class"),
+        (range(60), "knn", "60 classes for 60 pieces"),
+        (["jig", "reel"] * 30, "kmm", "no learner kmm"),
+    ],
+)
+def test_bad_input_leaves_earlier_models_untouched(cli, labels, learner, message):
+    cli("train", saved("t.tab", *blobs()), "-o", "m", "--learner", "tree")
+    before = contents("m")
+    classes = None if any(labels) else ["jig", "reel"]
+    table = saved("bad.tab", blobs()[0], list(labels), classes=classes)
+    outcome = cli("train", table, "-o", "m", "--learner", learner)
+    assert outcome.code and message in outcome.err and outcome.err.count("\n") == 1
+    assert contents("m") == before
+
+
+def test_another_programs_manifest_is_not_overwritten(cli):
+    Path("manifest.json").write_text('{"name": "my site"}')
+    assert "not musfeat's" in cli("train", saved("t.tab", *blobs()), "-o", ".").err
+
+
+def test_changed_files_and_later_formats_are_refused(tmp_path):
+    files = train(saved(tmp_path / "t.tab", *blobs()), tmp_path, learners="tree")
+    test = saved(tmp_path / "u.tab", *blobs(seed=1))
+    files["tree"].write_bytes(files["majority"].read_bytes())
+    with pytest.raises(MusfeatError, match=r"tree\.pkcls is missing or has changed"):
+        evaluate(test, models=tmp_path)
+    (tmp_path / "manifest.json").write_text(json.dumps({"musfeat_models": 2}))
+    with pytest.raises(MusfeatError, match="has format 2"):
+        evaluate(test, models=tmp_path)
