@@ -28,11 +28,10 @@ def read(document: Document) -> Score:
         parts_by_track.append(range(first_part, len(builder.parts)))
     # A controller goes to its own track's part on that channel, or else to any track's.
     anywhere = _first_by_channel(builder.parts, range(len(builder.parts)))
-    volumes = []
     for track, parts in zip(file.tracks, parts_by_track, strict=True):
         on = anywhere | _first_by_channel(builder.parts, parts)
         builder.bends += [Bend(t / quarter, on[c], v) for t, c, v in track.bends if c in on]
-        volumes += [Volume(t / quarter, on[c], v) for t, c, v in track.volumes if c in on]
+        builder.volumes += [Volume(t / quarter, on[c], v) for t, c, v in track.volumes if c in on]
         builder.length = max(builder.length, track.length / quarter)
     _read_signatures(file, builder)
     _read_header(file, builder.fields)
@@ -40,7 +39,6 @@ def read(document: Document) -> Score:
     rows = np.concatenate(tables)
     rows[:, :2] /= quarter
     score = builder.build(rows)
-    score.volumes = sorted(volumes, key=lambda volume: volume.onset)
     score.resolution = round(quarter) or 1
     return score
 

@@ -1,0 +1,127 @@
+"""XML as people save it: packed or plain, in any encoding, parsed without entities or includes."""
+
+import io
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+
+from lxml import etree
+
+from musfeat.errors import ReadError
+from musfeat.files import decode
+from musfeat.readers.builder import ScoreBuilder
+from musfeat.readers.formats import MAX_FILE_BYTES
+
+Element = etree._Element
+
+_CHUNK = 1 << 16
+_DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["']([\w-]+)""")
+
+
+def xml_bytes(data: bytes) -> bytes:
+    """The XML of a file, or of the score in an .mxl archive, as UTF-8."""
+    return _as_utf8(_unpack(data) if data.startswith(b"PK") else data)
+
+
+def root_name(xml: bytes) -> str:
+    """The outermost tag, with any namespace in braces; empty if this is not XML."""
+    parser = _parser(events=("start",))
+    for at in range(0, min(len(xml), 1 << 20), 512):
+        broken = True
+        with suppress(etree.XMLSyntaxError):
+            parser.feed(xml[at : at + 512])
+            broken = False
+        for _, root in parser.read_events():
+            return root.tag
+        if broken:
+            break
+    return ""
+
+
+def closed_elements(xml: bytes, *tags: str) -> Iterator[Element]:
+    """Elements as their end tags are met. Clear them, and the whole tree is never held."""
+    parser = _parser(events=("end",), tag=tags)
+    try:
+        for at in range(0, len(xml), _CHUNK):
+            parser.feed(xml[at : at + _CHUNK])
+            for _, element in parser.read_events():
+                yield element
+        parser.close()
+    except etree.XMLSyntaxError as error:
+        reason = re.sub(r",? line \d+.*", "", " ".join(error.msg.split()))
+        message = f"the XML is broken or cut short ({reason}); export the file again"
+        raise ReadError(message, error.lineno or 0) from None
+
+
+def notice_entities(xml: bytes, builder: ScoreBuilder) -> None:
+    if (at := xml.find(b"<!ENTITY", 0, _CHUNK)) >= 0:
+        builder.notice("XML entities are not expanded", xml.count(b"\n", 0, at) + 1)
+
+
+def words_of(element: Element | None) -> str:
+    """All the text within an element, on one line."""
+    if element is None:
+        return ""
+    return " ".join(("".join(element.itertext()) if len(element) else element.text or "").split())
+
+
+def _parser(**events: tuple[str, ...]) -> etree.XMLPullParser:
+    # Leave collect_ids alone: switching it off makes libxml2 open the DTD, whatever load_dtd says.
+    return etree.XMLPullParser(
+        encoding="utf-8",
+        resolve_entities=False,
+        load_dtd=False,
+        no_network=True,
+        remove_blank_text=True,
+        remove_comments=True,
+        remove_pis=True,
+        **events,
+    )
+
+
+def _as_utf8(data: bytes) -> bytes:
+    # Editors save a file in another encoding without changing its declaration: bytes come first.
+    if b"\0" in data[:8] or not _is_utf8(data):
+        declared = _DECLARED_ENCODING.match(data.lstrip())
+        name = declared[1].decode().lower() if declared else "utf-8"
+        try:
+            mistrusted = name.startswith("utf") or name == "iso-8859-1"
+            data = (decode(data) if mistrusted else data.decode(name)).encode()
+        except (LookupError, UnicodeError):
+            data = decode(data).encode()
+    return data.removeprefix(b"\xef\xbb\xbf").lstrip()
+
+
+def _is_utf8(data: bytes) -> bool:
+    try:
+        return data.isascii() or bool(data.decode())
+    except UnicodeDecodeError:
+        return False
+
+
+def _unpack(data: bytes) -> bytes:
+    import zipfile
+
+    def member(name: str) -> bytes:
+        size = archive.getinfo(name).file_size
+        if size > MAX_FILE_BYTES:
+            raise ReadError(f"larger than {MAX_FILE_BYTES >> 20} MB when unpacked; split the file")
+        with archive.open(name) as file:
+            return file.read(size + 1)
+
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            names = archive.namelist()
+            if "META-INF/container.xml" in names:
+                container = _as_utf8(member("META-INF/container.xml"))
+                for root_file in closed_elements(container, "{*}rootfile"):
+                    if root_file.get("full-path") in names:
+                        return member(root_file.get("full-path"))
+            for name in names:
+                is_xml = name.lower().endswith((".xml", ".musicxml"))
+                if is_xml and not name.startswith(("META-INF/", "__MACOSX/")):
+                    return member(name)
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError):
+        raise ReadError("the archive is damaged, cut short or locked; get a whole copy") from None
+    raise ReadError("the archive holds no MusicXML file")

@@ -1,0 +1,123 @@
+"""What MusicXML writes around the notes: articulation, dynamics, tempi, metres and lyrics."""
+
+import math
+import re
+from collections.abc import Iterator
+
+from musfeat.notes import ACCENT, FERMATA, ORNAMENT, SLUR_START, SLUR_STOP, STACCATO, TENUTO, TRILL
+from musfeat.readers.builder import TIE_START, TIE_STOP
+from musfeat.readers.markup import Element, words_of
+from musfeat.readers.signs import added_metre, dynamic_in_words
+from musfeat.score import Dynamic, Metre, Syllable, Tempo
+
+_MARKS = {
+    "staccato": STACCATO,
+    "staccatissimo": STACCATO,
+    "spiccato": STACCATO,
+    "accent": ACCENT,
+    "strong-accent": ACCENT,
+    "tenuto": TENUTO,
+    "detached-legato": TENUTO | STACCATO,
+    "trill-mark": TRILL,
+    "shake": TRILL,
+} | dict.fromkeys(
+    "turn delayed-turn inverted-turn delayed-inverted-turn vertical-turn inverted-vertical-turn"
+    " mordent inverted-mordent schleifer haydn".split(),
+    ORNAMENT,
+)
+_SLURS = {"start": SLUR_START, "stop": SLUR_STOP}
+_TIES = {"start": TIE_START, "stop": TIE_STOP}
+_QUARTERS = {
+    name: 16 / 2**halvings
+    for halvings, name in enumerate(
+        "long breve whole half quarter eighth 16th 32nd 64th 128th 256th 512th 1024th".split()
+    )
+}
+
+
+def note_marks(notation: Element) -> int:
+    """The bits for one child of <notations>."""
+    tag = notation.tag
+    if tag == "slur":
+        return _SLURS.get(notation.get("type"), 0)
+    if tag == "tied":
+        return _TIES.get(notation.get("type"), 0)
+    marks = FERMATA if tag == "fermata" else 0
+    if tag in ("articulations", "ornaments"):
+        for sign in notation:
+            marks |= _MARKS.get(sign.tag, 0)
+    return marks
+
+
+def dynamic_marks(dynamics: Element) -> list[str]:
+    marks = (
+        dynamic_in_words(words_of(mark)) if mark.tag == "other-dynamics" else mark.tag
+        for mark in dynamics.iterchildren("*")
+    )
+    return [mark for mark in marks if mark]
+
+
+def directions(
+    element: Element, onset: float, part: int, divisions: float
+) -> list[Dynamic | Tempo]:
+    """The dynamics and tempo in a <direction> or a <sound>."""
+    marks = []
+    played = printed = offset = 0.0
+    for child in element.iter("dynamics", "wedge", "words", "sound", "metronome", "offset"):
+        tag = child.tag
+        if tag == "dynamics":
+            marks += dynamic_marks(child)
+        elif tag == "wedge":
+            if child.get("type") in ("crescendo", "diminuendo"):
+                marks.append(child.get("type"))
+        elif tag == "words":
+            if mark := dynamic_in_words(child.text or ""):
+                marks.append(mark)
+        elif tag == "sound":
+            played = _number(child.get("tempo"))
+        elif tag == "metronome":
+            beat = _QUARTERS.get(child.findtext("beat-unit"), 0.0)
+            dots = len(child.findall("beat-unit-dot"))
+            printed = _number(child.findtext("per-minute")) * beat * (2 - 0.5**dots)
+        else:
+            offset = _number(child.text) / divisions
+    found: list[Dynamic | Tempo] = [Dynamic(max(onset + offset, 0.0), part, m) for m in marks]
+    if (rate := played or printed) > 0:
+        found.append(Tempo(onset, rate))
+    return found
+
+
+def metre(time: Element, onset: float) -> Metre | None:
+    """None where the music is unmeasured."""
+    pairs = zip(time.iterchildren("beats"), time.iterchildren("beat-type"), strict=False)
+    return added_metre(onset, [(beats.text or "", unit.text or "") for beats, unit in pairs])
+
+
+def divides_sections(barline: Element) -> bool:
+    style = barline.findtext("bar-style") or ""
+    return "-" in style or barline.find("repeat") is not None
+
+
+def syllables(note: Element, onset: float, part: int) -> Iterator[Syllable]:
+    for place, lyric in enumerate(note.iterchildren("lyric")):
+        text, continues = "", False
+        for child in lyric:
+            tag = child.tag
+            if tag == "text":
+                text += child.text or ""
+            elif tag == "syllabic":
+                continues = child.text in ("begin", "middle")
+            elif tag == "elision":
+                text += " "
+        if text := " ".join(text.split()):
+            # Sibelius numbers its verses "part1verse2".
+            number = re.search(r"\d{1,4}$", lyric.get("number", ""))
+            verse = max(int(number[0]) - 1, 0) if number else place
+            yield Syllable(onset, part, verse, text, continues)
+
+
+def _number(text: str | None) -> float:
+    """The first number in a text such as "c. 60-66", or else 0."""
+    found = text and re.search(r"-?\d+(?:\.\d+)?", text)
+    value = float(found[0]) if found else 0.0
+    return value if math.fabs(value) < 1e9 else 0.0

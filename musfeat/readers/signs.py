@@ -1,0 +1,32 @@
+"""Metres and dynamics as MusicXML and MEI both write them in text."""
+
+import math
+import re
+from functools import lru_cache
+
+from musfeat.score import Metre
+
+_DYNAMIC = re.compile(
+    r"\b(?:(?P<crescendo>cres(?:c|cendo)?)|(?P<diminuendo>dim(?:in|inuendo)?|decres(?:c|cendo)?)"
+    r"|p{1,6}|f{1,6}|m[pf]|fp|fz|[sr]f{1,3}[zp]?)\b(?!['’-]|\.\s*\d)"
+)
+
+
+@lru_cache(1024)
+def dynamic_in_words(text: str) -> str:
+    """The mark in a direction such as "sempre pp" or "poco a poco cresc.", or else nothing."""
+    found = _DYNAMIC.search(text.replace("Cres", "cres").replace("Dim", "dim"))
+    return (found.lastgroup or found[0]) if found else ""
+
+
+def added_metre(onset: float, fractions: list[tuple[str, str]]) -> Metre | None:
+    """One metre for 3+2 over 8, or for 2/4 followed by 3/8; None if there are no such numbers."""
+    terms = [
+        (int(count), int(unit))
+        for counts, unit in fractions
+        if re.fullmatch(r"\s*[1-9]\d{0,3}\s*", unit)
+        for count in re.findall(r"\d{1,4}", counts)
+    ]
+    denominator = math.lcm(*(unit for _, unit in terms))
+    numerator = sum(count * denominator // unit for count, unit in terms)
+    return Metre(onset, numerator, denominator) if numerator else None
