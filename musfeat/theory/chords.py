@@ -30,6 +30,7 @@ _SHAPES = {
     "unison": [()],
 }
 QUALITIES = (*_SHAPES, "other")
+DOMINANT_SEVENTH, DOMINANT_NINTH = map(QUALITIES.index, ("dominant_seventh", "dominant_ninth"))
 MAJOR_THIRD, UNISON, OTHER = map(QUALITIES.index, ("major_third", "unison", "other"))
 """Qualities below MAJOR_THIRD are whole chords: triads, sevenths, ninths, augmented sixths."""
 

@@ -65,3 +65,10 @@ def metric_weight(score: Score) -> np.ndarray:
     weight[(2 * tick == bar_ticks) & (bar_ticks % (4 * TICKS_PER_BEAT) == 0)] = MID_BAR
     weight[tick == 0] = DOWNBEAT
     return weight
+
+
+@view
+def beat_index(score: Score) -> np.ndarray:
+    """For each note, a number that is the same for the notes of one beat."""
+    tick, bar_ticks, *_ = grid(score)
+    return score.bar_index * bar_ticks[bar_ticks.argmax()] + tick // TICKS_PER_BEAT

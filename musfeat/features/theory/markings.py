@@ -1,0 +1,100 @@
+"""Written dynamics, articulation and ornaments. MIDI has none, so they are undefined there."""
+
+import numpy as np
+
+from musfeat import notes as marks
+from musfeat.errors import Undefined
+from musfeat.features.declaration import feature
+from musfeat.features.theory.tally import mean, shares
+from musfeat.piece import view
+from musfeat.score import Score
+
+_LEVELS = ("ppp", "pp", "p", "mp", "mf", "f", "ff", "fff")
+_KINDS = ("level", "accent", "crescendo", "diminuendo")
+
+_ARTICULATIONS = {
+    "staccato": marks.STACCATO,
+    "accent": marks.ACCENT,
+    "tenuto": marks.TENUTO,
+    "fermata": marks.FERMATA,
+    "trill": marks.TRILL,
+    "other_ornament": marks.ORNAMENT,
+    "slur_start": marks.SLUR_START,
+    "tied": marks.TIED,
+}
+_BITS = np.array(list(_ARTICULATIONS.values()))[:, None]
+
+
+def _written_notes(score: Score) -> int:
+    if not len(score.notes):
+        raise Undefined("no pitched notes")
+    if not score.spelled:
+        raise Undefined("the format has no written marks")
+    return len(score.notes)
+
+
+def _level(mark: str) -> int | None:
+    """The place of a mark in _LEVELS; pppp counts as ppp."""
+    name = mark[:3] if len(set(mark)) == 1 else mark
+    return _LEVELS.index(name) if name in _LEVELS else None
+
+
+@view
+def _dynamics(score: Score) -> list[tuple[float, str]]:
+    """The marks in order. One that stands in several parts at once counts once."""
+    return sorted({(dynamic.onset, dynamic.mark) for dynamic in score.dynamics})
+
+
+@view
+def _levels(score: Score) -> tuple[list[float], list[int]]:
+    marked = [(onset, _level(mark)) for onset, mark in _dynamics(score)]
+    levels = [(onset, level) for onset, level in marked if level is not None]
+    if not levels:
+        raise Undefined("no dynamic marks")
+    return [onset for onset, _ in levels], [level for _, level in levels]
+
+
+@feature(columns=_KINDS, notation=True)
+def dynamic_mark_rate(score: Score) -> list[float]:
+    """Marks in 100 notes: levels such as p, accents such as sfz and fp, and the two hairpins."""
+    notes = _written_notes(score)
+    kinds = [
+        mark if mark in _KINDS else "accent" if _level(mark) is None else "level"
+        for _, mark in _dynamics(score)
+    ]
+    return [100 * kinds.count(kind) / notes for kind in _KINDS]
+
+
+@feature(columns=_LEVELS, notation=True)
+def dynamic_levels(score: Score) -> np.ndarray:
+    """Of the notes from the first dynamic level on, the fraction under each, in whatever part."""
+    onsets, levels = _levels(score)
+    in_force = np.array(onsets).searchsorted(score.notes.onset, "right") - 1
+    return shares(np.array(levels)[in_force[in_force >= 0]], len(_LEVELS))
+
+
+@feature(notation=True)
+def dynamic_mark_range(score: Score) -> int:
+    """Steps from the softest to the loudest level marked, on the scale from ppp to fff."""
+    levels = _levels(score)[1]
+    return max(levels) - min(levels)
+
+
+@feature(notation=True)
+def dynamic_contrast(score: Score) -> float:
+    """Mean steps from one marked level to the next, on the scale from ppp to fff."""
+    levels = np.array(_levels(score)[1])
+    return mean(abs(levels[1:] - levels[:-1]))
+
+
+@feature(columns=_ARTICULATIONS, notation=True)
+def articulation_marks(score: Score) -> np.ndarray:
+    """Fraction of notes that carry each mark."""
+    notes = _written_notes(score)
+    return np.add.reduce((score.notes.marks & _BITS) > 0, axis=1) / notes
+
+
+@feature(notation=True)
+def grace_note_rate(score: Score) -> float:
+    """Grace notes for each main note."""
+    return len(score.graces) / _written_notes(score)

@@ -1,0 +1,100 @@
+"""How predictable the melody is, and how much of it comes back."""
+
+import numpy as np
+
+from musfeat.errors import Undefined
+from musfeat.features.declaration import feature
+from musfeat.features.theory.proportion import gap_ratios
+from musfeat.features.theory.tally import entropy
+from musfeat.piece import view
+from musfeat.score import Score
+from musfeat.theory.key import above_tonic
+from musfeat.theory.metre import grid
+from musfeat.theory.outer_voices import melody
+
+_RUN_LENGTHS = (2, 4, 8)
+_LAGS = (1, 2, 4, 8)
+_WIDEST = 24
+_INTERVAL_CODES = np.arange(2 * _WIDEST + 1)
+
+# Odd multipliers, with which different runs all but never hash alike in 64 bits.
+_MIXERS = (0x1E3779B97F4A7C15, 0x3F58476D1CE4E5B9, 0x14D049BB133111EB)
+
+
+@view
+def _intervals(score: Score) -> np.ndarray:
+    """The melody's intervals as small codes; those over two octaves are alike."""
+    return _INTERVAL_CODES.take(melody(score).interval + _WIDEST, mode="clip")
+
+
+@feature
+def degree_entropy(score: Score) -> float:
+    """Entropy in bits of the melody's pitch classes."""
+    return entropy(above_tonic(score)[melody(score).note])
+
+
+@feature(columns=("alone", "given_previous"))
+def interval_entropy(score: Score) -> tuple[float, float]:
+    """Entropy in bits of the melody's intervals, and of each once the one before is known."""
+    return _entropies(_intervals(score), len(_INTERVAL_CODES))
+
+
+@feature(columns=("alone", "given_previous"))
+def rhythm_entropy(score: Score) -> tuple[float, float]:
+    """The same as `interval_entropy`, for the ratios of the melody's successive gaps."""
+    ratios = gap_ratios(score)
+    return _entropies(ratios, ratios[ratios.argmax()] + 1)
+
+
+@feature(columns=_RUN_LENGTHS)
+def repeated_interval_runs(score: Score) -> list[float]:
+    """Fraction of the melody's runs of 2, 4 and 8 intervals that have occurred before."""
+    return [_repeated(runs) for runs in run_hashes(melody(score).interval)]
+
+
+@feature(columns=_RUN_LENGTHS)
+def repeated_rhythm_runs(score: Score) -> list[float]:
+    """Fraction of the melody's runs of 2, 4 and 8 ratios of gaps that have occurred before."""
+    return [_repeated(runs) for runs in run_hashes(gap_ratios(score))]
+
+
+@feature
+def transposed_run_fraction(score: Score) -> float:
+    """Fraction of the melody's runs of four intervals that have occurred, but not at that pitch."""
+    line = melody(score)
+    runs = run_hashes(line.interval)[1]
+    return _repeated(runs) - _repeated(runs * _MIXERS[2] + line.pitch[: len(runs)])
+
+
+@feature(columns=[f"{what}_{lag}" for what in ("rhythm", "pitch") for lag in _LAGS], notation=True)
+def recurrence_after_bars(score: Score) -> np.ndarray:
+    """Fraction of melody notes with an onset, and their own pitch, 1, 2, 4 and 8 bars before."""
+    line, (tick, bar_ticks, *_) = melody(score), grid(score)
+    whole_bar = (score.bars.downbeat == score.bars.onset).cumsum()[score.bar_index[line.note]]
+    stride = bar_ticks[bar_ticks.argmax()]
+    place = np.maximum.accumulate(whole_bar * stride + tick[line.note])
+    earlier = place - stride * np.array(_LAGS)[:, None]
+    found = place.searchsorted(earlier)
+    same_time = place[found] == earlier
+    matches = np.concatenate((same_time, same_time & (line.pitch[found] == line.pitch)))
+    possible = np.tile(len(place) - place.searchsorted(place[0] + stride * np.array(_LAGS)), 2)
+    if not possible[0]:
+        raise Undefined("the melody is shorter than a bar")
+    return np.add.reduce(matches, axis=1) / np.where(possible, possible, np.nan)
+
+
+def run_hashes(symbols: np.ndarray) -> list[np.ndarray]:
+    """A hash of every run of 2 symbols, of 4 and of 8."""
+    hashes = []
+    for length, mixer in zip(_RUN_LENGTHS, _MIXERS, strict=True):
+        symbols = symbols[: -length // 2] * mixer + symbols[length // 2 :]
+        hashes.append(symbols)
+    return hashes
+
+
+def _repeated(runs: np.ndarray) -> float:
+    return 1 - len(set(runs.tolist())) / len(runs) if len(runs) else np.nan
+
+
+def _entropies(codes: np.ndarray, size: int) -> tuple[float, float]:
+    return entropy(codes), entropy(codes[:-1] * size + codes[1:]) - entropy(codes[:-1])

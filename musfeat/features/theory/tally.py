@@ -1,0 +1,59 @@
+"""Small statistics for these features. NumPy's own take several times as long on a tune."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from musfeat.errors import Undefined
+from musfeat.theory.names import degree_name, simplest_fifths
+
+DEGREES = tuple(degree_name(simplest_fifths(semitones)) for semitones in range(12))
+"""Labels for the twelve pitch classes above a tonic."""
+
+
+class Bins:
+    """Sorts whole numbers into listed values, with one more bin for all others."""
+
+    def __init__(self, values: Sequence[int]) -> None:
+        self._below = min(values) - 1
+        self._size = len(values) + 1
+        self._bins = np.full(max(values) - self._below + 2, len(values))
+        self._bins[np.array(values) - self._below] = range(len(values))
+
+    def shares(self, values: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+        return shares(self._bins.take(values - self._below, mode="clip"), self._size, weights)
+
+
+def with_other(labels: Iterable[str]) -> list[str]:
+    """The labels of the columns that `Bins.shares` returns."""
+    return [*labels, "other"]
+
+
+def shares(codes: np.ndarray, size: int, weights: np.ndarray | None = None) -> np.ndarray:
+    """The share of each code from 0 to `size` - 1."""
+    total = len(codes) if weights is None else np.add.reduce(weights)
+    if not total:
+        raise Undefined("nothing to count")
+    return np.bincount(codes, weights, size) / total
+
+
+def mean(values: np.ndarray, weights: np.ndarray | None = None) -> float:
+    total = len(values) if weights is None else float(np.add.reduce(weights))
+    if not total:
+        raise Undefined("nothing to average")
+    return float(np.add.reduce(values) if weights is None else values @ weights) / total
+
+
+def deviation(values: np.ndarray) -> float:
+    """The standard deviation."""
+    centred = values - mean(values)
+    return (float(centred @ centred) / len(values)) ** 0.5
+
+
+def entropy(codes: np.ndarray) -> float:
+    """The entropy in bits of small whole numbers that are not negative."""
+    if not len(codes):
+        raise Undefined("nothing to count")
+    counts = np.bincount(codes)
+    counts = counts[counts.nonzero()]
+    return float(counts @ np.log2(len(codes) / counts)) / len(codes)

@@ -1,0 +1,113 @@
+"""The key of a piece, how clear it is, and where the piece modulates."""
+
+import numpy as np
+
+from musfeat.errors import Undefined
+from musfeat.features.declaration import feature
+from musfeat.features.theory.tally import DEGREES, mean, shares
+from musfeat.score import Score
+from musfeat.theory.key import above_tonic, key, local_keys, note_weight
+from musfeat.theory.names import pitch_name, simplest_fifths
+
+_TONICS = [pitch_name(simplest_fifths(pitch_class)) for pitch_class in range(12)]
+_MODES = ("major", "minor")
+
+# In order of preference where the degree that tells two apart is absent.
+_CHURCH_MODES = {
+    "ionian": (0, 2, 4, 5, 7, 9, 11),
+    "aeolian": (0, 2, 3, 5, 7, 8, 10),
+    "mixolydian": (0, 2, 4, 5, 7, 9, 10),
+    "dorian": (0, 2, 3, 5, 7, 9, 10),
+    "lydian": (0, 2, 4, 6, 7, 9, 11),
+    "phrygian": (0, 1, 3, 5, 7, 8, 10),
+}
+_IN_MODE = np.array([np.isin(range(12), scale) for scale in _CHURCH_MODES.values()], float)
+
+
+@feature(values=_TONICS)
+def key_tonic(score: Score) -> str:
+    """The pitch class of the tonic, found from the notes."""
+    return _TONICS[key(score).tonic]
+
+
+@feature(values=_MODES)
+def key_mode(score: Score) -> str:
+    """Whether the key found from the notes is major or minor."""
+    return _MODES[key(score).mode]
+
+
+@feature
+def key_accidentals(score: Score) -> int:
+    """Sharps in the usual signature of the key found from the notes; negative for flats."""
+    found = key(score)
+    return found.fifths - 3 * found.mode
+
+
+@feature
+def key_clarity(score: Score) -> float:
+    """Correlation of the durations of the pitch classes with the profile of the key."""
+    return key(score).clarity
+
+
+@feature
+def key_margin(score: Score) -> float:
+    """How much better the key fits than the next best; near 0 the key is in doubt."""
+    return key(score).margin
+
+
+@feature(values=_CHURCH_MODES)
+def church_mode(score: Score) -> str:
+    """The diatonic scale on the tonic that holds most of the notes' duration."""
+    inside = _IN_MODE @ np.bincount(above_tonic(score), note_weight(score), 12)
+    return list(_CHURCH_MODES)[inside.round(9).argmax()]
+
+
+@feature(notation=True)
+def key_signature_surplus(score: Score) -> int:
+    """Sharps in the first signature beyond those of the key: 1 for G minor with one flat."""
+    if not score.keys:
+        raise Undefined("no key signature")
+    return (score.keys[0].sharps - key_accidentals(score) + 6) % 12 - 6
+
+
+@feature(notation=True)
+def key_signature_changes(score: Score) -> int:
+    """How often the key signature changes."""
+    if not score.keys:
+        raise Undefined("no key signature")
+    return sum(a.sharps != b.sharps for a, b in zip(score.keys, score.keys[1:], strict=False))
+
+
+@feature
+def modulation_rate(score: Score) -> float:
+    """Changes of local key in 100 notes."""
+    return 100 * (len(local_keys(score).start) - 1) / len(score.notes)
+
+
+@feature
+def number_of_local_keys(score: Score) -> int:
+    """How many different keys the piece passes through."""
+    passages = local_keys(score)
+    return len(set(zip(passages.tonic.tolist(), passages.mode.tolist(), strict=True)))
+
+
+@feature(columns=[f"{degree}_{mode}" for mode in _MODES for degree in DEGREES])
+def key_regions(score: Score) -> np.ndarray:
+    """Fraction of notes in each local key, named by its tonic's degree in the main key."""
+    passages = local_keys(score)
+    return shares(12 * passages.mode + passages.tonic, 24, passages.size)
+
+
+@feature
+def home_key_fraction(score: Score) -> float:
+    """Fraction of notes in passages that are in the main key."""
+    passages = local_keys(score)
+    return mean((passages.tonic == 0) & (passages.mode == key(score).mode), passages.size)
+
+
+@feature
+def mean_key_distance(score: Score) -> float:
+    """Mean steps round the circle of fifths between the signatures of local and main key."""
+    passages = local_keys(score)
+    sharper = 7 * passages.tonic - 3 * (passages.mode - key(score).mode)
+    return mean(abs((sharper + 6) % 12 - 6), passages.size)
