@@ -4,15 +4,14 @@ import numpy as np
 
 from musfeat.errors import Undefined
 from musfeat.features.declaration import feature
+from musfeat.features.jsymbolic.general_midi import DRUM_KEYS, DRUM_NAMES, PROGRAM_NAMES
 from musfeat.features.jsymbolic.playing import clock, is_midi, played, seconds_between
 from musfeat.features.jsymbolic.spans import union
 from musfeat.features.jsymbolic.statistics import spread
 from musfeat.piece import view
 from musfeat.score import Score
 
-PROGRAMS = range(128)
-DRUM_KEYS = range(35, 82)
-UNNAMED = len(PROGRAMS)
+UNNAMED = len(PROGRAM_NAMES)
 
 
 @view
@@ -40,7 +39,7 @@ def _program_counts(score: Score) -> np.ndarray:
 def drum_counts(score: Score) -> np.ndarray:
     notes = played(score)
     counts = np.bincount(notes.pitch[notes.pitched :], minlength=DRUM_KEYS.stop)
-    return counts[DRUM_KEYS.start : DRUM_KEYS.stop]
+    return counts[DRUM_KEYS]
 
 
 @view
@@ -55,7 +54,7 @@ def _spread_of_used(counts: np.ndarray, otherwise: str) -> float:
     return spread(used)
 
 
-@feature(jsymbolic="I-1", columns=PROGRAMS, notation=True)
+@feature(jsymbolic="I-1", columns=PROGRAM_NAMES, notation=True)
 def pitched_instruments_present(score: Score) -> np.ndarray:
     """For each General MIDI program, 1 if it plays a note, else 0.
 
@@ -64,32 +63,32 @@ def pitched_instruments_present(score: Score) -> np.ndarray:
     return np.sign(_program_counts(score))
 
 
-@feature(jsymbolic="I-2", columns=DRUM_KEYS, notation=True)
+@feature(jsymbolic="I-2", columns=DRUM_NAMES, notation=True)
 def unpitched_instruments_present(score: Score) -> np.ndarray:
     """For each General MIDI drum key from 35 to 81, 1 if it is struck, else 0."""
     return np.sign(drum_counts(score))
 
 
-@feature(jsymbolic="I-3", columns=PROGRAMS, notation=True)
+@feature(jsymbolic="I-3", columns=PROGRAM_NAMES, notation=True)
 def note_prevalence_of_pitched_instruments(score: Score) -> np.ndarray:
     """Fraction of all notes that each General MIDI program plays."""
     return _program_counts(score) / len(played(score).onset)
 
 
-@feature(jsymbolic="I-4", columns=DRUM_KEYS, notation=True)
+@feature(jsymbolic="I-4", columns=DRUM_NAMES, notation=True)
 def note_prevalence_of_unpitched_instruments(score: Score) -> np.ndarray:
     """Fraction of all notes that are on each General MIDI drum key from 35 to 81."""
     return drum_counts(score) / len(played(score).onset)
 
 
-@feature(jsymbolic="I-5", columns=PROGRAMS, notation=True)
+@feature(jsymbolic="I-5", columns=PROGRAM_NAMES, notation=True)
 def time_prevalence_of_pitched_instruments(score: Score) -> np.ndarray:
     """Fraction of the piece's seconds in which each General MIDI program sounds.
 
     Differs from jSymbolic: it rounds both times down to whole seconds before dividing.
     """
     if not _program_counts(score).any():
-        return np.zeros(len(PROGRAMS))
+        return np.zeros(len(PROGRAM_NAMES))
     notes, program = played(score), programs(score)
     order = np.lexsort((notes.onset[: notes.pitched], program))
     program, start, stop = union(

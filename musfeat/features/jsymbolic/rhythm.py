@@ -86,9 +86,9 @@ def note_density_per_quarter_note_per_voice(score: Score) -> float:
 def note_density_per_quarter_note_variability(score: Score) -> float:
     """Standard deviation of the notes per quarter note, over windows of eight quarter notes.
 
-    Differs from jSymbolic: each note counts once, in the window where it starts, and a last
-    window that is not whole is left out. jSymbolic's values show that it also counts notes in a
-    second window at the edges, and keeps the last one.
+    Differs from jSymbolic: here each note counts once, in the window where it starts, and a
+    last window that is not whole is left out. jSymbolic appears to keep that window, and to
+    count a note in every window that it touches.
     """
     notes, (order, _) = played(score), onsets(score)
     return density_spread(notes.onset[order] / score.resolution, notes.length / score.resolution, 8)

@@ -35,7 +35,7 @@ def tempi(score: Score) -> Histogram:
 def gaps(score: Score) -> np.ndarray:
     order, starts = onsets(score)
     notes = order[starts]
-    return _seconds_between(score, notes[:-1], notes[1:])
+    return _gaps_between(score, notes[:-1], notes[1:])
 
 
 @view
@@ -45,10 +45,10 @@ def channel_gaps(score: Score) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     notes, channel = order[starts], played(score).channel[starts]
     same = (channel[1:] == channel[:-1]).nonzero()[0]
     channel = channel[same]
-    return _seconds_between(score, notes[same], notes[same + 1]), channel, np.bincount(channel)
+    return _gaps_between(score, notes[same], notes[same + 1]), channel, np.bincount(channel)
 
 
-def _seconds_between(score: Score, earlier: np.ndarray, later: np.ndarray) -> np.ndarray:
+def _gaps_between(score: Score, earlier: np.ndarray, later: np.ndarray) -> np.ndarray:
     if not len(earlier):
         raise Undefined("only one onset")
     ticks, seconds = played(score).onset, clock(score).onset
