@@ -44,13 +44,17 @@ def predict(
     """Classify the pieces of any sources, or the rows of tables, with a folder of models.
 
     Args:
+        models: A folder from `train`, or "speech-music" for the model that ships with musfeat.
         learner: Which model to ask; by default the first that was trained, majority aside.
     """
+    given = [sources] if isinstance(sources, str | PathLike) else list(sources)
+    if models == "speech-music" and not Path(models, "manifest.json").exists():
+        return _speech_or_music(given, jobs, corpora, progress)
+
     from musfeat.learning.dataset import Dataset, conformed
     from musfeat.learning.evaluation import leading
     from musfeat.learning.store import COLUMNS, StoredModels
 
-    given = [sources] if isinstance(sources, str | PathLike) else list(sources)
     stored = StoredModels(models)
     model = stored.model(leading(stored.names([learner.casefold()] if learner else ())))
     columns, header = stored.columns(), stored.folder / COLUMNS
@@ -74,6 +78,17 @@ def predict(
         prediction
         for data in found
         for prediction in _predictions(model, conformed(data, columns, str(header)))
+    ]
+
+
+def _speech_or_music(
+    sources: list[StrPath], jobs: int | None, corpora: StrPath | None, progress: Progress
+) -> list[Prediction]:
+    from musfeat.pipeline.speech_music import classify
+
+    return [
+        Prediction(*about, max(given, key=given.__getitem__, default=None), given)
+        for about, given in classify(sources, jobs, corpora, progress)
     ]
 
 

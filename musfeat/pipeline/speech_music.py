@@ -1,6 +1,8 @@
 """The shipped model that tells speech from music: a logistic regression kept as plain arrays."""
 
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +10,10 @@ import numpy as np
 from musfeat.errors import MusfeatError
 from musfeat.features.audio import bands, harmonicity, modulation, spectral
 from musfeat.files import StrPath, atomic_write
+from musfeat.pipeline.extract import extract
+from musfeat.progress import Progress
 from musfeat.recording import Recording
+from musfeat.tables.read import read_table
 
 CLASSES = ("music", "speech")
 SHIPPED = Path(__file__).with_suffix(".npz")
@@ -60,3 +65,23 @@ class SpeechMusicModel(NamedTuple):
             if arrays["version"] != FORMAT_VERSION or arrays["columns"].tolist() != _COLUMNS:
                 raise MusfeatError(f"{path} is from another version; run: make speech-music")
             return cls(*(arrays[name] for name in cls._fields))
+
+
+def classify(
+    sources: Sequence[StrPath], jobs: int | None, corpora: StrPath | None, progress: Progress
+) -> Iterator[tuple[tuple[str, str, str], dict[str, float]]]:
+    """Each recording's id, title and status, with its probabilities if it could be measured."""
+    model = SpeechMusicModel.load()
+    with TemporaryDirectory(prefix="musfeat-") as folder:
+        path = Path(folder, "new.parquet")
+        names = [feature.name for feature in FEATURES]
+        extract(sources, path, features=names, jobs=jobs, corpora=corpora, progress=progress)
+        table = read_table(path)
+    numeric = [column.name for column in table.columns if column.type != "string"]
+    rows = table.numbers[:, [numeric.index(name) for f in FEATURES for name in f.columns]]
+    about = zip(table.texts["id"], table.texts["title"], table.texts["status"], strict=True)
+    for (id_, title, status), shares in zip(about, model.probabilities(rows), strict=True):
+        if np.isfinite(shares).all():
+            yield (id_, title, status), dict(zip(CLASSES, shares.tolist(), strict=True))
+        else:
+            yield (id_, title, "too short" if status == "ok" else status), {}

@@ -22,7 +22,7 @@ def without_silence(samples: Samples, rate: int) -> Iterator[np.ndarray]:
     step = round(rate * _STEP_SECONDS)
     power = _power_by_step(samples, step)
     loud = np.pad(power > power.max() * _SILENT_BELOW_LOUDEST, _MARGIN_STEPS)
-    kept = sliding_window_view(loud, 2 * _MARGIN_STEPS + 1).any(axis=1)
+    kept = sliding_window_view(loud, 2 * _MARGIN_STEPS + 1).max(axis=1)
     position = 0
     for block in samples.blocks():
         yield block[kept[np.arange(position, position + len(block)) // step]]

@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 def predict(models: str, sources: tuple[str, ...], as_json: bool, **settings: Any) -> None:
     """Give classes and probabilities for new pieces.
 
-    MODELS is a folder from train. A SOURCE may also be a table with the models' columns.
+    MODELS is a folder from train, or speech-music for the shipped model that tells speech from
+    music. A SOURCE may also be a table with the models' columns.
 
     \b
     Example:
