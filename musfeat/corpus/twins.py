@@ -12,15 +12,19 @@ from musfeat.progress import counted, log
 SKETCH_SIZE = 128
 """A sketch of this size may be only the smallest hashes of a larger set."""
 
-TWIN_SIMILARITY = 0.35
+FEWEST_SHARED = 8
+"""Sharing fewer hashes is chance, unless the sketches are equal."""
 
-_FAMILY_SIMILARITY = 0.12
+TWIN_SIMILARITY = 0.25
+_SURE_SIMILARITY = 0.5
+"""What is asked of pieces in a style so narrow that they all have much in common."""
+
 _FREE_SIZE = 20
 """Up to this size, a twin of any member joins a group without further questions."""
 _LARGEST_SHARE = 0.1
 
 _MIN_HASHES = 64
-_ESTIMATE_MARGIN = 0.14
+_ESTIMATE_MARGIN = 0.11
 _MOST_MISSES = 8
 _HASHED_AT_ONCE = 512
 
@@ -101,7 +105,7 @@ def similarity(one: np.ndarray, other: np.ndarray) -> float:
     if ends := [sketch[-1] for sketch in (one, other) if len(sketch) == SKETCH_SIZE]:
         both = both[: both.searchsorted(min(ends), "right")]
     shared = np.count_nonzero(both[1:] == both[:-1])
-    return shared / (len(both) - shared) if shared else 0.0
+    return shared / (len(both) - shared) if shared >= FEWEST_SHARED else 0.0
 
 
 def _equal_pairs(keys: Sequence[str | bytes]) -> Iterator[tuple[int, int]]:
@@ -125,17 +129,20 @@ def _find_twins(
 
     copies = {copy for _, copy in same_sketch}
     pieces = [piece for piece, key in enumerate(keys) if key and piece not in copies]
+    signatures = _signatures([sketches[piece] for piece in pieces])
+    thresholds = _thresholds(signatures)
     misses = [0] * len(fingerprints)
-    for first, second in _candidates([sketches[piece] for piece in pieces]):
+    for first, second in _candidates(signatures):
         one, other = pieces[first], pieces[second]
         roots = twins.root(one), twins.root(other)
         # Likelier pairs come first, so a piece that keeps missing has no twin left to find.
         if roots[0] == roots[1] or min(misses[one], misses[other]) >= _MOST_MISSES:
             continue
+        threshold = max(thresholds[first], thresholds[second])
         # A large set takes only what resembles its founder too, which cuts chains of variants.
-        if similarity(sketches[one], sketches[other]) >= TWIN_SIMILARITY and (
+        if similarity(sketches[one], sketches[other]) >= threshold and (
             twins.size[roots[0]] + twins.size[roots[1]] <= _FREE_SIZE
-            or similarity(sketches[roots[0]], sketches[roots[1]]) >= _FAMILY_SIMILARITY
+            or similarity(sketches[roots[0]], sketches[roots[1]]) >= threshold / 2
         ):
             twins.join(one, other)
             links.append((one, other))
@@ -145,15 +152,22 @@ def _find_twins(
     return twins, links
 
 
-def _candidates(sketches: list[np.ndarray]) -> Iterator[tuple[int, int]]:
+def _thresholds(signatures: np.ndarray) -> list[float]:
+    """For each sketch the similarity that makes a twin: well above what it has with any piece."""
+    agreeing = np.zeros(len(signatures))
+    for values in signatures.T:
+        agreeing += np.bincount(values)[values] - 1
+    # In a handful of pieces, the twins themselves would pass for the style.
+    usual = agreeing / _MIN_HASHES / (len(signatures) + _FREE_SIZE)
+    return np.clip(0.15 + 4 * usual, TWIN_SIMILARITY, _SURE_SIMILARITY).tolist()
+
+
+def _candidates(signatures: np.ndarray) -> Iterator[tuple[int, int]]:
     """Pairs that may be twins, likeliest first: a fixed number a sketch, however alike all are.
 
     Sorting by a few MinHash values at a time makes neighbours of sketches that share them.
     """
-    count = len(sketches)
-    if count < 2:
-        return
-    signatures = _signatures(sketches)
+    count = len(signatures)
     found = []
     for start in range(_MIN_HASHES):
         band = signatures[:, (start + np.arange(4)) % _MIN_HASHES].astype(np.uint64)

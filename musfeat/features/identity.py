@@ -7,7 +7,7 @@ from importlib import import_module
 
 import numpy as np
 
-from musfeat.corpus.twins import SKETCH_SIZE
+from musfeat.corpus.twins import FEWEST_SHARED, SKETCH_SIZE
 from musfeat.errors import Undefined
 from musfeat.features.lyrics.tokens import words
 from musfeat.piece import Piece
@@ -22,8 +22,6 @@ _TOGETHER = 0.04
 
 _INTERVAL_RUN = 5
 _WORD_RUN = 3
-_FEWEST_RUNS = 8
-"""With fewer different runs, sharing some of them is chance."""
 
 # Odd constants with well-mixed bits, one for each place in a run.
 _MIXERS = np.array(
@@ -99,7 +97,7 @@ def _sampled_runs(symbols: np.ndarray, length: int) -> np.ndarray:
     hashes = np.convolve(symbols.astype(np.uint64), _MIXERS[:length], "valid")
     hashes = (hashes ^ (hashes >> np.uint64(29))) * _MIXERS[-1]
     runs = _distinct((hashes >> np.uint64(32)).astype(np.uint32))
-    if len(runs) < _FEWEST_RUNS:
+    if len(runs) < FEWEST_SHARED:
         return np.array([zlib.crc32(symbols.astype("<i8").tobytes())], np.uint32)
     return runs[:SKETCH_SIZE]
 

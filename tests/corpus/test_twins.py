@@ -62,6 +62,12 @@ def test_thousands_of_near_copies_are_one_group():
     assert groups == ["0"] * 2000 + ["2000"]
 
 
+def test_pieces_in_a_narrow_style_are_not_twins():
+    random = np.random.default_rng(0)
+    sketches = [np.sort(random.choice(HASHES[:150], 60, replace=False)) for _ in range(200)]
+    assert len(set(merged(sketches))) > 195
+
+
 def test_every_planted_pair_is_found_among_strangers():
     sketches = [sketch(200 * (n % 1000) + 20 * (n // 1000)) for n in range(2000)]
     assert merged(sketches) == [str(n % 1000) for n in range(2000)]

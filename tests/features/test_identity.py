@@ -58,7 +58,8 @@ def test_a_variant_is_a_twin_and_another_tune_is_not():
 
 def test_short_pieces_are_twins_only_when_all_intervals_agree():
     scale, higher, other = (sketch(abc(body)) for body in ("CDEFGAB", "GABcde^f", "CDEFGAc"))
-    assert (similarity(scale, higher), similarity(scale, other)) == (1, 0)
+    assert scale.tolist() == higher.tolist() != other.tolist()
+    assert len(scale) == 1
 
 
 def test_the_sketch_of_a_long_piece_is_small():
