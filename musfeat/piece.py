@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import wraps
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar, get_args
 
 Kind = Literal["score", "audio", "lyrics"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
 
 
 class Document(NamedTuple):

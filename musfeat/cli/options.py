@@ -50,3 +50,8 @@ plugins = click.option(
     type=click.Path(),
     help="A Python file with features of your own. May be repeated.",
 )
+
+
+def given(values: dict[str, Any]) -> dict[str, Any]:
+    """The options that the user gave, so that defaults stand once, in the Python functions."""
+    return {name: value for name, value in values.items() if value is not None}

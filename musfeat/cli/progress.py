@@ -1,32 +1,31 @@
 """Progress on standard error: a bar on a terminal, an occasional plain line in a log."""
 
 import sys
-import time
 from typing import Any
 
-LOG_EVERY_SECONDS = 30
+from musfeat.progress import LoggedProgress
 
 
-class ShowProgress:
+class ShowProgress(LoggedProgress):
     """A `Progress` callback."""
 
-    def __init__(self) -> None:
-        self.bar: Any = None
-        self.last_line = time.monotonic()
+    _bar: Any = None
+    _what = ""
 
     def __call__(self, what: str, done: int, total: int) -> None:
-        if sys.stderr.isatty():
+        if not sys.stderr.isatty():
+            return super().__call__(what, done, total)
+        if self._bar is not None and (what != self._what or done >= total):
+            self._bar.close()
+            self._bar = None
+        if done < total:
             self._draw(what, done, total)
-        elif time.monotonic() - self.last_line > LOG_EVERY_SECONDS:
-            self.last_line = time.monotonic()
-            print(f"{time.strftime('%F %T')} {done:,} of {total:,} {what}", file=sys.stderr)
+        return None
 
     def _draw(self, what: str, done: int, total: int) -> None:
         from tqdm import tqdm
 
-        if self.bar is None:
-            self.bar = tqdm(total=total, initial=done, unit=f" {what}", leave=False)
-        self.bar.update(done - self.bar.n)
-        if done >= total:
-            self.bar.close()
-            self.bar = None
+        if self._bar is None:
+            self._bar = tqdm(total=total, initial=done, unit=f" {what}", leave=False)
+            self._what = what
+        self._bar.update(done - self._bar.n)

@@ -71,7 +71,7 @@ class ScoreBuilder:
             format=self.format,
             encoder=self.encoder,
             fields=self.fields,
-            text="\n".join([*_sung_verses(syllables), *self.verses]).strip(),
+            text="\n".join([*sung_verses(syllables), *self.verses]).strip(),
             notices=self.notices,
             notes=pitched,
             graces=graces,
@@ -98,11 +98,6 @@ class ScoreBuilder:
 def note_table(rows: Sequence[Sequence[float]]) -> np.ndarray:
     """Rows laid out as `WrittenNote`, as an array."""
     return np.fromiter(chain.from_iterable(rows), float, 8 * len(rows)).reshape(-1, 8)
-
-
-def check_note_count(count: int) -> None:
-    if count > MAX_NOTES:
-        raise ReadError(f"more than {MAX_NOTES:,} notes; split the file")
 
 
 def check_note_count(count: int) -> None:
@@ -183,7 +178,7 @@ def _changes(marks: Iterable[Change]) -> list[Change]:
     return changes
 
 
-def _sung_verses(syllables: list[Syllable]) -> Iterable[str]:
+def sung_verses(syllables: list[Syllable]) -> Iterable[str]:
     verses: dict[tuple[int, int], list[str]] = {}
     for syllable in syllables:
         words = verses.setdefault((syllable.part, syllable.verse), [])

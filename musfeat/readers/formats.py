@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import NamedTuple
 
+from musfeat.errors import ReadError
 from musfeat.piece import Document, Kind, Piece
 
 MAX_FILE_BYTES = 256 << 20
@@ -71,6 +72,12 @@ def read(document: Document, options: ReadOptions = ReadOptions()) -> Piece:
     format = FORMATS[document.suffix]
     by_music21 = format.kind == "score" and options.reader == "music21"
     reader = import_module(f"musfeat.readers.{'through_music21' if by_music21 else format.reader}")
-    piece = reader.read(document, options) if format.kind == "audio" else reader.read(document)
+    try:
+        piece = reader.read(document, options) if format.kind == "audio" else reader.read(document)
+    except (ReadError, MemoryError):
+        raise
+    except Exception as error:
+        # A fault of a reader, or of its library, must cost one piece and not the run.
+        raise ReadError(f"the reader failed with {type(error).__name__}: {error!s:.200}") from error
     piece.document = document
     return piece

@@ -1,0 +1,127 @@
+"""Reading a checkpoint: which records its parts hold, and their values."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from musfeat.arrow import from_numbers
+from musfeat.batch import parts
+from musfeat.batch.records import PROVISIONAL
+from musfeat.errors import MusfeatError
+from musfeat.progress import log
+
+
+class CheckpointChanged(MusfeatError):
+    """A part went while it was in use, as when another run merges parts. Look again."""
+
+
+class _Part(NamedTuple):
+    path: Path
+    footer: pq.FileMetaData
+    columns: frozenset[str]
+    slots: np.ndarray
+    """For each row, the number of its key; -1 for a key that nobody asked about."""
+
+
+class Found(NamedTuple):
+    """Some records of one column."""
+
+    column: str
+    positions: np.ndarray
+    """Where their keys stand among those that were asked for."""
+    records: pa.StructArray
+
+    def flat(self, name: str) -> pa.Array:
+        """One of the lists of every record, end to end."""
+        return self.records.field(name).flatten()
+
+    def lists(self, name: str) -> Iterator[tuple[int, list]]:
+        """Each record's position and one of its lists."""
+        return zip(self.positions.tolist(), self.records.field(name).to_pylist(), strict=True)
+
+
+class Checkpoint:
+    """What a folder of parts holds for some keys. A key may be among them more than once."""
+
+    def __init__(self, folder: Path, keys: Sequence[str]) -> None:
+        self.folder = folder
+        self._slot_of = {key: slot for slot, key in enumerate(dict.fromkeys(keys))}
+        self._slots = np.array([self._slot_of[key] for key in keys], np.int64)
+        self._parts: dict[Path, _Part] = {}
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Take in new parts, forget those that are gone and remove those that are damaged."""
+        # A merged part is written before its sources go, so a stable listing lacks nothing.
+        while (paths := parts.listed(self.folder)) != list(self._parts):
+            opened = {path: self._parts.get(path) or self._open(path) for path in paths}
+            self._parts = {path: part for path, part in opened.items() if part}
+            if len(self._parts) == len(paths) and all(path.exists() for path in paths):
+                return
+
+    def _open(self, path: Path) -> _Part | None:
+        try:
+            file = parts.verified(path)
+        except FileNotFoundError:
+            return None
+        except parts.Damaged:
+            log.warning("%s is damaged; its pieces will be computed again", path)
+            path.unlink(missing_ok=True)
+            return None
+        keys = file.read([parts.KEY], use_threads=False)[0].to_pylist()
+        slots = np.array([self._slot_of.get(key, -1) for key in keys], np.int32)
+        return _Part(path, file.metadata, frozenset(file.schema_arrow.names), slots)
+
+    def has(self, column: str, provisional: bool = True) -> np.ndarray:
+        """For each key, whether the column is stored."""
+        stored = np.zeros(len(self._slot_of) + 1, bool)
+        for part in self._parts.values():
+            if column in part.columns or (provisional and column + PROVISIONAL in part.columns):
+                stored[part.slots] = True
+        return stored[self._slots]
+
+    def gather(
+        self, columns: Sequence[str], chosen: np.ndarray, only: str = "", every: bool = False
+    ) -> Iterator[Found]:
+        """The records of the keys at the indices `chosen`, a part and a column at a time.
+
+        `only` names the one list to read. With `every`, a record that was stored several times
+        comes each time.
+        """
+        wanted = self._slots[chosen]
+        served = {column: np.zeros(len(wanted), bool) for column in columns}
+        row_of_slot = np.full(len(self._slot_of) + 1, -1, np.int32)
+        for suffix in ("", PROVISIONAL):
+            for part in self._parts.values():
+                offered = [column for column in columns if column + suffix in part.columns]
+                if not offered:
+                    continue
+                row_of_slot[part.slots] = np.arange(len(part.slots))
+                rows = row_of_slot[wanted]
+                row_of_slot[part.slots] = -1
+                here = (rows >= 0).nonzero()[0]
+                needed = {c: at for c in offered if len(at := here[every | ~served[c][here]])}
+                if not needed:
+                    continue
+                table = self._read(part, [c + suffix + (only and f".{only}") for c in needed])
+                for column, positions in needed.items():
+                    served[column][positions] = True
+                    records = _taken(table[column + suffix].chunk(0), rows[positions])
+                    yield Found(column, positions, records)
+
+    def _read(self, part: _Part, columns: list[str]) -> pa.Table:
+        try:
+            return parts.read(part.path, columns, part.footer).combine_chunks()
+        except (OSError, pa.ArrowInvalid) as error:
+            del self._parts[part.path]
+            raise CheckpointChanged(f"{part.path} changed while in use; run again") from error
+
+
+def _taken(records: pa.StructArray, rows: np.ndarray) -> pa.StructArray:
+    if (np.diff(rows) == 1).all():
+        return records.slice(int(rows[0]), len(rows))
+    return records.take(from_numbers(rows))

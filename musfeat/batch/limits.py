@@ -1,0 +1,46 @@
+"""How much of the machine the workers may use."""
+
+import os
+import re
+import sys
+from dataclasses import dataclass
+
+from musfeat.errors import UsageError
+
+DEFAULT_TIMEOUT = 600.0
+
+_ALLOCATIONS = ("SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE", "NSLOTS", "NCPUS", "LSB_DJOB_NUMPROC")
+_SIZE = re.compile(r"\s*(\d+(?:\.\d+)?)\s*([KMGT]?)(?:i?B)?\s*", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Limits:
+    jobs: int
+    timeout: float
+    """Seconds for one job."""
+    memory: int | None
+    """Bytes for one worker."""
+
+    @classmethod
+    def of(
+        cls, jobs: int | None, timeout: float = DEFAULT_TIMEOUT, memory: str | None = None
+    ) -> "Limits":
+        """Limits from what a user gave, or `UsageError`."""
+        if (jobs is not None and jobs < 1) or not timeout > 0:
+            raise UsageError("--jobs and --timeout must be above 0")
+        return cls(jobs or usable_cores(), timeout, None if memory is None else _bytes(memory))
+
+
+def usable_cores() -> int:
+    """The cores that this process may run on, or fewer if a scheduler allotted fewer."""
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    allotted = (os.environ.get(name, "") for name in _ALLOCATIONS)
+    return max(1, min(cores, next((int(n) for n in allotted if n.isdecimal()), cores)))
+
+
+def _bytes(size: str) -> int:
+    """A plain number is megabytes, as it is to Slurm."""
+    match = _SIZE.fullmatch(size)
+    if not match or not float(match[1]):
+        raise UsageError(f"--memory {size} is not a size; write it as 500M or 4G")
+    return int(float(match[1]) * 1024 ** (1 + "KMGT".index(match[2].upper() or "M")))

@@ -1,0 +1,50 @@
+"""What a job gives back, and many such records packed into flat arrays for the way home."""
+
+from collections.abc import Iterable
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+PROVISIONAL = "!"
+"""A column whose name ends in it stands in for the plain one until that is stored."""
+
+Values = np.ndarray | list[str]
+Record = dict[str, dict[str, Values]]
+"""For each checkpoint column, its named lists of numbers or of strings."""
+
+
+class Lists(NamedTuple):
+    """One list a record, end to end."""
+
+    lengths: list[int]
+    values: Values
+
+
+class Batch(NamedTuple):
+    """Records that have the same columns."""
+
+    keys: list[str]
+    columns: dict[str, dict[str, Lists]]
+
+
+def pack(records: Iterable[tuple[str, Record]]) -> list[Batch]:
+    """Batches from keys and their records. Pickling each small array would cost more than it."""
+    alike: dict[tuple[str, ...], dict[str, Record]] = {}
+    for key, record in records:
+        alike.setdefault(tuple(record), {})[key] = record
+    return [_batch(group) for group in alike.values()]
+
+
+def _batch(records: dict[str, Record]) -> Batch:
+    rows = list(records.values())
+    columns = {
+        column: {name: _lists([row[column][name] for row in rows]) for name in lists}
+        for column, lists in rows[0].items()
+    }
+    return Batch(list(records), columns)
+
+
+def _lists(each: list[Values]) -> Lists:
+    flat = list(chain.from_iterable(each)) if isinstance(each[0], list) else np.concatenate(each)
+    return Lists([len(values) for values in each], flat)

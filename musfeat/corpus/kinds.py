@@ -1,0 +1,64 @@
+"""Which of a source's files are meant, where scores, recordings and texts lie together."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from musfeat.corpus.documents import load
+from musfeat.corpus.sources import File, Source
+from musfeat.errors import MusfeatError, NotMusic, ReadError
+from musfeat.piece import Kind
+from musfeat.progress import counted, log
+from musfeat.readers.formats import FORMATS
+
+NOUNS: dict[Kind, str] = {"score": "score file", "audio": "recording", "lyrics": "text file"}
+
+_SHEETS = (".csv", ".tsv")
+_MOSTLY_NOT_MUSIC = (*_SHEETS, ".md")
+_PAPERWORK = re.compile(r"(^|/)(read[ _-]?me|licen[cs]e|copying)[^/]*\.(txt|md)$", re.IGNORECASE)
+_STRAY_TEXTS_SHARE = 1 / 3
+
+
+def choose_kind(sources: Sequence[Source], allowed: Sequence[Kind]) -> tuple[Kind, list[Source]]:
+    """The one kind among `allowed` that the sources hold, and the sources with only its files."""
+    files = [file for source in sources for file in _without_paperwork(source)]
+    found = Counter(_kind(file) for file in files if file.suffix not in _MOSTLY_NOT_MUSIC)
+    if not found.keys() & set(allowed):
+        found += Counter(_kind(f) for f in files if f.suffix in _SHEETS and _has_lyrics(f))
+    if not found:
+        found = Counter(_kind(file) for file in files if file.suffix not in _SHEETS)
+    where = ", ".join(source.name for source in sources)
+    held = " and ".join(counted(count, NOUNS[kind]) for kind, count in found.items())
+    kinds = [kind for kind in allowed if kind in found]
+    if not kinds:
+        wanted = " or ".join(f"{NOUNS[kind]}s" for kind in allowed)
+        remedy = "check the path, --features and --kind" if held else "a CSV needs a text column"
+        raise MusfeatError(f"{where} holds no {wanted}{held and f', but {held}'}; {remedy}")
+    if len(kinds) > 1 and 0 < found["lyrics"] <= _STRAY_TEXTS_SHARE * found.total():
+        kinds = [kind for kind in kinds if kind != "lyrics"]
+    if len(kinds) > 1:
+        choices = " or ".join(f"--kind {kind}" for kind in kinds)
+        raise MusfeatError(f"{where} mixes {held}; choose with {choices}")
+    for kind in found.keys() - set(kinds):
+        log.info("left out %s; --kind %s takes them", counted(found[kind], NOUNS[kind]), kind)
+    return kinds[0], [
+        replace(source, files=[f for f in _without_paperwork(source) if _kind(f) == kinds[0]])
+        for source in sources
+    ]
+
+
+def _kind(file: File) -> Kind:
+    return FORMATS[file.suffix].kind
+
+
+def _without_paperwork(source: Source) -> list[File]:
+    return [file for file in source.files if source.loose or not _PAPERWORK.search(file.name)]
+
+
+def _has_lyrics(sheet: File) -> bool:
+    try:
+        load(sheet)
+    except ReadError as error:
+        return not isinstance(error, NotMusic)
+    return True

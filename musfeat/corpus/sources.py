@@ -1,0 +1,223 @@
+"""From what the user calls a SOURCE to the files below it."""
+
+import os
+import sys
+import unicodedata
+import zipfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from musfeat.errors import MusfeatError, UsageError, suggestion
+from musfeat.files import StrPath, decode
+from musfeat.readers.formats import FORMATS
+
+if TYPE_CHECKING:
+    from musfeat.corpus.named import Corpus
+
+STANDARD_INPUT = "-"
+BUNDLED = "music21:"
+
+
+class File(NamedTuple):
+    name: str
+    """The path below the source, with forward slashes and composed accents."""
+    path: str
+    """On disk; for a member of an archive, the archive's."""
+    member: str = ""
+
+    @property
+    def suffix(self) -> str:
+        return self.name[self.name.rfind(".") :].lower()
+
+    def __str__(self) -> str:
+        return f"{self.path}/{self.name}" if self.member else self.path
+
+
+@dataclass(eq=False)
+class Source:
+    name: str
+    files: list[File]
+    """In sorted order."""
+    corpus: "Corpus | None" = None
+    loose: bool = False
+    """Whether the user named each file, rather than a place to look in."""
+    others: list[str] = field(default_factory=list)
+    """The names of the files there that no reader takes."""
+
+
+def as_arguments(sources: StrPath | Sequence[StrPath]) -> tuple[str, ...]:
+    """One source or several as strings, with `-` replaced by the paths on standard input."""
+    given = [sources] if isinstance(sources, str | os.PathLike) else sources
+    arguments: list[str] = []
+    for source in map(os.fspath, given):
+        if source == STANDARD_INPUT:
+            lines = decode(sys.stdin.buffer.read()).replace("\0", "\n").split("\n")
+            arguments += [
+                line if Path(line).exists() else _typed(line) for line in lines if line.strip()
+            ]
+        else:
+            arguments.append(source)
+    if not arguments:
+        raise UsageError("no source was given; name a folder or file, or list paths after -")
+    return tuple(arguments)
+
+
+def _typed(path: str) -> str:
+    return path.strip().strip('"').replace("\\", "/")
+
+
+def find_sources(arguments: Sequence[str], corpora: StrPath | None = None) -> list[Source]:
+    """The sources in the order given. All single files are one source, in sorted order."""
+    sources, loose = [], []
+    for argument in dict.fromkeys(arguments):
+        if os.path.isfile(argument) and not argument.lower().endswith(".zip"):  # noqa: PTH113
+            loose.append(argument)
+        elif argument.startswith(BUNDLED) or (Path(argument).exists() and not _is_bare(argument)):
+            sources.append(_place(argument, Path()))
+        else:
+            sources.append(_named(argument, corpora))
+    if loose:
+        source = _of_loose_files(loose)
+        if not source.files:
+            raise MusfeatError(f"{loose[0]} is in no format that musfeat reads; {_formats()}")
+        sources.append(source)
+    return sources
+
+
+def _is_bare(argument: str) -> bool:
+    """Whether it could be the name of a corpus as well as of a folder."""
+    return Path(argument).name == argument and not Path(argument).suffix
+
+
+def _named(name: str, corpora: StrPath | None) -> Source:
+    from musfeat.corpus.named import named_corpora
+
+    known = named_corpora(corpora)
+    corpus = known.get(name)
+    if Path(name).exists():
+        # The user's own music comes first, but not a folder of results with a corpus's name.
+        folder = _place(name, Path(), allow_empty=corpus is not None)
+        own_entry = corpus and Path(corpus.folder, corpus.source).resolve().is_relative_to(
+            Path(name).resolve()
+        )
+        if not corpus or (folder.files and not own_entry):
+            return folder
+    if corpus is None:
+        folders = [path.name for path in Path().iterdir() if path.is_dir()]
+        remedy = suggestion(name, [*known, *folders]) if _is_bare(name) else "check the path"
+        raise MusfeatError(f"{name} is no file, folder or corpus; {remedy}")
+    source = _place(corpus.source.replace("\\", "/"), Path(corpus.folder))
+    files = [
+        file
+        for file in source.files
+        if (not corpus.include or _matches(file, corpus.include))
+        and not _matches(file, corpus.exclude)
+    ]
+    if not files:
+        raise MusfeatError(f"corpus {name} has no files; check its include and exclude patterns")
+    return Source(name, files[: corpus.first], corpus)
+
+
+def _matches(file: File, patterns: str | list[str]) -> bool:
+    return any(
+        fnmatchcase(file.name.casefold(), _composed(pattern).replace("\\", "/").casefold())
+        for pattern in ([patterns] if isinstance(patterns, str) else patterns)
+    )
+
+
+def _place(argument: str, base: Path, allow_empty: bool = False) -> Source:
+    path = (
+        _bundled(argument) if argument.startswith(BUNDLED) else base / Path(argument).expanduser()
+    )
+    if path.is_dir():
+        found = list(_walk(str(path), "", set()))
+    elif not path.exists():
+        raise MusfeatError(f"{path} is no file or folder; check the path")
+    elif path.suffix.lower() == ".zip":
+        found = _members(path)
+    else:
+        found = [File(_composed(path.name), str(path))]
+    source = _source(argument, found)
+    if not source.files and not allow_empty:
+        raise MusfeatError(f"{argument} holds no music; {_formats()}")
+    return source
+
+
+def _source(name: str, found: list[File], loose: bool = False) -> Source:
+    files = sorted(file for file in found if file.suffix in FORMATS)
+    others = [file.name for file in found if file.suffix not in FORMATS]
+    return Source(name, files, loose=loose, others=others)
+
+
+def _formats() -> str:
+    return "use files such as .abc, .krn, .musicxml, .mxl, .mid, .mei, .wav or .txt"
+
+
+def _bundled(argument: str) -> Path:
+    """A folder of music21's corpus, found without importing music21."""
+    spec = find_spec("music21")
+    if spec is None or spec.origin is None:
+        raise MusfeatError(f"{argument} needs music21; install it with pip")
+    root = Path(spec.origin).parent / "corpus"
+    name = argument.removeprefix(BUNDLED)
+    for path in (root / name, *sorted(root.glob(f"{name}.*"))):
+        if path.exists():
+            return path
+    folders = [
+        path.name for path in sorted(root.iterdir()) if path.is_dir() and path.name[0] != "_"
+    ]
+    raise MusfeatError(f"music21's corpus has no {name}; {suggestion(name, folders)}")
+
+
+def _walk(folder: str, below: str, seen: set[str]) -> Iterator[File]:
+    """Links are followed, except to a folder that is being walked already."""
+    real = os.path.realpath(folder)
+    if real in seen:
+        return
+    with os.scandir(folder) as entries:
+        visible = [entry for entry in entries if not _is_clutter(entry.name)]
+    for entry in visible:
+        name = below + _composed(entry.name)
+        if entry.is_dir():
+            yield from _walk(entry.path, f"{name}/", seen | {real})
+        elif entry.is_file() or entry.is_symlink():
+            yield File(name, entry.path)
+
+
+def _members(path: Path) -> list[File]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = [info for info in archive.infolist() if not info.is_dir()]
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        raise MusfeatError(f"{path} is not a whole zip archive; copy or pack it again") from None
+    files = []
+    for info in members:
+        # Without bit 11 zipfile assumes code page 437, though macOS writes UTF-8 there.
+        name = info.filename if info.flag_bits & 1 << 11 else decode(info.filename.encode("cp437"))
+        name = _composed(name).replace("\\", "/").removeprefix("./")
+        if not any(map(_is_clutter, name.split("/"))):
+            files.append(File(name, str(path), info.filename))
+    return files
+
+
+def _of_loose_files(paths: list[str]) -> Source:
+    """Their names start below the folder that they have in common."""
+    given = {os.path.abspath(path): path for path in paths}  # noqa: PTH100
+    common = os.path.commonprefix(list(given))
+    start = common.rfind(os.sep) + 1
+    files = [File(_composed(full[start:]).replace(os.sep, "/"), given[full]) for full in given]
+    if len(files) > 1:
+        files = [file for file in files if not any(map(_is_clutter, file.name.split("/")))]
+    return _source(paths[0] if len(paths) == 1 else common[:start], files, loose=len(files) == 1)
+
+
+def _is_clutter(name: str) -> bool:
+    return name.startswith((".", "~$")) or name == "__MACOSX" or name.endswith(".checkpoint")
+
+
+def _composed(name: str) -> str:
+    return name if name.isascii() else unicodedata.normalize("NFC", decode(os.fsencode(name)))

@@ -1,0 +1,113 @@
+"""Filling a table's rows from a checkpoint, a slab at a time, so that memory stays bounded."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from musfeat.arrow import from_numbers, from_strings, offsets, to_numbers
+from musfeat.batch.checkpoint import Checkpoint, Found
+from musfeat.errors import MusfeatError
+from musfeat.features.family import Family
+from musfeat.progress import examples, log
+from musfeat.tables.table import Column
+
+_SLAB_CELLS = 1 << 24
+_NOWHERE = from_numbers(np.array([-1], np.int32))[0]
+
+
+class Assembler:
+    """Knows where each stored value goes among `columns`, none of which is a string."""
+
+    def __init__(self, columns: Sequence[Column], families: Sequence[Family]) -> None:
+        self._columns = columns
+        self._families = {family.stored_as: family for family in families}
+        counted: dict[str, list[int]] = {}
+        fixed: dict[str, int] = {}
+        for place, column in enumerate(columns):
+            if "counts" in column.attributes:
+                counted.setdefault(column.attributes["counts"], []).append(place)
+            else:
+                fixed[column.name] = place
+        self._places: dict[str, np.ndarray] = {}
+        self._terms: dict[str, pa.Array] = {}
+        self._picked: dict[str, list[int]] = {}
+        self._codes: dict[int, dict[float, int]] = {}
+        for stored, family in self._families.items():
+            if family.counts:
+                places = counted.get(family.name, [])
+                self._terms[stored] = _terms(family, [columns[place].name for place in places])
+            else:
+                self._picked[stored] = [n for n, name in enumerate(family.columns) if name in fixed]
+                places = [fixed[name] for name in family.columns if name in fixed]
+                self._learn_codes(family, fixed)
+            self._places[stored] = np.array(places, np.int64)
+        self._unlisted: Counter[str] = Counter()
+
+    def _learn_codes(self, family: Family, fixed: dict[str, int]) -> None:
+        for feature in family.features:
+            for place in (fixed[name] for name in feature.columns if name in fixed):
+                if (column := self._columns[place]).type == "discrete":
+                    listed = enumerate(column.values)
+                    self._codes[place] = (
+                        {feature.values.index(v): n for n, v in listed if v in feature.values}
+                        if feature.values
+                        else {float(value): n for n, value in listed}
+                    )
+
+    def slabs(
+        self, checkpoint: Checkpoint, pieces: np.ndarray, sizes: np.ndarray, read: np.ndarray
+    ) -> Iterator[np.ndarray]:
+        """The rows of the pieces, which have `sizes` rows each. Those not `read` are missing."""
+        starts = offsets(sizes)
+        slab_rows = max(1, _SLAB_CELLS // len(self._columns))
+        firsts = np.unique(starts[:-1] // slab_rows, return_index=True)[1].tolist()
+        for first, last in zip(firsts, [*firsts[1:], len(pieces)], strict=True):
+            slab = np.zeros((starts[last] - starts[first], len(self._columns)), np.float32)
+            slab[np.repeat(~read[first:last], sizes[first:last])] = np.nan
+            chosen = first + read[first:last].nonzero()[0]
+            for found in checkpoint.gather(list(self._families), pieces[chosen]):
+                at = chosen[found.positions]
+                within = np.arange(sizes[at].sum()) - np.repeat(offsets(sizes[at])[:-1], sizes[at])
+                self._place(found, slab, np.repeat(starts[at] - starts[first], sizes[at]) + within)
+            self._encode(slab)
+            yield slab
+        if self._unlisted:
+            names = examples(list(self._unlisted))
+            log.warning("values that the earlier table does not list are missing in %s", names)
+
+    def _place(self, found: Found, slab: np.ndarray, rows: np.ndarray) -> None:
+        places, values = self._places[found.column], to_numbers(found.flat("values"))
+        if found.column in self._picked:
+            picked = values.reshape(len(rows), -1)[:, self._picked[found.column]]
+            slab[np.ix_(rows, places)] = picked
+            return
+        term = pc.index_in(found.flat("terms"), self._terms[found.column])
+        term = to_numbers(pc.coalesce(term, _NOWHERE))
+        kept = (term >= 0).nonzero()[0]
+        row = np.repeat(rows, to_numbers(found.flat("sizes")))
+        slab[row[kept], places[term[kept]]] = values[kept]
+        undefined = to_numbers(pc.binary_length(found.flat("missing"))) > 0
+        slab[np.ix_(rows[undefined], places)] = np.nan
+
+    def _encode(self, slab: np.ndarray) -> None:
+        """Turn the numbers in discrete columns into indices into their lists of values."""
+        for place, codes in self._codes.items():
+            numbers, which = np.unique(slab[:, place], return_inverse=True)
+            slab[:, place] = np.array([codes.get(n, np.nan) for n in numbers.tolist()])[which]
+            if not codes.keys() >= set(numbers[~np.isnan(numbers)].tolist()):
+                self._unlisted[self._columns[place].name] += 1
+
+
+def _terms(family: Family, names: list[str]) -> pa.Array:
+    terms = [name.removeprefix(f"{family.name}:") for name in names]
+    if not (vocabulary := family.features[0].vocabulary):
+        return from_strings(terms)
+    try:
+        return from_numbers(np.array([vocabulary.parse(term) for term in terms], np.int64))
+    except (ValueError, LookupError):
+        raise MusfeatError(
+            f"a column of {family.name} has been renamed; restore its name"
+        ) from None

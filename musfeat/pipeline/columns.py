@@ -1,0 +1,105 @@
+"""The header of a table from `extract`."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from musfeat.arrow import to_numbers
+from musfeat.batch.checkpoint import Checkpoint
+from musfeat.features.declaration import Feature
+from musfeat.features.family import Family
+from musfeat.pipeline.plan import Plan
+from musfeat.pipeline.vocabulary import commonest_terms
+from musfeat.tables.table import FORMAT_VERSION, Column
+
+METAS = ("id", "title", "group", "status", "format", "encoder", "fingerprint")
+
+
+def provenance(plan: Plan) -> dict[str, str]:
+    """The attributes of the column `id`."""
+    credits = [
+        {"name": source.name, "citation": source.corpus.citation, "licence": source.corpus.licence}
+        for source in plan.sources
+        if source.corpus
+    ]
+    return {
+        "musfeat": FORMAT_VERSION,
+        "recipe": plan.recipe.to_json(),
+        "sources": json.dumps(credits, separators=(",", ":")),
+    }
+
+
+def table_columns(
+    plan: Plan, checkpoint: Checkpoint, pieces: np.ndarray, labels: Sequence[str]
+) -> list[Column]:
+    """The metas, the features and the class, for the readable pieces at `pieces`."""
+    features = plan.like.columns if plan.like else list(_feature_columns(plan, checkpoint, pieces))
+    if plan.request.sentinel not in (None, "?"):
+        declared = {name for f in plan.features if f.sentinel is not None for name in f.columns}
+        extra = {"sentinel": str(plan.request.sentinel)}
+        features = [
+            c if c.name in declared else replace(c, attributes={**c.attributes, **extra})
+            for c in features
+        ]
+    classes = dict.fromkeys(
+        (*(plan.like.classes if plan.like else ()), *sorted(set(labels) - {""}))
+    )
+    return [
+        Column("id", "string", "meta", attributes=provenance(plan)),
+        *(Column(name, "string", "meta") for name in METAS[1:]),
+        *features,
+        Column("class", "discrete", "class", tuple(classes)),
+    ]
+
+
+def _feature_columns(plan: Plan, checkpoint: Checkpoint, pieces: np.ndarray) -> Iterator[Column]:
+    family_of = {feature: family for family in plan.families for feature in family.features}
+    counted = [family for family in plan.families if family.counts]
+    terms = commonest_terms(checkpoint, pieces, counted, plan.request.max_counts)
+    numbered = {family_of[f]: None for f in plan.features if f.discrete and not f.values}
+    categories = _categories(checkpoint, pieces, list(numbered))
+    for feature in plan.features:
+        attributes = _attributes(feature)
+        if feature.counts:
+            for term in terms[family_of[feature]]:
+                yield Column(f"{feature.name}:{term}", attributes=attributes)
+        for name in feature.columns:
+            if feature.discrete:
+                values = feature.values or tuple(str(int(n)) for n in sorted(categories[name]))
+                yield Column(name, "discrete", values=values, attributes=attributes)
+            else:
+                yield Column(name, attributes=attributes)
+
+
+def _attributes(feature: Feature) -> dict[str, str]:
+    attributes = {
+        "family": feature.family,
+        "sets": ",".join(dict.fromkeys(feature.sets)),
+        "notation": "yes" if feature.notation else "",
+        "counts": feature.name if feature.counts else "",
+        "sentinel": "" if feature.sentinel is None else str(feature.sentinel),
+    } | dict(feature.attributes)
+    return {key: value for key, value in attributes.items() if value}
+
+
+def _categories(
+    checkpoint: Checkpoint, pieces: np.ndarray, families: list[Family]
+) -> dict[str, set[float]]:
+    """The numbers that occur in each discrete column."""
+    stored = {family.stored_as: family for family in families}
+    categories: dict[str, set[float]] = {
+        name: set()
+        for family in families
+        for f in family.features
+        if f.discrete
+        for name in f.columns
+    }
+    for found in checkpoint.gather(list(stored), pieces, only="values"):
+        names = stored[found.column].columns
+        values = to_numbers(found.flat("values")).reshape(-1, len(names))
+        for name, column in zip(names, values.T, strict=True):
+            if name in categories:
+                categories[name].update(column[~np.isnan(column)].tolist())
+    return categories

@@ -1,0 +1,121 @@
+"""How a table's columns were made, which it carries so that `--like` can make them again."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from musfeat.errors import MusfeatError
+from musfeat.features import catalogue
+from musfeat.features.declaration import Feature
+from musfeat.features.family import Family
+from musfeat.features.selection import Selection, families_of, is_from_outside
+from musfeat.piece import Kind
+from musfeat.pipeline.request import Request
+from musfeat.progress import counted, examples, log
+from musfeat.tables.table import Column
+
+
+@dataclass(frozen=True)
+class Recipe:
+    features: Sequence[str] = ()
+    plugins: Sequence[str] = ()
+    rows: str = "piece"
+    reader: str = "musfeat"
+    trim_silence: bool = False
+    denoise: bool = False
+    versions: dict[str, str] = field(default_factory=dict)
+    """The checkpoint column of each family."""
+
+    def adapted_to(self, request: Request) -> "Recipe":
+        """With whatever the request says, and this recipe's choice where it says nothing."""
+        given = {name: getattr(request, name, None) for name in vars(self)}
+        return replace(self, **{name: value for name, value in given.items() if value})
+
+    def with_versions(self, families: Sequence[Family]) -> "Recipe":
+        return replace(self, versions={family.name: family.stored_as for family in families})
+
+    def to_json(self) -> str:
+        return json.dumps(vars(self), separators=(",", ":"))
+
+
+class Like:
+    """An earlier table, whose columns new pieces are to get."""
+
+    def __init__(self, path: str) -> None:
+        from musfeat.tables.read import read_columns
+
+        self.path = path
+        columns = read_columns(path)
+        self.columns = [column for column in columns if column.role == "feature"]
+        self.classes = next((column.values for column in columns if column.role == "class"), ())
+        written = next((c.attributes["recipe"] for c in columns if "recipe" in c.attributes), "{}")
+        try:
+            self.recipe = Recipe(**json.loads(written))
+        except (ValueError, TypeError):
+            raise MusfeatError(
+                f"{path}: the recipe in its header is damaged; extract it again"
+            ) from None
+        if not self.columns:
+            raise MusfeatError(f"{path} has no feature columns; name a table from extract")
+
+    def selection(self, request: Request) -> Selection:
+        """Names for all the features that the columns need. Plugins run only if given again."""
+        built_in = {name: f.name for f in catalogue.built_in() for name in _names_in_table(f)}
+        needed = dict.fromkeys(built_in.get(_source(column)) for column in self.columns)
+        names = [name for name in needed if name]
+        if None in needed:
+            names += [
+                name for name in request.features or self.recipe.features if is_from_outside(name)
+            ]
+            names += self._own_features(request)
+        selection = Selection(tuple(names), request.plugins)
+        kind: Kind = selection.kinds()[0] if names else "score"
+        known = {
+            name for f in (selection.features(kind) if names else []) for name in _names_in_table(f)
+        }
+        if unknown := [column.name for column in self.columns if _source(column) not in known]:
+            plugins = " ".join(f"--plugin {path}" for path in self.recipe.plugins)
+            remedy = (
+                f"add {plugins}" if plugins else "name a table from extract, or add its --plugin"
+            )
+            raise MusfeatError(
+                f"{self.path} has {counted(len(unknown), 'column')} that no feature gives "
+                f"({examples(unknown)}); {remedy}"
+            )
+        return selection
+
+    def _own_features(self, request: Request) -> list[str]:
+        from musfeat.features import plugins
+
+        own = [f for path in request.plugins for f in plugins.from_file(path)] + plugins.installed()
+        return [feature.name for feature in self.used(own)]
+
+    def used(self, features: Sequence[Feature]) -> list[Feature]:
+        """Those of the features that have a column in the table."""
+        sources = set(map(_source, self.columns))
+        return [f for f in features if not sources.isdisjoint(_names_in_table(f))]
+
+    def check_versions(self, features: Sequence[Feature]) -> None:
+        """A column of the same name and another meaning would mislead a model."""
+        changed = [
+            family
+            for family in families_of(features)
+            if self.recipe.versions.get(family.name, family.stored_as) != family.stored_as
+        ]
+        for family in changed:
+            if family.features[0].compute.__module__.endswith((".learned", ".dictionary")):
+                raise MusfeatError(
+                    f"{self.path} was made with another {family.name} file; name that one with "
+                    "--features, or extract and train again"
+                )
+        if changed:
+            names = examples([family.name for family in changed])
+            log.warning("%s changed since %s was made; extract and train again", names, self.path)
+
+
+def _source(column: Column) -> str:
+    return column.attributes.get("counts", column.name)
+
+
+def _names_in_table(feature: Feature) -> Sequence[str]:
+    return (feature.name,) if feature.counts else feature.columns

@@ -1,0 +1,66 @@
+"""`run`: extract, split, train and evaluate, into one folder."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from musfeat.corpus.sources import as_arguments, find_sources
+from musfeat.errors import UsageError
+from musfeat.files import StrPath
+from musfeat.learning.learners import parse_learners
+from musfeat.learning.results import Evaluation
+from musfeat.pipeline.evaluate import evaluate
+from musfeat.pipeline.extract import extract
+from musfeat.pipeline.split import split
+from musfeat.pipeline.train import train
+from musfeat.progress import Progress, silent
+
+
+def run(
+    sources: StrPath | Sequence[StrPath],
+    output: StrPath,
+    *,
+    label: str | None = None,
+    method: str = "grouped",
+    test_size: float = 0.2,
+    folds: int | None = None,
+    learners: str | Iterable[str] | None = None,
+    tune: bool = False,
+    seed: int = 0,
+    report: StrPath | None = None,
+    predictions: StrPath | None = None,
+    progress: Progress = silent,
+    **options: Any,
+) -> Evaluation:
+    """Write features.tab, train.tab, test.tab and models/ into the folder `output`, and score.
+
+    With `folds`, nothing is split off: the score is cross-validated and the models learn from
+    all rows. Without `label`, classes are those of a named corpus, or else the folders. Other
+    `options` are those of `extract`.
+    """
+    folder = Path(output)
+    if folder.is_file():
+        raise UsageError(f"{folder} is a file; name a folder for the results")
+    chosen = learners if learners is None or isinstance(learners, str) else list(learners)
+    parse_learners(chosen, seed, tune)  # a misspelt name must not wait for the features
+    arguments = as_arguments(sources)
+    found = find_sources(arguments, options.get("corpora"))
+    if not label and not any(source.corpus and source.corpus.label for source in found):
+        label = "folder"
+    table, models = folder / "features.tab", folder / "models"
+    extract(arguments, table, label=label, progress=progress, **options)
+    learning: dict[str, Any] = {
+        "learners": chosen,
+        "seed": seed,
+        "tune": tune,
+        "progress": progress,
+    }
+    if folds:
+        train(table, models, **learning)
+        return evaluate(table, folds=folds, report=report, predictions=predictions, **learning)
+    halves = folder / "train.tab", folder / "test.tab"
+    split(table, *halves, method=method, test_size=test_size, seed=seed, progress=progress)
+    train(halves[0], models, **learning)
+    return evaluate(
+        halves[1], models=models, report=report, predictions=predictions, progress=progress
+    )

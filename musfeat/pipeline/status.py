@@ -1,0 +1,42 @@
+"""`status`: how far the last `extract` for a table has come, without computing anything."""
+
+import shlex
+from contextlib import chdir
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from musfeat.corpus.labelling import members
+from musfeat.files import StrPath
+from musfeat.pipeline.plan import Plan
+from musfeat.pipeline.request import Request, checkpoint_folder
+from musfeat.pipeline.summary import Summary, summarise
+from musfeat.pipeline.tabulate import Tabulation
+from musfeat.progress import Progress, silent
+
+
+@dataclass
+class Status:
+    summary: Summary
+    finished: bool
+    """Whether the table is there and has all that its sources now hold."""
+    command: str
+    """The command line that finishes the job."""
+
+
+def status(
+    table: StrPath, *, checkpoint: StrPath | None = None, progress: Progress = silent
+) -> Status:
+    """Compare the sources of a table, as they are now, with its checkpoint."""
+    request, directory = Request.load(table, checkpoint)
+    move = "" if directory == Path.cwd().resolve() else f"cd {shlex.quote(str(directory))} && "
+    folder = checkpoint_folder(table, checkpoint).resolve()
+    with chdir(directory):
+        plan = Plan(replace(request, checkpoint=str(folder)), progress)
+        ledger = plan.ledger()
+        about = ledger.about()
+        chosen = members(ledger.items, [piece and piece.fields for piece in about])
+        summary = summarise(plan, ledger, about, ledger.failures(), chosen)
+        finished = bool(
+            summary.done and not summary.to_do and Tabulation(plan, ledger).is_written()
+        )
+    return Status(summary, finished, move + request.command())

@@ -1,0 +1,141 @@
+"""Writing the table of a complete checkpoint, unless it is there already."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from musfeat import __version__
+from musfeat.corpus.labelling import members
+from musfeat.corpus.twins import merge_groups
+from musfeat.errors import MusfeatError
+from musfeat.files import atomic_write
+from musfeat.pipeline.assembly import Assembler
+from musfeat.pipeline.columns import METAS, provenance, table_columns
+from musfeat.pipeline.ledger import About, Ledger
+from musfeat.pipeline.plan import Plan
+from musfeat.pipeline.summary import Summary, summarise
+from musfeat.pipeline.work import ABOUT, Failure
+from musfeat.progress import Progress, counted
+from musfeat.tables.table import Column, Table
+from musfeat.tables.write import write_table
+
+
+class Tabulation:
+    """The pieces that get rows, in order, with what is known of each."""
+
+    def __init__(self, plan: Plan, ledger: Ledger) -> None:
+        self.plan, self.ledger = plan, ledger
+        self._output = Path(plan.request.output)
+        self._stamp_file = ledger.checkpoint.folder / f"{self._output.name}.stamp"
+        about, self.failures = ledger.about(), ledger.failures()
+        chosen = members(ledger.items, [piece and piece.fields for piece in about])
+        self.summary: Summary = summarise(plan, ledger, about, self.failures, chosen)
+        self._check_some_were_read()
+        self.pieces = [
+            n for n in chosen if n not in self.failures or not self.failures[n].not_music
+        ]
+        self.items = [ledger.items[n] for n in self.pieces]
+        # What an earlier run knew of a piece that now fails must not make the table differ.
+        self.about = [_UNREAD if n in self.failures else about[n] or _UNREAD for n in self.pieces]
+        fields = [piece.fields for piece in self.about]
+        self.labels = plan.labelling.values(
+            self.items, fields, plan.like.classes if plan.like else ()
+        )
+        self.given_groups = plan.grouping.values(self.items, fields)
+        self.statuses = [
+            _status(self.failures.get(n), item.line_shift)
+            for n, item in zip(self.pieces, self.items, strict=True)
+        ]
+        if plan.labelling.rules:
+            rows = zip(self.items, self.labels, self.statuses, strict=True)
+            self.summary.unlabelled = [i.id for i, label, s in rows if not label and s == "ok"]
+
+    def _check_some_were_read(self) -> None:
+        if self.summary.done:
+            return
+        if not self.summary.failures:
+            names = ", ".join(source.name for source in self.plan.sources)
+            raise MusfeatError(
+                f"{names} holds no music to tabulate; check the path and any filters"
+            )
+        reason, places = next(iter(self.summary.failures.items()))
+        raise MusfeatError(
+            f"nothing could be read ({counted(self.summary.failed, 'piece')} failed); "
+            f"{places[0]}: {reason}"
+        )
+
+    def is_written(self) -> bool:
+        """Whether the table on disk is this one, and has not been changed since."""
+        with suppress(FileNotFoundError):
+            return self._stamp_file.read_bytes() == self._stamp()
+        return False
+
+    def write(self, progress: Progress) -> None:
+        if self.is_written():
+            self._output.touch()  # or Make would take it for stale
+        else:
+            read = np.array([status == "ok" for status in self.statuses])
+            pieces = np.array(self.pieces)
+            columns = table_columns(self.plan, self.ledger.checkpoint, pieces[read], self.labels)
+            write_table(self._output, columns, self._blocks(columns, pieces, read, progress))
+        with atomic_write(self._stamp_file) as file:
+            file.write(self._stamp())
+
+    def _stamp(self) -> bytes:
+        written = self._output.stat()
+        return f"{self._digest} {written.st_size} {written.st_mtime_ns}".encode()
+
+    @cached_property
+    def _digest(self) -> str:
+        """Of all that the table's bytes follow from."""
+        plan, request = self.plan, self.plan.request
+        inputs = [
+            [__version__, provenance(plan), request.sentinel, request.max_counts],
+            [[f.name, f.sets, f.family, f.notation, f.discrete, f.sentinel] for f in plan.features],
+            plan.like and repr((plan.like.columns, plan.like.classes)),
+            [self.ledger.keys[n] for n in self.pieces],
+            self.ledger.flawed().nonzero()[0].tolist(),
+            [[item.id for item in self.items], self.labels, self.given_groups, self.statuses],
+        ]
+        return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
+
+    def _blocks(
+        self, columns: list[Column], pieces: np.ndarray, read: np.ndarray, progress: Progress
+    ) -> Iterator[Table]:
+        sizes = np.array([len(piece.rows) for piece in self.about])
+        texts = self._metas(pieces)
+        code = {label: n for n, label in enumerate(columns[-1].values)}
+        classes = np.repeat([code.get(label, np.nan) for label in self.labels], sizes)
+        assembler = Assembler(columns[len(METAS) :], self.plan.families)
+        start = 0
+        for slab in assembler.slabs(self.ledger.checkpoint, pieces, sizes, read):
+            rows = slice(start, start := start + len(slab))
+            slab[:, -1] = classes[rows]
+            yield Table(columns, slab, {name: texts[name][rows] for name in METAS})
+            progress("rows", start, len(classes))
+
+    def _metas(self, pieces: np.ndarray) -> dict[str, list[str]]:
+        ids = [item.id for item in self.items]
+        fingerprints = [piece.fingerprint for piece in self.about]
+        sketches = self.ledger.arrays(ABOUT, "sketch", pieces)
+        groups = merge_groups(ids, self.given_groups, fingerprints, sketches)
+        rows = (
+            (id + row, p.fields.get("title", ""), group, status, p.format, p.encoder, p.fingerprint)
+            for id, p, group, status in zip(ids, self.about, groups, self.statuses, strict=True)
+            for row in p.rows
+        )
+        return dict(zip(METAS, map(list, zip(*rows, strict=True)), strict=True))
+
+
+_UNREAD = About("", "", {}, [], [""], "")
+
+
+def _status(failure: Failure | None, line_shift: int) -> str:
+    if failure is None:
+        return "ok"
+    return f"line {failure.line + line_shift}: {failure.reason}" if failure.line else failure.reason

@@ -1,0 +1,56 @@
+"""Which terms of the count features become columns: those in most rows, whatever their class."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from musfeat.arrow import from_numbers, to_numbers
+from musfeat.batch.checkpoint import Checkpoint
+from musfeat.features.family import Family
+
+_MERGE_FROM_TERMS = 1 << 20
+
+
+def commonest_terms(
+    checkpoint: Checkpoint, pieces: np.ndarray, families: Sequence[Family], cap: int
+) -> dict[Family, list[str]]:
+    """At most `cap` terms in all. Each feature gets an equal share, or as many as it has."""
+    ranked = {}
+    for family in families:
+        found = checkpoint.gather([family.stored_as], pieces, only="terms")
+        ranked[family] = _ranked((each.flat("terms") for each in found), cap)
+    chosen = {}
+    for place, family in enumerate(sorted(ranked, key=lambda family: len(ranked[family]))):
+        terms = ranked[family][: cap // (len(ranked) - place)]
+        cap -= len(terms)
+        vocabulary = family.features[0].vocabulary
+        chosen[family] = [vocabulary.spell(code) for code in terms] if vocabulary else terms
+    return chosen
+
+
+def _ranked(occurrences: Iterable[pa.Array], limit: int) -> list:
+    """The commonest terms, ties in their own order. A row lists each of its terms once."""
+    tallies: list[tuple[pa.Array, np.ndarray]] = []
+    for terms in occurrences:
+        tally = pc.value_counts(terms)
+        tallies.append((tally.field(0), to_numbers(tally.field(1))))
+        if sum(len(each) for each, _ in tallies[1:]) > max(len(tallies[0][0]), _MERGE_FROM_TERMS):
+            tallies = [_merged(tallies)]
+    if not tallies or not limit:
+        return []
+    terms, rows = _merged(tallies)
+    enough = np.partition(rows, -limit)[-limit] if len(rows) > limit else 0
+    contenders = (rows >= enough).nonzero()[0]
+    in_order = contenders[to_numbers(pc.sort_indices(terms.take(from_numbers(contenders))))]
+    best = in_order[np.argsort(-rows[in_order], kind="stable")[:limit]]
+    return terms.take(from_numbers(best)).to_pylist()
+
+
+def _merged(tallies: list[tuple[pa.Array, np.ndarray]]) -> tuple[pa.Array, np.ndarray]:
+    if len(tallies) == 1:
+        return tallies[0]
+    coded = pc.dictionary_encode(pa.concat_arrays([terms for terms, _ in tallies]))
+    weights = np.concatenate([rows for _, rows in tallies])
+    return coded.dictionary, np.bincount(to_numbers(coded.indices), weights)

@@ -1,0 +1,119 @@
+"""What a worker does with one piece: read it, describe it, and compute what is asked for."""
+
+import json
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from musfeat.batch.records import Record
+from musfeat.errors import MusfeatError, NotMusic, ReadError, Undefined
+from musfeat.features import identity
+from musfeat.features.family import Family, Measurer
+from musfeat.features.rows import Rows
+from musfeat.features.selection import Selection, families_of
+from musfeat.piece import Document, Kind, Piece
+from musfeat.readers import formats
+from musfeat.readers.formats import READER_VERSION, ReadOptions
+
+ABOUT = f"about@{identity.VERSION}"
+FAILURE = "failure"
+
+
+class Failure(NamedTuple):
+    """Why a piece has no values."""
+
+    reason: str
+    line: int = 0
+    not_music: bool = False
+    attempted: tuple[str, ...] = ()
+    """The columns that were being computed when its worker was lost; any may be to blame."""
+    time: float = 0.0
+
+    @classmethod
+    def of(cls, error: ReadError) -> "Failure":
+        return cls(" ".join(str(error).split()), error.line, isinstance(error, NotMusic))
+
+    def record(self) -> Record:
+        return {FAILURE: {"json": [json.dumps(self._replace(time=time.time())._asdict())]}}
+
+    @classmethod
+    def from_json(cls, text: str) -> "Failure":
+        return cls(**json.loads(text))
+
+
+@dataclass
+class PieceWork:
+    """Gives the column `ABOUT` or `FAILURE`, and leaves the other columns to `compute`."""
+
+    options: ReadOptions = field(default_factory=ReadOptions)
+    rows: Rows = field(default_factory=Rows)
+
+    @property
+    def settings(self) -> str:
+        """What, besides a document, decides its excerpts. It is part of every checkpoint key."""
+        changed = {k: v for k, v in vars(self.options).items() if v != getattr(ReadOptions(), k)}
+        return json.dumps([READER_VERSION, changed, self.rows.unit, self.rows.size], sort_keys=True)
+
+    def prepare(self) -> None:
+        """Nothing to load."""
+
+    def compute(self, rows: list[Piece], columns: tuple[str, ...]) -> Record:
+        raise NotImplementedError
+
+    def __call__(self, document: Document, columns: tuple[str, ...]) -> Record:
+        try:
+            piece = formats.read(document, self.options)
+            rows = self.rows.of(piece)
+            about = {ABOUT: _about(piece, list(rows))} if ABOUT in columns else {}
+            return about | self.compute(list(rows.values()), columns)
+        except ReadError as error:
+            return Failure.of(error).record()
+
+
+def _about(piece: Piece, rows: list[str]) -> dict:
+    about = {
+        "format": piece.format,
+        "encoder": piece.encoder,
+        "fields": piece.fields,
+        "notices": piece.notices,
+        "rows": rows,
+        "fingerprint": identity.fingerprint(piece),
+    }
+    return {"json": [json.dumps(about)], "sketch": identity.sketch(piece).astype(np.uint32)}
+
+
+@dataclass(kw_only=True)
+class FeatureWork(PieceWork):
+    selection: Selection
+    kind: Kind
+    only: frozenset[str]
+    """The checkpoint columns of the families that jobs may ask for."""
+
+    def prepare(self) -> None:
+        families = families_of(self.selection.features(self.kind))
+        self._families: dict[str, Family] = {family.stored_as: family for family in families}
+        self._measurers: dict[tuple[str, ...], Measurer] = {}
+        if not self.only <= self._families.keys():
+            raise MusfeatError("a plugin or feature file changed during the run; run again")
+
+    def compute(self, rows: list[Piece], columns: tuple[str, ...]) -> Record:
+        if columns not in self._measurers:
+            families = [self._families[column] for column in columns if column != ABOUT]
+            self._measurers[columns] = Measurer(families)
+        return self._measurers[columns](rows)
+
+
+@dataclass(kw_only=True)
+class ArrayWork(PieceWork):
+    function: Callable
+    column: str
+
+    def compute(self, rows: list[Piece], columns: tuple[str, ...]) -> Record:
+        try:
+            values = np.asarray(self.function(rows[0]), np.float32)
+        except Undefined:
+            values = np.empty(0, np.float32)
+        return {self.column: {"values": values}}
