@@ -3,7 +3,7 @@
 import csv
 import tracemalloc
 from collections import defaultdict
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from benchmarks.measure import BUNDLED, DATA, cpu_seconds, print_table
 from musfeat.errors import Undefined
 from musfeat.features.catalogue import in_set
 from musfeat.features.declaration import Feature
+from musfeat.features.family import Family, Measurer
 from musfeat.piece import Document
 from musfeat.readers import formats
 from musfeat.score import Score
@@ -69,26 +70,19 @@ def agreements(folder: Path) -> list[Agreement]:
     return found
 
 
-def compute_all(scores: list[Score]) -> None:
-    for score in scores:
-        for feature in in_set("jsymbolic"):
-            with suppress(Undefined):
-                feature.compute(score)
-
-
 def speed(name: str, paths: list[Path]) -> list[object]:
     """Pieces are read afresh for each run, since they keep their views."""
-    times = []
-    for _ in range(3):
-        scores = [read(path) for path in paths]
-        times.append(cpu_seconds(lambda scores=scores: compute_all(scores)))
+    measure = Measurer([Family("jsymbolic", in_set("jsymbolic"))])
+    seconds = min(
+        sum(cpu_seconds(partial(measure, [read(path)])) for path in paths) for _ in range(3)
+    )
     largest = read(max(paths, key=lambda path: path.stat().st_size))
     tracemalloc.start()
-    compute_all([largest])
+    measure([largest])
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    notes = sum(len(score.notes) for score in scores) // len(paths)
-    return [name, len(paths), notes, 1000 * min(times) / len(paths), peak / 2**20]
+    notes = sum(len(read(path).notes) for path in paths) // len(paths)
+    return [name, len(paths), notes, 1000 * seconds / len(paths), peak / 2**20]
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from musfeat.errors import Undefined
 from musfeat.features.declaration import feature
-from musfeat.features.jsymbolic.slices import slices
+from musfeat.features.jsymbolic.slices import Slices, slices
 from musfeat.features.jsymbolic.spans import changes
 from musfeat.features.jsymbolic.statistics import Histogram, ratio, tally
 from musfeat.piece import view
@@ -51,23 +51,25 @@ class Chords(NamedTuple):
 @view
 def chords(score: Score) -> Chords:
     cut = slices(score)
-    bit = 1 << cut.tone_pitch % 12
-    classes = np.bitwise_or.reduceat(bit, cut.first_tone)
-    tone = np.arange(len(bit))
-    key = cut.tone_slice * 12 + cut.tone_pitch % 12
-    lowest = np.full(12 * len(classes), len(bit))
-    np.minimum.at(lowest, key, tone)
-    key = key[lowest[key] == tone]
+    classes = np.bitwise_or.reduceat(1 << cut.tone_pitch % 12, cut.first_tone)
     count = np.bitwise_count(classes).astype(int)
-    starts = count.cumsum() - count
-    # A hexadecimal digit for each class, from the bass up, names the chord in its position.
-    place = tone[: len(key)] - starts.repeat(count)
-    position = np.add.reduceat(key % 12 + 1 << 4 * place, starts)
     return Chords(
         class_counts=tally(count, weights=cut.duration),
         type_ticks=np.bincount(TYPES_OF_SETS[classes], cut.duration, 12)[:NO_CHORD].tolist(),
-        changes=int(np.count_nonzero(changes(position))) - 1,
+        changes=int(np.count_nonzero(changes(_voicings(cut, count)))) - 1,
     )
+
+
+def _voicings(cut: Slices, class_count: np.ndarray) -> np.ndarray:
+    """For each slice, a number with a hexadecimal digit for each pitch class from the bass up."""
+    tone = np.arange(len(cut.tone_pitch))
+    slot = cut.tone_slice * 12 + cut.tone_pitch % 12
+    lowest = np.full(12 * len(class_count), len(tone))
+    np.minimum.at(lowest, slot, tone)
+    digit = slot[lowest[slot] == tone] % 12 + 1
+    starts = class_count.cumsum() - class_count
+    place = np.arange(len(digit)) - starts.repeat(class_count)
+    return np.add.reduceat(digit << 4 * place, starts)
 
 
 @view
