@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from lxml import etree
 
-from musfeat.errors import ReadError
+from musfeat.errors import NotMusic, ReadError
 from musfeat.files import decode
 from musfeat.readers.builder import ScoreBuilder
 from musfeat.readers.formats import MAX_FILE_BYTES
@@ -24,8 +24,18 @@ def xml_bytes(data: bytes) -> bytes:
     return _as_utf8(_unpack(data) if data.startswith(b"PK") else data)
 
 
-def root_name(xml: bytes) -> str:
-    """The outermost tag, with any namespace in braces; empty if this is not XML."""
+def score_root(xml: bytes, suffix: str) -> str:
+    """The outermost tag of a MusicXML or MEI score, with any namespace in braces before it."""
+    root = _root(xml)
+    name = root.rpartition("}")[2]
+    if name in ("score-partwise", "score-timewise", "mei"):
+        return root
+    if name == "opus" or (suffix == ".xml" and (root or b"score-partwise" not in xml[:1000])):
+        raise NotMusic("XML that is not a score")
+    raise ReadError("not a score: it has no <score-partwise>, <score-timewise> or <mei> at the top")
+
+
+def _root(xml: bytes) -> str:
     parser = _parser(events=("start",))
     for at in range(0, min(len(xml), 1 << 20), 512):
         broken = True
@@ -64,6 +74,11 @@ def words_of(element: Element | None) -> str:
     if element is None:
         return ""
     return " ".join(("".join(element.itertext()) if len(element) else element.text or "").split())
+
+
+def check_unpacked_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise ReadError(f"larger than {MAX_FILE_BYTES >> 20} MB when unpacked; split the file")
 
 
 def _parser(**events: tuple[str, ...]) -> etree.XMLPullParser:
@@ -105,8 +120,7 @@ def _unpack(data: bytes) -> bytes:
 
     def member(name: str) -> bytes:
         size = archive.getinfo(name).file_size
-        if size > MAX_FILE_BYTES:
-            raise ReadError(f"larger than {MAX_FILE_BYTES >> 20} MB when unpacked; split the file")
+        check_unpacked_size(size)
         with archive.open(name) as file:
             return file.read(size + 1)
 

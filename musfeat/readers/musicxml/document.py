@@ -1,6 +1,6 @@
 """A MusicXML document: its header, and its measures handed to their parts as they are parsed."""
 
-from musfeat.errors import NotMusic, ReadError
+from musfeat.errors import ReadError
 from musfeat.piece import Document
 from musfeat.readers.builder import ScoreBuilder, check_note_count
 from musfeat.readers.credits import encoder_name
@@ -9,7 +9,7 @@ from musfeat.readers.markup import (
     Element,
     closed_elements,
     notice_entities,
-    root_name,
+    score_root,
     words_of,
     xml_bytes,
 )
@@ -17,21 +17,14 @@ from musfeat.readers.musicxml.assembly import assemble
 from musfeat.readers.musicxml.part import PartReader
 from musfeat.score import Part, Score
 
-_ROOTS = ("score-partwise", "score-timewise")
-
 
 def read(document: Document) -> Score:
     xml = xml_bytes(document.data)
-    namespace, _, root = root_name(xml).lstrip("{").rpartition("}")
+    namespace, _, root = score_root(xml, document.suffix).lstrip("{").rpartition("}")
     if root == "mei":
         from musfeat.readers import mei
 
         return mei.read(document)
-    if root not in _ROOTS:
-        claims_to_be = document.suffix != ".xml" or b"score-partwise" in xml[:1000]
-        if claims_to_be and root != "opus":
-            raise ReadError("not a MusicXML score: it has no <score-partwise> or <score-timewise>")
-        raise NotMusic("XML that is not a score")
     if namespace:
         # MusicXML has none, but some libraries add one when they write.
         xml = xml.replace(b" xmlns=", b" ignored=")
