@@ -10,6 +10,9 @@ UNSPELLED = 99
 DEFAULT_VELOCITY = 64
 """The velocity of every note in a format that is notation and not a performance."""
 
+SNARE_DRUM = 38
+"""The General MIDI key of an unpitched note whose instrument the file does not number."""
+
 # The bits of `Notes.marks`. They are plain integers because enum members are slow in NumPy.
 STACCATO = 1
 ACCENT = 2

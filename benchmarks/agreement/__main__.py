@@ -10,7 +10,7 @@ from importlib import import_module
 from pathlib import Path
 
 import benchmarks.agreement
-from benchmarks.agreement.reference import Reference, unmatched
+from benchmarks.agreement.reference import Reference, paired_in_order, unmatched
 from benchmarks.measure import print_table
 from musfeat.errors import ReadError
 from musfeat.piece import Document
@@ -51,6 +51,8 @@ def judge(reference: Reference, document: Document, tally: Counter[str]) -> str:
         tally["no reference"] += 1
         return f"refused by the reference: {error!r}"
     ours = zip(read.onset.tolist(), read.duration.tolist(), read.pitch.tolist(), strict=True)
+    if reference.through_midi:
+        ours, theirs = paired_in_order(ours), paired_in_order(theirs)
     only_ours, only_theirs = unmatched(ours, theirs, reference.tolerance)
     wrong = max(len(only_ours), len(only_theirs))
     tally.update(compared=1, same=int(not wrong), notes=max(len(read), len(theirs)), wrong=wrong)

@@ -23,6 +23,17 @@ class Reference(NamedTuple):
     """In quarter notes."""
     sample: int = 300
     """The pieces to take from each corpus for a short run."""
+    through_midi: bool = False
+    """MIDI does not say which end belongs to which of two overlapping notes of one pitch."""
+
+
+def paired_in_order(notes: Iterable[Note]) -> list[Note]:
+    """The same starts and ends, with the first start of each pitch given its first end."""
+    notes = list(notes)
+    starts = sorted((pitch, onset) for onset, _, pitch in notes)
+    ends = sorted((pitch, onset + duration) for onset, duration, pitch in notes)
+    pairs = zip(starts, ends, strict=True)
+    return [(onset, end - onset, pitch) for (pitch, onset), (_, end) in pairs]
 
 
 def unmatched(

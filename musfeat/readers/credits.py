@@ -4,11 +4,11 @@ import re
 from functools import lru_cache
 
 _PREAMBLE = re.compile(
-    r"^\W*(?:(?:abc )?(?:transcri|contribut|encod|enter|edit)\w*(?: (?:in)?to abc)?(?: by\b|:))?",
+    r"^\W*(?:abc )?(?:(?:transcri|contribut|encod|enter|edit)\w*(?: (?:in)?to abc)?\W*)?(?:by\b)?",
     re.IGNORECASE,
 )
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?,? (?=\d)"
-_VARIABLE = re.compile(rf"\b{_MONTH}|\S*@\S*|\d[\d./:-]*(?:st|nd|rd|th)?", re.IGNORECASE)
+_VARIABLE = re.compile(rf"\b{_MONTH}|\S*@\S*|<.*|\S+:\S+\.\S+|\d[\d./:-]*(?:st|nd|rd|th)?", re.IGNORECASE)
 
 
 @lru_cache(1024)
@@ -16,4 +16,5 @@ def encoder_name(credit: str) -> str:
     """The credit without dates, serial numbers and addresses, which differ from piece to piece."""
     credit = _PREAMBLE.sub("", credit[:200])
     name = " ".join(_VARIABLE.sub("", credit).split()).strip(" ,.;:*-\"'()<>#")
-    return name or credit.strip(" \"'") if "@" in credit else name
+    address = re.search(r"[\w.+-]+@[\w.-]+|(?<=://)[\w.-]+", credit)
+    return name or (address[0] if address else "")

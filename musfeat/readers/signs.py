@@ -1,9 +1,10 @@
-"""Metres and dynamics as MusicXML and MEI both write them in text."""
+"""Metres, transpositions, dynamics and numbers, which MusicXML and MEI write alike."""
 
 import math
 import re
 from functools import lru_cache
 
+from musfeat.readers.spelling import interval_fifths
 from musfeat.score import Metre
 
 _DYNAMIC = re.compile(
@@ -30,3 +31,21 @@ def added_metre(onset: float, fractions: list[tuple[str, str]]) -> Metre | None:
     denominator = math.lcm(*(unit for _, unit in terms))
     numerator = sum(count * denominator // unit for count, unit in terms)
     return Metre(onset, numerator, denominator) if numerator else None
+
+
+def transposition_fifths(semitones: int, steps: int) -> int:
+    """How far a transposition moves a spelling. Files often leave the steps out."""
+    fifths = 7 * semitones - 12 * steps
+    return fifths if abs(fifths) <= 7 else interval_fifths(semitones)
+
+
+def transposed_key(sharps: int, fifths: int) -> int:
+    """The signature that sounds, in its enharmonic form if it would pass seven accidentals."""
+    sounding = sharps + fifths
+    return sounding + 12 * ((sounding < -7) - (sounding > 7)) if fifths else sharps
+
+
+def first_number(text: str | None) -> float:
+    """The first number in a text such as "c. 60-66", or else 0."""
+    found = text and re.search(r"-?\d{1,9}(?:\.\d{1,9})?", text)
+    return float(found[0]) if found else 0.0

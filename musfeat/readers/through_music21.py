@@ -36,7 +36,6 @@ _MARKS = {
     "GeneralMordent": notes.ORNAMENT,
     "Turn": notes.ORNAMENT,
 }
-_SNARE_DRUM = 38
 
 
 def parse(document: Document) -> Stream:
@@ -171,7 +170,7 @@ def _read_event(
     for note in getattr(event, "notes", [event]):
         bits = marks | (_TIES.get(note.tie.type, 0) if note.tie else 0) | (0 if duration else GRACE)
         if "Unpitched" in note.classSet:
-            pitch = getattr(note.storedInstrument, "percMapPitch", None) or _SNARE_DRUM
+            pitch = getattr(note.storedInstrument, "percMapPitch", None) or notes.SNARE_DRUM
             fifths, bits = notes.UNSPELLED, bits | DRUM
         else:
             pitch = int(note.pitch.ps + 0.5)

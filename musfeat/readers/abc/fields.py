@@ -18,12 +18,19 @@ from musfeat.readers.spelling import (
 
 ACCIDENTALS = {"^^": 2, "^": 1, "=": 0, "_": -1, "__": -2}
 
-_PROPERTY = re.compile(r'(?<![\w-])([A-Za-z][\w-]+)\s*=\s*("[^"]*"|\S+)')
+_PROPERTY = re.compile(
+    # A mode before a natural sign, as in "Ador =f", is no property.
+    r"(?<![\w-])(?![A-G]?[#b]?(?:maj|min|ion|dor|phr|lyd|mix|aeo|loc|exp)|[A-G][#b]?m?\b)"
+    r'([a-z][\w-]{0,20}) *= *("[^"]*"|\S+)',
+    re.IGNORECASE,
+)
 _CLEF = re.compile(
     r"\b(?:treble|alto|tenor|baritone|bass|mezzo|soprano|(perc))[a-z]*\d?([+-]8)?|^[GFC]\d?([+-]8)",
     re.IGNORECASE,
 )
-_TONIC = re.compile(r"([A-Ga-g])([#♯b♭]?)\s*([A-Za-z]*)")
+_TONIC = re.compile(r"([A-Ga-g]|H$)(#|♯|b|♭|n|is|(?<=[AE])s|es|)([\s-]*)([A-Za-z]*)")
+"""With the German names that collections converted from EsAC have: H, Es, Fis."""
+_SIGNS = {"": 0, "n": 0, "#": 1, "♯": 1, "is": 1}
 _KEY_ACCIDENTAL = re.compile(r"(\^\^|__|[\^_=])([A-Ga-g])")
 _INTERVAL = re.compile(r"(\^\^|__|[\^_=]?)([A-Ga-g])([,']{0,9})")
 _METRE = re.compile(r"\(?(\d{1,3}(?:\s*\+\s*\d{1,3}){0,30})\)?\s*/\s*(\d{1,3})(?!\d)")
@@ -69,10 +76,12 @@ def key_of(value: str, current: Key) -> Key | None:
     elif _KEY_ACCIDENTAL.match(text.removeprefix("exp").lstrip()):
         sharps, mode, alters = current.sharps, current.mode, dict(current.alters)
     elif tonic := _TONIC.match(text):
-        letter, accidental, word = tonic.groups()
-        mode = _mode(word.lower(), value)
-        alter = 0 if not accidental else 1 if accidental in "#♯" else -1
-        sharps = LETTER_FIFTHS[letter.upper()] + 7 * alter + MODES.get(mode, 0)
+        letter, accidental, gap, word = tonic.groups()
+        mode = _mode(word.lower()) or ("major" if gap or word[:3] == "exp" else "")
+        if not mode:
+            raise ReadError(f"K:{value} is not a key")
+        tonic_fifths = LETTER_FIFTHS[letter.upper().replace("H", "B")]
+        sharps = tonic_fifths + 7 * _SIGNS.get(accidental, -1) + MODES[mode]
         alters = signature(sharps)
     else:
         raise ReadError(f"K:{value} is not a key")
@@ -81,19 +90,15 @@ def key_of(value: str, current: Key) -> Key | None:
         alters = signature(0)
     for accidental, letter in _KEY_ACCIDENTAL.findall(text):
         alters[letter.upper()] = ACCIDENTALS[accidental]
-    return Key(sum(alters.values()) if explicit else sharps, mode, alters)
+    return Key(sum(alters.values()), "", alters) if explicit else Key(sharps, mode, alters)
 
 
-def _mode(word: str, value: str) -> str:
+def _mode(word: str) -> str:
     if word in ("m", "mi", "moll"):
         return "minor"
     if word in ("", "dur"):
         return "major"
-    if word[:3] in MODE_BY_ABBREVIATION:
-        return MODE_BY_ABBREVIATION[word[:3]]
-    if word.startswith("exp"):
-        return ""
-    raise ReadError(f"K:{value} is not a key")
+    return MODE_BY_ABBREVIATION.get(word[:3], "")
 
 
 @lru_cache(1024)

@@ -12,6 +12,9 @@ STRAY_MUSIC = "?"
 _FIELD = re.compile(r"([A-Za-z+]):(?![|:])|([H-Wh-w]):|([H-W]) +:(?![|:])")
 _COMMENT = re.compile(r"(?<!\\)%.*")
 _MUSIC_COMMENT = re.compile(r'("[^"]*")|%.*')
+# Tunes saved from e-mail keep its quoted-printable escapes, and "=3DB" would gain a note D.
+_MAILED = re.compile(r"=3D|=20$|=$")
+_UNMAILED = {"=3D": "=", "=20": "", "=": "\\"}
 _NEVER_SYMBOLS = frozenset("hijlmnopqrstw")
 
 
@@ -45,6 +48,8 @@ def tune_lines(text: str) -> Iterator[tuple[int, str, str]]:
         else:
             if "%" in line:
                 line = _MUSIC_COMMENT.sub(r"\1", line).rstrip()
+            if "=" in line:
+                line = _MAILED.sub(lambda damage: _UNMAILED[damage[0]], line)
             doubtful = in_header or after_gap or "|" not in line
             if not doubtful or _is_music(line, needs_bar=in_header or after_gap):
                 if ended:

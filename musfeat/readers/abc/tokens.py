@@ -77,7 +77,7 @@ find_tokens = re.compile(
     | \([0-9]+(?::[0-9]*){{0,2}} | \(& | &\) | \.?\([,']? | \.?-
     | >+ | <+
     | \[[A-Za-z]:[^\[\]]*\]
-    | \[{_ENDING}
+    | \[{_ENDING} | \["[^"]*"(?![^\[\]|]*\])
     | \[(?:[^\[\]|"]|"[^"]*")*+\]{_LENGTH}
     | \{{[^{{}}|]*\}}
     | ![^!\s|\[\]:]+! | !D\.[CS]\.[ A-Za-z]*!
@@ -145,7 +145,7 @@ def _compound(word: str) -> Token:
 
 
 def _bracketed(word: str) -> Token:
-    if word[1].isdigit():
+    if not word.rstrip("0123456789/").endswith("]"):
         return SILENT, None
     if word[2:3] == ":":
         return FIELD, (word[1], word[3:-1].strip())

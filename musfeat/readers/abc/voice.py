@@ -63,9 +63,9 @@ class Voice:
         self._graces: list[Row] = []
         self._tuplets: list[tuple[int, float]] = []
         """The notes still to come in each open tuplet, and its factor."""
-        self._broken = 1.0
-        self._last: tuple[int, float, tuple[Head, ...]] = 0, 0.0, ()
-        """The first row, the duration and the heads of the latest note, chord or rest."""
+        self._broken: tuple[float, float] | None = None
+        self._last: tuple[int, float, float, tuple[Head, ...]] = 0, 0.0, 0.0, ()
+        """The latest note, chord or rest: its first row, written length, duration and heads."""
         self._layer = 0
         self._overlay_start: float | None = None
         self._overlay_end = 0.0
@@ -80,9 +80,11 @@ class Voice:
         for kind, value in line:
             if kind == SOUND or kind == tokens.GRACES:
                 length, heads = value if kind == SOUND else (0.0, value)
+                duration = length * unit
+                if length and (self._tuplets or self._broken):
+                    duration *= self._stretch(length, number)
                 time, layer, first = self.time, self._layer, len(rows)
                 marks = self._marks | drum if length else GRACE | drum
-                duration = length * unit
                 for letter, natural, fifths, alter, own_marks in heads:
                     if alter is None:
                         alter = accidentals.get(natural if by_octave else letter, key[letter])
@@ -95,21 +97,19 @@ class Voice:
                     self._graces += rows[first:]
                     del rows[first:]
                     continue
-                if self._tuplets or self._broken != 1.0:
-                    duration = self._scale(first, duration)
                 if self._graces:
                     self._place_graces()
-                if first and (len(self._last[2]) > 1 or rows[first - 1][MARKS] & TIE_START):
+                if first and (len(self._last[3]) > 1 or rows[first - 1][MARKS] & TIE_START):
                     self._receive_ties(first, heads)
                 self.time = time + duration
                 self._marks = 0
-                self._last = first, duration, heads
+                self._last = first, length, duration, heads
             elif kind == BAR:
                 self._bar_line(value)
             elif kind == MARK:
                 self._marks |= value
             elif kind == BROKEN:
-                self._break_rhythm(*value)
+                self._broken = value
             elif kind == tokens.FIELD:
                 return value
             elif kind != tokens.SILENT:
@@ -157,7 +157,7 @@ class Voice:
 
     def _receive_ties(self, first: int, heads: tuple[Head, ...]) -> None:
         """A tie carries its accidental over a bar line, to the tied note alone."""
-        start, _, earlier = self._last
+        start, _, _, earlier = self._last
         tied = {
             head.natural: row
             for head, row in zip(earlier, self.rows[start:first], strict=True)
@@ -169,15 +169,13 @@ class Voice:
                 if head.alter is None and (source := tied.get(head.natural)):
                     row[PITCH], row[FIFTHS] = source[PITCH], source[FIFTHS]
 
-    def _scale(self, first: int, duration: float) -> float:
-        duration *= self._broken
-        self._broken = 1.0
+    def _stretch(self, length: float, number: int) -> float:
+        """What tuplets and broken rhythm multiply the next note by."""
+        stretch = self._break_rhythm(length, number, *self._broken) if self._broken else 1.0
         if self._tuplets:
-            duration *= prod([factor for _, factor in self._tuplets])
+            stretch *= prod([factor for _, factor in self._tuplets])
             self._tuplets = [(left - 1, factor) for left, factor in self._tuplets if left > 1]
-        for row in self.rows[first:]:
-            row[DURATION] = duration
-        return duration
+        return stretch
 
     def _open_tuplet(self, notes: int, in_time_of: int, count: int) -> None:
         if not in_time_of:
@@ -187,16 +185,17 @@ class Voice:
         self._tuplets.append((count or notes, in_time_of / notes))
         del self._tuplets[:-_MAX_NESTED_TUPLETS]
 
-    def _break_rhythm(self, before: float, after: float) -> None:
-        first, duration, _ = self._last
-        if duration and self._broken == 1.0:
-            for row in self.rows[first:]:
-                row[DURATION] = duration * before
-            at_bar_line = self.bar_starts[-1] == self.time
-            self.time += duration * (before - 1)
-            if at_bar_line:
-                self.bar_starts[-1] = self.time
-            self._broken = after
+    def _break_rhythm(self, length: float, number: int, before: float, after: float) -> float:
+        first, last_length, duration, _ = self._last
+        self._broken = None
+        if length != last_length:
+            # The standard leaves this undefined, and obeying it would shift every later note.
+            self.score.notice("passed over a > or < between notes of unequal length", number)
+            return 1.0
+        for row in self.rows[first:]:
+            row[DURATION] = duration * before
+        self.time += duration * (before - 1)
+        return after
 
     def _place_graces(self) -> None:
         for row in self._graces:
@@ -221,7 +220,7 @@ class Voice:
         check_length(self.time + count * length, len(starts) + count)
         starts += [self.time + bar * length for bar in range(1, count)]
         self.time += count * length
-        self._last = len(self.rows), 0.0, ()
+        self._last = len(self.rows), 0.0, 0.0, ()
 
     def _overlay(self, sign: str) -> None:
         if sign == "(&":
@@ -233,7 +232,7 @@ class Voice:
                 self._overlay_end = self.time
             self._layer += 1
             self.time = self.bar_starts[-1] if self._overlay_start is None else self._overlay_start
-            self._last = len(self.rows), 0.0, ()
+            self._last = len(self.rows), 0.0, 0.0, ()
 
     def _end_overlay(self) -> None:
         if self._layer:

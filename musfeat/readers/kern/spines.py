@@ -11,34 +11,7 @@ from musfeat.score import Part
 MAX_SPINES = 1000
 MANIPULATORS = frozenset(("*^", "*v", "*x", "*+", "*-"))
 
-# Humdrum's instrument codes, where they are not the English names.
-_INSTRUMENTS = {
-    code: name
-    for name, codes in {
-        "voice": "vox soprn mezzo alto calto tenor barit bass cant ctenor",
-        "violin": "violn",
-        "contrabass": "cbass",
-        "harpsichord": "cemba hpsi",
-        "piano": "piano forte",
-        "clavichord": "clavi",
-        "organ": "organ porta",
-        "harp": "arpa",
-        "guitar": "guitr",
-        "lute": "liuto",
-        "flute": "flt",
-        "piccolo": "picco",
-        "recorder": "fltds fltda fltdt fltdb",
-        "english horn": "cangl",
-        "clarinet": "clar clars clarb clara",
-        "bassoon": "fagot fag_c",
-        "horn": "cor",
-        "trumpet": "tromp",
-        "trombone": "tromt troma tromb",
-        "timpani": "timpa",
-    }.items()
-    for code in codes.split()
-}
-_ON_TWO_STAVES = ("piano", "harpsichord", "clavichord", "organ", "harp")
+_ON_TWO_STAVES = frozenset(("piano", "forte", "cemba", "hpsi", "clavi", "organ", "porta", "arpa"))
 
 
 @dataclass(eq=False, slots=True)
@@ -116,7 +89,7 @@ class Spines:
         part_of: list[int] = []
         above = None
         for staff in reversed(self.staves):
-            instrument = _INSTRUMENTS.get(staff.instrument, staff.instrument)
+            instrument = staff.instrument
             player = staff.part or (instrument if instrument in _ON_TWO_STAVES else None)
             if player is None or player != above:
                 parts.append(Part())

@@ -6,16 +6,16 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from musfeat.errors import ReadError
-from musfeat.notes import ACCENT, FERMATA, STACCATO, TENUTO, UNSPELLED
+from musfeat.notes import ACCENT, FERMATA, SNARE_DRUM, STACCATO, TENUTO, UNSPELLED
 from musfeat.readers.builder import DRUM, GRACE, TIE_START, TIE_STOP
 from musfeat.readers.markup import Element, words_of
 from musfeat.readers.musicxml import signs
-from musfeat.readers.spelling import MODES, interval_fifths, spell
+from musfeat.readers.signs import transposed_key, transposition_fifths
+from musfeat.readers.spelling import MODES, spell
 from musfeat.score import Dynamic, KeySignature, Metre, Syllable, Tempo
 
 Sign = Metre | KeySignature | Tempo | Dynamic | Syllable
 
-_SNARE_DRUM = 38
 _WHOLE_CHORD = STACCATO | ACCENT | TENUTO | FERMATA
 _MAX_BAR_LENGTH = 1_000_000
 
@@ -171,18 +171,13 @@ class PartReader:
             elif tag == "key" and key is None and element.find("fifths") is not None:
                 key = element
         if key is not None:
-            sharps = int(key.findtext("fifths"))
-            if self._transposition[1]:
-                sharps += self._transposition[1]
-                sharps += 12 * ((sharps < -7) - (sharps > 7))
+            sharps = transposed_key(int(key.findtext("fifths")), self._transposition[1])
             mode = words_of(key.find("mode")).lower()
             self.signs.append((bar, KeySignature(onset, sharps, mode if mode in MODES else "")))
 
     def _read_transposition(self, element: Element) -> None:
         semitones = round(float(element.findtext("chromatic") or 0))
-        fifths = 7 * semitones - 12 * int(element.findtext("diatonic") or 0)
-        if abs(fifths) > 7:
-            fifths = interval_fifths(semitones)
+        fifths = transposition_fifths(semitones, int(element.findtext("diatonic") or 0))
         shift = semitones + 12 * int(element.findtext("octave-change") or 0), fifths
         self.transposes |= fifths != 0
         if staff := element.get("number"):
@@ -192,7 +187,7 @@ class PartReader:
 
     def _drum_key(self, note: Element) -> int:
         instrument = note.find("instrument")
-        usual = next(iter(self.drum_keys.values()), _SNARE_DRUM)
+        usual = next(iter(self.drum_keys.values()), SNARE_DRUM)
         return usual if instrument is None else self.drum_keys.get(instrument.get("id"), usual)
 
 

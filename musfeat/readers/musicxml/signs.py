@@ -1,13 +1,12 @@
 """What MusicXML writes around the notes: articulation, dynamics, tempi, metres and lyrics."""
 
-import math
 import re
 from collections.abc import Iterator
 
 from musfeat.notes import ACCENT, FERMATA, ORNAMENT, SLUR_START, SLUR_STOP, STACCATO, TENUTO, TRILL
 from musfeat.readers.builder import TIE_START, TIE_STOP
 from musfeat.readers.markup import Element, words_of
-from musfeat.readers.signs import added_metre, dynamic_in_words
+from musfeat.readers.signs import added_metre, dynamic_in_words, first_number
 from musfeat.score import Dynamic, Metre, Syllable, Tempo
 
 _MARKS = {
@@ -74,13 +73,13 @@ def directions(
             if mark := dynamic_in_words(child.text or ""):
                 marks.append(mark)
         elif tag == "sound":
-            played = _number(child.get("tempo"))
+            played = first_number(child.get("tempo"))
         elif tag == "metronome":
             beat = _QUARTERS.get(child.findtext("beat-unit"), 0.0)
             dots = len(child.findall("beat-unit-dot"))
-            printed = _number(child.findtext("per-minute")) * beat * (2 - 0.5**dots)
+            printed = first_number(child.findtext("per-minute")) * beat * (2 - 0.5**dots)
         else:
-            offset = _number(child.text) / divisions
+            offset = first_number(child.text) / divisions
     found: list[Dynamic | Tempo] = [Dynamic(max(onset + offset, 0.0), part, m) for m in marks]
     if (rate := played or printed) > 0:
         found.append(Tempo(onset, rate))
@@ -114,10 +113,3 @@ def syllables(note: Element, onset: float, part: int) -> Iterator[Syllable]:
             number = re.search(r"\d{1,4}$", lyric.get("number", ""))
             verse = max(int(number[0]) - 1, 0) if number else place
             yield Syllable(onset, part, verse, text, continues)
-
-
-def _number(text: str | None) -> float:
-    """The first number in a text such as "c. 60-66", or else 0."""
-    found = text and re.search(r"-?\d+(?:\.\d+)?", text)
-    value = float(found[0]) if found else 0.0
-    return value if math.fabs(value) < 1e9 else 0.0

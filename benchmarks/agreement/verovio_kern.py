@@ -1,0 +1,59 @@
+"""Kern against verovio, which is given the score without what it would perform."""
+
+import base64
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from benchmarks.agreement.midi_notes import notes_played
+from benchmarks.agreement.reference import Note, Reference
+from benchmarks.measure import BUNDLED, DATA
+from musfeat.piece import Document
+
+# In a process of its own, because verovio can abort.
+_TO_MIDI = """
+import sys, verovio
+verovio.enableLog(verovio.LOG_OFF)
+toolkit = verovio.toolkit()
+toolkit.setOptions({"inputFrom": "humdrum", "breaks": "none", "expandNever": True})
+assert toolkit.loadData(sys.stdin.read())
+print(toolkit.renderToMIDI())
+"""
+_PERFORMED = re.compile(r"[:;tTmMwWS$O]|yy")
+
+
+def corpora() -> dict[str, list[Path]]:
+    bundled = sorted(BUNDLED.rglob("*.krn"))
+    found = {
+        "palestrina": [path for path in bundled if "palestrina" in path.parts],
+        "bach, beethoven, chopin": [path for path in bundled if "palestrina" not in path.parts],
+    }
+    return found | ({"piano-composers": list(DATA.glob("piano-composers/*/*.krn"))} if DATA else {})
+
+
+def as_written(score: str) -> str:
+    """Without comments, repeats, grace notes, ornaments, arpeggios and invisibility."""
+    lines = []
+    for line in score.splitlines():
+        if line.startswith("="):
+            lines.append(line.replace(":", ""))
+        elif line.startswith("*"):
+            lines.append(re.sub(r"\*(?:>|tremolo)[^\t]*", "*", line))
+        elif line and not line.startswith("!"):
+            tokens = ["." if "q" in token.lower() else token for token in line.split("\t")]
+            tokens = [_PERFORMED.sub("", token) or "." for token in tokens]
+            if set(tokens) != {"."}:
+                lines.append("\t".join(tokens))
+    return "\n".join(lines) + "\n"
+
+
+def notes(document: Document) -> list[Note]:
+    score = as_written(document.data.decode("ascii", "ignore"))
+    command = [sys.executable, "-c", _TO_MIDI]
+    done = subprocess.run(command, input=score, capture_output=True, text=True, timeout=120)
+    done.check_returncode()
+    return list(notes_played(base64.b64decode(done.stdout)))
+
+
+REFERENCE = Reference("kern", "verovio", corpora, notes, tolerance=0.02, sample=40, through_midi=True)

@@ -1,0 +1,220 @@
+"""The notes, chords and rests of MEI layers, placed in time but with their pitches as written."""
+
+import re
+from dataclasses import dataclass
+
+from musfeat import notes
+from musfeat.errors import ReadError
+from musfeat.readers.bars import snap
+from musfeat.readers.builder import DRUM, GRACE, TIE_START, ScoreBuilder, check_note_count
+from musfeat.readers.markup import Element, words_of
+from musfeat.readers.mei.staves import ALTERATIONS, Staff, Staves
+from musfeat.readers.mei.tree import Tree, target
+from musfeat.score import Syllable
+
+_QUARTERS = {"maxima": 32.0, "long": 16.0, "breve": 8.0} | {str(2**n): 4 / 2**n for n in range(12)}
+_ARTICULATIONS = {
+    "stacc": notes.STACCATO,
+    "stacciss": notes.STACCATO,
+    "spicc": notes.STACCATO,
+    "dot": notes.STACCATO,
+    "acc": notes.ACCENT,
+    "marc": notes.ACCENT,
+    "ten": notes.TENUTO,
+}
+_BARS_FILLED = {"mRest": 1, "mSpace": 1, "mRpt": 1, "mRpt2": 1, "halfmRpt": 0.5}
+_UNREAD = frozenset(("mRpt", "mRpt2", "halfmRpt", "multiRpt", "beatRpt", "tabGrp", "gap"))
+
+
+@dataclass(slots=True, eq=False)
+class WrittenNote:
+    onset: float
+    end: float
+    staff: Staff
+    """The staff that it is printed on, whose accidentals it obeys."""
+    part: int
+    voice: int
+    letter: str
+    octave: int
+    octave_sounds: bool
+    """Whether `octave` has any ottava in it already."""
+    accidental: int | None
+    sounding_accidental: int | None
+    key_accidental: int
+    transposition: tuple[int, int]
+    marks: int
+
+
+class LayerReader:
+    """Reads one layer after another, keeping the notes by bar and the events by identifier."""
+
+    def __init__(self, tree: Tree, staves: Staves, builder: ScoreBuilder) -> None:
+        self._tree, self._staves, self._builder = tree, staves, builder
+        self.bars: list[list[WrittenNote]] = []
+        self.events: dict[str, tuple[float, Staff, list[WrittenNote]]] = {}
+        self._count = 0
+        self._voices: dict[tuple[Staff, str], int] = {}
+        self._span_starts: dict[str, list[tuple[str, float]]] = {}
+        self._open_spans: dict[int, list[tuple[str, float]]] = {}
+        for span in tree.root.iter("tupletSpan"):
+            listed = span.get("plist", "").split() or [""]
+            first, last = span.get("startid", listed[0]), span.get("endid", listed[-1])
+            if first and last:
+                self._span_starts.setdefault(target(first), []).append((target(last), _ratio(span)))
+            else:
+                builder.notice("passed over a tuplet that names no notes", span.sourceline)
+
+    def read(self, layer: Element, number: str, staff: Staff, onset: float) -> tuple[float, bool]:
+        """Where the layer ends, and whether it holds more than rests that fill any bar."""
+        self._staff, self._time, self._timed = staff, onset, False
+        self._voice = self._voices.setdefault((staff, number), len(self._voices))
+        self._duration = staff.default_duration
+        self._read_children(layer, 1.0, 0)
+        return self._time, self._timed
+
+    def _read_children(self, parent: Element, scale: float, marks: int) -> None:
+        for element in self._tree.children(parent):
+            tag = element.tag
+            if tag in ("note", "chord", "rest", "space"):
+                self._read_event(element, scale, marks)
+            elif tag == "tuplet":
+                self._read_children(element, scale * _ratio(self._tree.original(element)), marks)
+            elif tag == "fTrem":
+                # Each of the two notes is written with the length of the whole tremolo.
+                self._read_children(element, scale / 2, marks)
+            elif tag in ("beam", "bTrem", "graceGrp", "ligature"):
+                self._read_children(element, scale, marks | GRACE * (tag == "graceGrp"))
+            elif tag in ("keySig", "meterSig", "meterSigGrp", "clef"):
+                self._staves.apply(element, self._staff, self._time)
+            elif tag in ("syllable", "neume"):
+                raise ReadError("neume notation is not read", element.sourceline)
+            else:
+                self._skip(element)
+
+    def _skip(self, element: Element) -> None:
+        tag, metre = element.tag, self._staff.metre
+        if tag in _UNREAD:
+            self._builder.notice(f"passed over <{tag}>", element.sourceline)
+        bars = int(element.get("num", 1)) if tag.startswith("multi") else _BARS_FILLED.get(tag, 0)
+        self._time += max(bars, 0) * (metre.bar_length if metre else 4)
+        if tag == "beatRpt":
+            self._time += metre.beat_length if metre else 1
+
+    def _read_event(self, element: Element, scale: float, marks: int) -> None:
+        given = self._tree.attributes(element)
+        members = [(element, given)] if element.tag == "note" else []
+        if element.tag == "chord":
+            marks |= self._marks(element, given)
+            inner = (child for child in self._tree.children(element) if child.tag == "note")
+            members = [(note, self._tree.attributes(note)) for note in inner]
+        first = members[0][1] if members else given
+        if "grace" in given or "grace" in first:
+            marks |= GRACE
+        names = [name for _, each in [(element, given), *members] if (name := each.get("id"))]
+        scale = 0.0 if marks & GRACE else scale
+        scale *= self._span_ratio(names)
+        onset = snap(self._time)
+        timing = given if "dur" in given else first | given
+        length = self._quarters(timing, element) * scale
+        self._time += length
+        self._timed = True
+        sounding = []
+        for note, own in members:
+            own_length = length
+            if own is not timing and "dur" in own:
+                dots = {"dots": timing.get("dots", "0")} if own["dur"] == timing.get("dur") else {}
+                own_length = self._quarters(dots | own, note) * scale
+            shared = own if own is given else given | own
+            made = self._note(note, shared, onset, snap(onset + own_length), marks)
+            sounding += made
+            if name := own.get("id"):
+                self.events[name] = onset, self._staff, made
+        if name := given.get("id"):
+            self.events[name] = onset, self._staff, sounding
+        self.bars[-1] += sounding
+        self._count += len(sounding)
+        check_note_count(self._count)
+        if len(element) or "syl" in given:
+            self._read_syllables(element, given, onset)
+
+    def _quarters(self, given: dict[str, str], element: Element) -> float:
+        self._duration = given.get("dur", self._duration)
+        if self._duration not in _QUARTERS:
+            reason = f"dur={self._duration[:20]!r} is not a duration of common notation"
+            raise ReadError(reason, element.sourceline)
+        dots = int(given.get("dots", 0)) or (len(element) and len(element.findall("dot")))
+        return _QUARTERS[self._duration] * (2 - 0.5 ** abs(dots))
+
+    def _span_ratio(self, names: list[str]) -> float:
+        """The effect of any <tupletSpan> around the event that has these identifiers."""
+        spans = self._open_spans.setdefault(self._voice, [])
+        for name in names:
+            spans += self._span_starts.pop(name, ())
+        ratio = 1.0
+        for _, each in spans:
+            ratio *= each
+        spans[:] = [span for span in spans if span[0] not in names]
+        return ratio
+
+    def _note(
+        self, element: Element, given: dict[str, str], onset: float, end: float, marks: int
+    ) -> list[WrittenNote]:
+        if given.get("cue") == "true" and not marks & GRACE:
+            return []
+        home = self._staff
+        staff = self._staves.by_number.get(given.get("staff", ""), home)
+        letter = given.get("pname.ges", given.get("pname", "")).upper()
+        if staff.percussion:
+            marks |= DRUM
+        elif letter not in staff.key:
+            self._builder.notice("passed over a note without a pitch", element.sourceline)
+            return []
+        written, sounding = given.get("accid"), given.get("accid.ges")
+        for child in self._tree.children(element):
+            if child.tag == "accid":
+                written, sounding = child.get("accid", written), child.get("accid.ges", sounding)
+        note = WrittenNote(
+            onset,
+            end,
+            staff,
+            home.part,
+            self._voice,
+            letter,
+            int(given.get("oct.ges") or given.get("oct") or staff.default_octave),
+            "oct.ges" in given,
+            ALTERATIONS.get(written or ""),
+            ALTERATIONS.get(sounding or ""),
+            staff.key.get(letter, 0),
+            (home.semitones, home.fifths),
+            marks | self._marks(element, given),
+        )
+        return [note]
+
+    def _marks(self, element: Element, given: dict[str, str]) -> int:
+        signs, slur, tie = given.get("artic", ""), given.get("slur", ""), given.get("tie", "")
+        for child in element.iterchildren("artic") if len(element) else ():
+            signs += " " + child.get("artic", "")
+        marks = notes.FERMATA if "fermata" in given else 0
+        for sign in signs.replace("-", " ").split():
+            marks |= _ARTICULATIONS.get(sign, 0)
+        marks |= notes.SLUR_START * ("i" in slur) | notes.SLUR_STOP * ("t" in slur)
+        return marks | TIE_START * ("i" in tie or "m" in tie)
+
+    def _read_syllables(self, element: Element, given: dict[str, str], onset: float) -> None:
+        part, syllables = self._staff.part, self._builder.syllables
+        if text := given.get("syl", "").strip("- "):
+            syllables.append(Syllable(onset, part, 0, text, given["syl"].endswith("-")))
+        for syl in element.iter("syl"):
+            if text := words_of(syl):
+                number = re.search(r"\d{1,4}", syl.getparent().get("n", ""))
+                verse = max(int(number[0]) - 1, 0) if number and syl.getparent() != element else 0
+                place = syl.get("wordpos")
+                continues = place in ("i", "m") or (not place and syl.get("con") == "d")
+                syllables.append(Syllable(onset, part, verse, text, continues))
+
+
+def _ratio(tuplet: Element) -> float:
+    count = abs(int(tuplet.get("num", 3)))
+    # Without numbase, a tuplet stands for the power of two below it, and a duplet for three.
+    usual = 3 if count in (2, 4) else 2 ** (count.bit_length() - 1)
+    return abs(int(tuplet.get("numbase", usual))) / count

@@ -1,0 +1,136 @@
+"""What MEI's score and staff definitions set: parts, metres, key signatures, transpositions."""
+
+import re
+from dataclasses import dataclass, field
+
+from musfeat.readers.builder import ScoreBuilder
+from musfeat.readers.instruments import program_of
+from musfeat.readers.markup import Element, words_of
+from musfeat.readers.mei.tree import Tree
+from musfeat.readers.signs import added_metre, transposed_key, transposition_fifths
+from musfeat.readers.spelling import MODES, signature
+from musfeat.score import KeySignature, Metre, Part
+
+ALTERATIONS = {"n": 0, "s": 1, "f": -1, "ss": 2, "x": 2, "ff": -2, "ns": 1, "nf": -1, "tf": -3}
+ALTERATIONS |= {"xs": 3, "sx": 3, "ts": 3}
+# Microtones go to the nearest semitone, and quarter tones upward.
+ALTERATIONS |= {"1qs": 1, "3qs": 2, "1qf": 0, "3qf": -1, "su": 2, "sd": 1, "fu": 0, "fd": -1}
+ALTERATIONS |= {"nu": 1, "nd": 0}
+
+_METRE_SYMBOLS = {"common": ("4", "4"), "cut": ("2", "2")}
+
+
+@dataclass(eq=False)
+class Staff:
+    part: int = 0
+    key: dict[str, int] = field(default_factory=lambda: signature(0))
+    metre: Metre | None = None
+    semitones: int = 0
+    fifths: int = 0
+    percussion: bool = False
+    default_duration: str = "4"
+    default_octave: str = "4"
+    keys: list[KeySignature] = field(default_factory=list)
+
+
+class Staves:
+    """The staves by number, as the definitions read so far leave them."""
+
+    def __init__(self, tree: Tree, builder: ScoreBuilder) -> None:
+        self._tree, self._builder = tree, builder
+        self.by_number: dict[str, Staff] = {}
+        self._score_definitions: dict[str, tuple[Element, float]] = {}
+        self._group_parts: dict[Element, int] = {}
+
+    def get(self, number: str, definition: Element | None = None) -> Staff:
+        if number not in self.by_number:
+            staff = self.by_number[number] = Staff(self._new_part(definition))
+            for shared, onset in self._score_definitions.values():
+                self.apply(shared, staff, onset)
+        return self.by_number[number]
+
+    def define(self, element: Element, onset: float) -> None:
+        """Read a <scoreDef>, <staffGrp> or <staffDef>."""
+        if element.tag == "staffDef":
+            self.apply(element, self.get(element.get("n", "1"), element), onset)
+            return
+        if element.tag == "scoreDef":
+            # For staves that appear later, the last definition to set each thing is kept.
+            for name in (*element.attrib, *(child.tag for child in element)):
+                self._score_definitions.pop(name, None)
+                self._score_definitions[name] = element, onset
+            for staff in self.by_number.values():
+                self.apply(element, staff, onset)
+        for child in self._tree.children(element):
+            if child.tag in ("staffGrp", "staffDef"):
+                self.define(child, onset)
+
+    def apply(self, element: Element, staff: Staff, onset: float) -> None:
+        """Read a definition, or a <keySig> or <meterSig>, for one staff."""
+        get, tag = element.get, element.tag
+        if tag in ("meterSig", "meterSigGrp"):
+            pairs = [_fraction(each, "") for each in element.iter("meterSig")]
+            self._set_metre(pairs, staff, onset)
+        elif tag == "keySig":
+            self._set_key(get("sig"), get("mode"), staff, onset)
+            for accidental in element.iter("keyAccid"):
+                letter = accidental.get("pname", "").upper()
+                staff.key = staff.key | {letter: ALTERATIONS.get(accidental.get("accid"), 0)}
+        elif tag == "clef":
+            staff.percussion = get("shape") == "perc"
+        else:
+            if semitones := get("trans.semi"):
+                staff.semitones = int(semitones)
+                staff.fifths = transposition_fifths(staff.semitones, int(get("trans.diat") or 0))
+            if shape := get("clef.shape"):
+                staff.percussion = shape == "perc"
+            staff.default_duration = get("dur.default", staff.default_duration)
+            staff.default_octave = get("oct.default", get("octave.default", staff.default_octave))
+            self._set_metre([_fraction(element, "meter.")], staff, onset)
+            self._set_key(get("keysig", get("key.sig")), get("key.mode"), staff, onset)
+            for child in self._tree.children(element):
+                if child.tag in ("meterSig", "meterSigGrp", "keySig", "clef"):
+                    self.apply(child, staff, onset)
+
+    def _set_metre(self, pairs: list[tuple[str, str]], staff: Staff, onset: float) -> None:
+        unit = str(staff.metre.denominator) if staff.metre else ""
+        if metre := added_metre(onset, [(count, given or unit) for count, given in pairs]):
+            staff.metre = metre
+
+    def _set_key(self, text: str | None, mode: str | None, staff: Staff, onset: float) -> None:
+        if found := re.fullmatch(r"(\d{1,2})([sf]?)", (text or "").strip()):
+            sharps = -int(found[1]) if found[2] == "f" else int(found[1])
+            staff.key = signature(sharps)
+            if staff.keys and staff.keys[-1].onset == onset:
+                mode = mode or staff.keys[-1].mode
+                staff.keys.pop()
+            sounding = transposed_key(sharps, staff.fifths)
+            staff.keys.append(KeySignature(onset, sounding, mode if mode in MODES else ""))
+
+    def _new_part(self, definition: Element | None) -> int:
+        parts = self._builder.parts
+        if definition is None:
+            parts.append(Part())
+            return len(parts) - 1
+        group = definition.getparent()
+        # A brace, or one name for several staves, makes them one instrument.
+        braced = group.get("symbol") == "brace" or group.find("grpSym[@symbol='brace']") is not None
+        shared = group.tag == "staffGrp" and not _label(definition) and (braced or _label(group))
+        if shared and group in self._group_parts:
+            return self._group_parts[group]
+        if shared:
+            self._group_parts[group] = len(parts)
+        named = group if shared else definition
+        number = next(iter(named.xpath(".//instrDef/@midi.instrnum")), "")
+        given = number.isdecimal() and float(number) < 128
+        parts.append(Part(_label(named), int(number) if given else program_of(_label(named))))
+        return len(parts) - 1
+
+
+def _fraction(element: Element, prefix: str) -> tuple[str, str]:
+    count, unit = _METRE_SYMBOLS.get(element.get(prefix + "sym"), ("", ""))
+    return element.get(prefix + "count", count), element.get(prefix + "unit", unit)
+
+
+def _label(element: Element) -> str:
+    return words_of(element.find("label")) or element.get("label", "")
