@@ -1,14 +1,13 @@
-"""Cadences: the two chords at the end of each phrase."""
+"""Cadences: the chord on which each phrase ends, and the one that leads to it."""
 
-import numpy as np
+from typing import NamedTuple
 
-from musfeat.errors import Undefined
 from musfeat.piece import view
 from musfeat.score import Score
-from musfeat.theory.chords import OTHER, QUALITIES, UNISON, slice_chords
+from musfeat.theory.chords import QUALITIES, slice_chords
 from musfeat.theory.key import key
 from musfeat.theory.outer_voices import melody, phrase_ends
-from musfeat.theory.slices import slices
+from musfeat.theory.slices import pitch_class_sets, slices
 from musfeat.theory.spelling import local_tonic
 
 CADENCES = (
@@ -18,7 +17,22 @@ CADENCES = (
 
 _RESTING = {"major", "minor", "major_third", "minor_third", "open_fifth", "unison"}
 _DOMINANT = {"major", "dominant_seventh", "dominant_ninth", "major_third", "open_fifth"}
-_LEADING = {"diminished", "half_diminished_seventh", "diminished_seventh"}
+_LEADING = {"diminished", "half_diminished_seventh", "diminished_seventh", "minor_third"}
+
+_LOOK_BACK = 48
+"""For how many slices the last chord may be repeated or broken."""
+
+
+class _Chord(NamedTuple):
+    """Pitch classes; `notes` has a bit for each."""
+
+    root: int
+    quality: str
+    bass: int
+    notes: int
+
+    def has(self, pitch_class: int) -> bool:
+        return bool(self.notes >> pitch_class % 12 & 1)
 
 
 @view
@@ -28,48 +42,54 @@ def cadences(score: Score) -> list[str]:
     arrivals = cut.onset.searchsorted(melody(score).onset[phrase_ends(score)], "right") - 1
     # Other voices may still be resolving under the melody's last note.
     arrivals[-1] = len(cut.onset) - 1
-    tonic = 7 * local_tonic(score)[cut.bass[arrivals]]
-    tonic[-1] = key(score).tonic
-
-    named = ((every.quality != OTHER) & (every.quality != UNISON)).nonzero()[0]
-    if not len(named):
-        raise Undefined("no chords")
-    roots = every.root[named]
-    latest = np.maximum(named.searchsorted(arrivals) - 1, 0)
-    new_root = np.concatenate(([0], (roots[1:] != roots[:-1]).nonzero()[0] + 1))
-    before_run = np.maximum(new_root[new_root.searchsorted(latest, "right") - 1] - 1, 0)
-    approaches = named[np.where(roots[latest] == every.root[arrivals], before_run, latest)]
-
-    columns = (
-        (every.root[approaches] - tonic) % 12,
-        every.quality[approaches],
-        (every.root[arrivals] - tonic) % 12,
-        every.quality[arrivals],
-        (every.bass[arrivals] - every.bass[approaches]) % 12,
-        (score.notes.pitch[cut.top[arrivals]] - every.root[arrivals]) % 12,
+    tonics = 7 * local_tonic(score)[cut.bass[arrivals]] % 12
+    tonics[-1] = key(score).tonic
+    tops = score.notes.pitch[cut.top[arrivals]] % 12
+    roots, qualities, basses, sets = (
+        column.tolist()
+        for column in (every.root, every.quality, every.bass, pitch_class_sets(score))
     )
-    kinds = map(_kind, *(column.tolist() for column in columns))
-    return [
-        kind if led else "other" for kind, led in zip(kinds, approaches < arrivals, strict=True)
-    ]
+
+    def chord(index: int) -> _Chord:
+        return _Chord(roots[index], QUALITIES[qualities[index]], basses[index], sets[index])
+
+    kinds = []
+    for index, tonic, top in zip(arrivals.tolist(), tonics.tolist(), tops.tolist(), strict=True):
+        arrival = chord(index)
+        earlier = map(chord, range(index - 1, max(index - _LOOK_BACK, -1), -1))
+        approach = next((before for before in earlier if _leads_to(before, arrival)), None)
+        kinds.append(_kind(approach, arrival, tonic, top) if approach else "other")
+    return kinds
 
 
-def _kind(
-    from_root: int, from_quality: int, to_root: int, to_quality: int, bass_rise: int, top: int
-) -> str:
-    """Roots are semitones above the tonic, and `top` above the last root."""
-    approach, arrival = QUALITIES[from_quality], QUALITIES[to_quality]
-    root_rise = (to_root - from_root) % 12
-    if to_root == 7 and arrival in _DOMINANT:
+def _leads_to(before: _Chord, arrival: _Chord) -> bool:
+    """Whether a chord is another harmony, and not the arrival broken or decorated."""
+    if before.quality == "unison":
+        return False
+    if before.bass == arrival.bass and before.quality not in ("major", "minor"):
+        return False
+    thirds = [third for third in (3, 4) if arrival.has(arrival.root + third)] or [3, 4]
+    own = sum(1 << (arrival.root + semitones) % 12 for semitones in (0, *thirds, 7))
+    return bool(before.notes & ~(own | arrival.notes))
+
+
+def _kind(approach: _Chord, arrival: _Chord, tonic: int, top: int) -> str:
+    source, goal = (approach.root - tonic) % 12, (arrival.root - tonic) % 12
+    root_rise, bass_rise = (goal - source) % 12, (arrival.bass - approach.bass) % 12
+    if goal == 7 and arrival.quality in _DOMINANT:
         return "phrygian" if bass_rise == 11 else "half"
-    if arrival not in _RESTING:
+    if arrival.quality not in _RESTING:
         return "other"
-    if approach in _DOMINANT and root_rise == 5:
-        return "perfect_authentic" if bass_rise == 5 and top == 0 else "imperfect_authentic"
-    if approach in _LEADING and root_rise == 1:
+    # The bass tells a dominant even when anticipations or missing notes hide its root.
+    on_dominant = (arrival.root - approach.bass) % 12 == 5
+    if on_dominant and (approach.has(arrival.root - 1) or approach.has(arrival.root + 2)):
+        perfect = arrival.bass == top == arrival.root
+        return "perfect_authentic" if perfect else "imperfect_authentic"
+    dominant = approach.quality in _DOMINANT
+    if (dominant and root_rise == 5) or (approach.quality in _LEADING and root_rise == 1):
         return "imperfect_authentic"
-    if approach in _DOMINANT and from_root == 7 and to_root in (8, 9):
+    if dominant and source == 7 and goal in (8, 9):
         return "deceptive"
-    if from_root == 5 and to_root == 0:
+    if goal == 0 and (source == 5 or bass_rise == 7):
         return "plagal"
-    return "phrygian" if bass_rise == 11 and root_rise == 2 else "other"
+    return "phrygian" if bass_rise == 11 and arrival.quality == "major" else "other"

@@ -24,11 +24,11 @@ _CENTRED = _KEYS - _KEYS.mean(axis=1, keepdims=True)
 _UNIT_KEYS = _CENTRED / np.linalg.norm(_CENTRED, axis=1, keepdims=True)
 _LOG_KEYS = np.log(_KEYS).T
 
-_FINAL_BONUS = 0.2 * (np.arange(24) % 12 == 0)
+_FINAL_BONUS = 0.15 * (np.arange(24) % 12 == 0)
 """Added to the correlation of the two keys whose tonic is the last bass note."""
 
 _BLOCK_NOTES = 8
-_CHANGE_COST = 8.0
+_CHANGE_COST = 5.0
 """The log likelihood, summed over notes, that a change of key has to gain."""
 
 MAJOR, MINOR = 0, 1

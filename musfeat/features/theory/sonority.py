@@ -7,10 +7,9 @@ import numpy as np
 from musfeat.errors import Undefined
 from musfeat.features.declaration import feature, fraction
 from musfeat.features.theory.tally import mean, shares
-from musfeat.piece import view
 from musfeat.score import Score
 from musfeat.theory.chords import DOMINANT_NINTH, DOMINANT_SEVENTH, QUALITIES, slice_chords
-from musfeat.theory.slices import slices
+from musfeat.theory.slices import pitch_class_sets, slices
 from musfeat.theory.spelling import spelling
 
 _POSITIONS = ("root", "first", "second", "third")
@@ -22,12 +21,6 @@ def _set_classes() -> np.ndarray:
     """For each set of pitch classes, as twelve bits, its least transposition."""
     sets = np.arange(4096)
     return np.minimum.reduce([(sets >> shift | sets << 12 - shift) & 4095 for shift in range(12)])
-
-
-@view
-def _pitch_class_sets(score: Score) -> np.ndarray:
-    cut = slices(score)
-    return np.bitwise_or.reduceat((1 << score.notes.pitch % 12)[cut.note], cut.first)
 
 
 @feature(columns=QUALITIES)
@@ -66,7 +59,7 @@ def triad_doubling(score: Score) -> np.ndarray:
 def misspelled_triad_fraction(score: Score) -> float:
     """Fraction of the slices that sound as triads which are not spelled as thirds."""
     classes = _set_classes()
-    sounds = classes[_pitch_class_sets(score)]
+    sounds = classes[pitch_class_sets(score)]
     if not score.spelled:
         raise Undefined("the notes are not spelled")
     triads = (sounds == classes[_TRIADS, None]).any(axis=0)
@@ -76,14 +69,14 @@ def misspelled_triad_fraction(score: Score) -> float:
 @feature(columns=("sets", "set_classes"))
 def sonority_variety(score: Score) -> tuple[int, int]:
     """How many different pitch-class sets sound, and how many that differ under transposition."""
-    sets = _pitch_class_sets(score)
+    sets = pitch_class_sets(score)
     return len(set(sets.tolist())), len(set(_set_classes()[sets].tolist()))
 
 
 @feature(columns=("set", "set_class"))
 def commonest_sonority_fraction(score: Score) -> tuple[float, float]:
     """Fraction of slices with the commonest pitch-class set, and with the commonest set class."""
-    sets = _pitch_class_sets(score)
+    sets = pitch_class_sets(score)
     return np.bincount(sets).max() / len(sets), np.bincount(_set_classes()[sets]).max() / len(sets)
 
 
