@@ -1,0 +1,1 @@
+"""Distances between melodies, and the search for the nearest."""

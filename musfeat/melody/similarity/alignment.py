@@ -1,0 +1,143 @@
+"""The best alignment with affine gaps (Gotoh 1982), for many pairs of lines at once.
+
+The cells of one antidiagonal do not depend on each other, so each step is a few NumPy calls on
+that diagonal of all the pairs, in narrow integers. That is as fast as a compiled loop over one
+pair, and there is nothing to compile or load.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from musfeat.melody.similarity.melodies import Melodies
+
+_BATCH_NOTES = 100_000
+"""The notes of one side of a batch: enough to hide the cost of a call, few enough to be cached."""
+
+_PADDING = 1.3
+"""How much longer than its shortest line the longest of a batch may be."""
+
+
+class Side(NamedTuple):
+    """The query lines or the matched lines of a batch: a row a note, a column a pair."""
+
+    traits: tuple[np.ndarray, ...]
+    opening: np.ndarray
+    """The cost of a gap that begins with this note."""
+    skipping: np.ndarray
+    """The cost of this note in a gap."""
+
+
+class Scoring(Protocol):
+    """What aligning two notes gains, and what leaving a note out costs, in whole numbers."""
+
+    largest: int
+    """No gain or cost is larger."""
+
+    def side(self, notes: np.ndarray, shift: np.ndarray | None) -> Side:
+        """What is needed of these notes. The matched side gets a transposition for each pair."""
+
+    def gain(self, query: list[np.ndarray], match: list[np.ndarray]) -> np.ndarray:
+        """The gain of aligning notes with these traits."""
+
+
+class Aligned(NamedTuple):
+    """Parallel arrays, one entry a pair."""
+
+    score: np.ndarray
+    stop: np.ndarray
+    """How many notes into the matched line the alignment ends."""
+
+
+def align(
+    melodies: Melodies,
+    scoring: Scoring,
+    query: np.ndarray,
+    match: np.ndarray,
+    shift: np.ndarray | None = None,
+    *,
+    anywhere: bool = False,
+) -> Aligned:
+    """Align each query line with its match: with all of it, or with its best stretch."""
+    aligned = Aligned(np.empty(len(query)), np.empty(len(query), np.intp))
+    heights, widths = melodies.length[query], melodies.length[match]
+    for batch in _batches(heights, widths):
+        height, width = heights[batch], widths[batch]
+        last = melodies.stop[query[batch]] - 1, melodies.stop[match[batch]] - 1
+        down = np.minimum(last[0] - height + 1 + np.arange(height.max())[:, None], last[0])
+        across = np.minimum(last[1] - width + 1 + np.arange(width.max())[::-1, None], last[1])
+        moved = np.zeros(len(batch), np.int8) if shift is None else shift[batch]
+        sides = scoring.side(down, None), scoring.side(across, moved)
+        ends = _last_rows(scoring, *sides, height, anywhere)
+        pairs, stop = np.arange(len(batch)), width
+        if anywhere:
+            column = np.arange(len(ends))[:, None] - height
+            inside = (column > 0) & (column <= width)
+            stop = np.where(inside, ends, np.iinfo(ends.dtype).min).argmax(axis=0) - height
+        aligned.score[batch], aligned.stop[batch] = ends[height + stop, pairs], stop
+    return aligned
+
+
+def _batches(heights: np.ndarray, widths: np.ndarray) -> Iterator[np.ndarray]:
+    """The pairs in groups of about the same shape, since a batch is padded to its largest."""
+    # With few pairs, calls cost more than padding.
+    padding = _PADDING if heights.sum() + widths.sum() > 4 * _BATCH_NOTES else _PADDING**2
+    tall, wide = (np.log([heights + 8, widths + 8]) / np.log(padding)).astype(np.int16)
+    shape = tall << 7 | wide
+    order = shape.argsort(kind="stable")
+    for group in np.split(order, np.diff(shape[order]).nonzero()[0] + 1):
+        if len(group):
+            longest = max(heights[group].max(), widths[group].max() // 8)
+            count = min(len(group) * longest // _BATCH_NOTES + 1, len(group))
+            yield from np.array_split(group, count)
+
+
+def _last_rows(
+    scoring: Scoring, query: Side, match: Side, heights: np.ndarray, anywhere: bool
+) -> np.ndarray:
+    """For each antidiagonal and pair, the best score with the whole query used up.
+
+    `match` is backwards, so that the notes along an antidiagonal are a slice of either side.
+    """
+    (height, pairs), width = query.opening.shape, len(match.opening)
+    skipped = sum(int(side.skipping.max()) * len(side.skipping) for side in (query, match))
+    reach = max(skipped, scoring.largest * min(height, width)) + 8 * scoring.largest
+    number = np.min_scalar_type(-max(reach, 1 << 8))
+    open_down, skip_down, open_across, skip_across = (
+        costs.astype(number) for costs in (*query[1:], *match[1:])
+    )
+    first_column = -open_down[0] - skip_down.cumsum(axis=0, dtype=number)
+    first_row = -open_across[-1] - skip_across[::-1].cumsum(axis=0, dtype=number)
+    if anywhere:
+        first_row[:] = 0
+    # A row for each note of the query, and one before them. Three diagonals take turns.
+    best, before, earlier = np.zeros((3, height + 1, pairs), number)
+    lowest = np.iinfo(number).min + 2 * scoring.largest
+    gap_across = np.full((height, pairs), lowest, number)
+    gap_down = np.full((width, pairs), lowest, number)
+    ends = np.empty((height + width + 1, pairs), number)
+    last_row = heights * pairs + np.arange(pairs)
+    for diagonal in range(1, height + width + 1):
+        best, before, earlier = earlier, best, before
+        low, high = max(diagonal - 1 - width, 0), min(diagonal - 1, height)
+        if low < high:
+            rows, cells = slice(low, high), best[low + 1 : high + 1]
+            columns = slice(width + 1 - diagonal + low, width + 1 - diagonal + high)
+            down, across = gap_down[columns], gap_across[rows]
+            np.maximum(down, before[rows] - open_down[rows], out=down)
+            down -= skip_down[rows]
+            np.maximum(across, before[low + 1 : high + 1] - open_across[columns], out=across)
+            across -= skip_across[columns]
+            cells[:] = scoring.gain(
+                [trait[rows] for trait in query.traits], [trait[columns] for trait in match.traits]
+            )
+            cells += earlier[rows]
+            np.maximum(cells, down, out=cells)
+            np.maximum(cells, across, out=cells)
+        if diagonal <= width:
+            best[0] = first_row[diagonal - 1]
+        if diagonal <= height:
+            best[diagonal] = first_column[diagonal - 1]
+        best.take(last_row, out=ends[diagonal], mode="clip")
+    return ends

@@ -1,0 +1,148 @@
+"""The lines of many pieces in one set of arrays, and the flat form in which each is stored."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from musfeat.errors import Undefined
+from musfeat.melody.lines import Line, chosen_lines
+from musfeat.melody.viewpoints import ASPECTS, Viewpoint, viewpoint
+from musfeat.score import Score
+from musfeat.theory.metre import BEAT, DIVISION, metric_weight
+
+VERSION = 1
+"""Raise it when `encode` or a viewpoint changes, so that checkpoints compute them again."""
+
+_FEWEST_NOTES = 8
+"""A voice with fewer would match something in every piece, so it counts only for want of more."""
+
+_FIXED_COLUMNS = 7
+
+
+def encode(score: Score, viewpoint_name: str, line_choice: str) -> np.ndarray:
+    """A row for each note of the chosen lines, flattened; the columns are those of `Melodies`."""
+    seen = viewpoint(viewpoint_name)
+    lines = [seen.select(line) for line in chosen_lines(score, line_choice)]
+    longest = max(map(len, lines), default=0)
+    if longest <= seen.relative:
+        raise Undefined("too few notes")
+    shortest = min(longest, _FEWEST_NOTES)
+    rows = [_rows(line, seen) for line in lines if len(line) >= shortest]
+    return np.concatenate(rows).ravel()
+
+
+def _rows(line: Line, seen: Viewpoint) -> np.ndarray:
+    score = line.score
+    rows = np.zeros((len(line), _FIXED_COLUMNS + len(seen.aspects)), np.float32)
+    rows[0, 0] = 1
+    rows[:, 1] = score.notes.part[line.notes]
+    rows[:, 2] = score.bars.number[line.bar_index]
+    rows[:, 3] = line.beat
+    rows[:, 4] = line.pitch
+    rows[:, 5] = np.maximum(line.duration, 1 / 64)
+    rows[:, 6] = metric_weight(score)[line.notes] if score.metres else BEAT
+    for column, name in enumerate(seen.aspects, _FIXED_COLUMNS):
+        rows[ASPECTS[name].relative :, column] = ASPECTS[name].symbols(line)
+    return rows
+
+
+@dataclass(eq=False)
+class Melodies:
+    """Lines end to end. A line is the notes from its `start` up to its `stop`."""
+
+    viewpoint: Viewpoint
+    piece: np.ndarray
+    """For each line, the index of its piece; ascending."""
+    start: np.ndarray
+    """For a relative viewpoint it is the second note, since the first has no symbol."""
+    stop: np.ndarray
+
+    # One entry a note.
+    line: np.ndarray
+    part: np.ndarray
+    bar: np.ndarray
+    beat: np.ndarray
+    pitch: np.ndarray
+    duration: np.ndarray
+    weight: np.ndarray
+    """The metric weight, from 0 (a subdivision of the beat, or less) to 4 (the downbeat)."""
+    aspects: np.ndarray
+    """A column for each aspect of the viewpoint."""
+
+    @classmethod
+    def decode(cls, arrays: Sequence[np.ndarray], seen: Viewpoint) -> "Melodies":
+        """From what `encode` gave for each piece."""
+        width = _FIXED_COLUMNS + len(seen.aspects)
+        rows = np.concatenate(arrays).reshape(-1, width)
+        opens, part, bar, beat, pitch, duration, weight = rows.T[:_FIXED_COLUMNS]
+        first = opens.nonzero()[0]
+        piece_ends = np.cumsum([len(array) // width for array in arrays])
+        return cls(
+            viewpoint=seen,
+            piece=piece_ends.searchsorted(first, "right"),
+            start=first + seen.relative,
+            stop=np.append(first[1:], len(rows)),
+            line=opens.astype(np.int32).cumsum(dtype=np.int32) - 1,
+            part=part.astype(np.int32),
+            bar=bar.astype(np.int32),
+            beat=beat.copy(),
+            pitch=pitch.astype(np.int16),
+            duration=duration.copy(),
+            weight=np.maximum(weight - DIVISION + 1, 0).astype(np.int8),
+            aspects=rows[:, _FIXED_COLUMNS:].astype(np.int32),
+        )
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+    @cached_property
+    def length(self) -> np.ndarray:
+        return self.stop - self.start
+
+    @cached_property
+    def symbol(self) -> np.ndarray:
+        """For each note, a small number that is the same where all aspects are."""
+        symbol = self.aspects[:, 0]
+        for column in self.aspects.T[1:]:
+            linked = symbol.astype(np.int64) << 32 | column
+            symbol = np.unique(linked, return_inverse=True)[1]
+        return symbol.astype(np.min_scalar_type(symbol.max()))
+
+    @cached_property
+    def pitch_class(self) -> np.ndarray:
+        return (self.pitch % 12).astype(np.int8)
+
+    @cached_property
+    def interval(self) -> np.ndarray:
+        """For each note, the semitones from the one before; meaningless for a line's first."""
+        return np.diff(self.pitch, prepend=self.pitch[:1])
+
+    @cached_property
+    def elapsed(self) -> np.ndarray:
+        """The summed durations before each note, and after the last."""
+        return np.concatenate(([0], self.duration.cumsum(dtype=float)))
+
+    def totals(self, values: np.ndarray) -> np.ndarray:
+        """For each line, the sum of its notes' values."""
+        bounds = np.column_stack((self.start, self.stop)).ravel()
+        return np.add.reduceat(np.append(values, 0), bounds, dtype=float)[::2]
+
+    def excerpts(self, lines: np.ndarray, start: np.ndarray, stop: np.ndarray) -> "Melodies":
+        """Stretches of some lines, as lines of their own; `line` still names the whole ones."""
+        return replace(self, piece=self.piece[lines], start=start, stop=stop)
+
+    def sampled(self, values: np.ndarray, count: int, lines: np.ndarray | None = None) -> np.ndarray:
+        """A row for each line, with the value of the note that sounds in `count` equal times."""
+        chosen = slice(None) if lines is None else lines
+        start, stop, length = self.start[chosen], self.stop[chosen], self.length[chosen]
+        first = length.cumsum() - length
+        notes = np.arange(length.sum()) + (start - first).repeat(length)
+        begin = self.elapsed[start].repeat(length)
+        ends = (self.elapsed[notes + 1] - begin) / (self.elapsed[stop].repeat(length) - begin)
+        # Just short of a half, so that no sample lies on an onset and at the mercy of rounding.
+        passed = (ends * count + 0.499).astype(np.intp)
+        samples = np.diff(passed, prepend=0)
+        samples[first] = passed[first]
+        return values[notes].repeat(samples, axis=0).reshape(len(start), count, *values.shape[1:])
