@@ -1,0 +1,96 @@
+"""Accuracy with default features and one configuration: `python -m benchmarks.accuracy [TASK]...`"""
+
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from benchmarks.measure import DATA, print_table
+from musfeat.learning.results import Evaluation
+from musfeat.pipeline.evaluate import evaluate
+from musfeat.pipeline.extract import extract
+from musfeat.pipeline.split import split
+from musfeat.pipeline.train import train
+
+
+class Task(NamedTuple):
+    target: str = ""
+    peer: str = ""
+    """The best reported for other tools: music21's features with Orange's learners, librosa's
+    MFCC with an SVM, or TF-IDF with a linear SVM. They are not measured again here."""
+    label: str = ""
+    """For a folder of MUSFEAT_DATA, a column of its labels.csv. Without one, a named corpus."""
+    group: str = ""
+    folds: int | None = 10
+    """None for the alternate split."""
+    others: tuple[str, ...] = ()
+    """Learners to show beside auto."""
+
+
+TASKS = {
+    "jigs": Task("86.8%", "86.8%", folds=None, others=("knn",)),
+    "ryan-types": Task("90%", "80.3%"),
+    "lieder": Task("75%", "47.9%", "composer", "work"),
+    "piano-composers": Task("93%", "86.4%", "composer", "work"),
+    "essen-china-germany": Task("99.5%"),
+    "bach-monteverdi": Task("99%"),
+    "hymn-topics": Task("60%", "59.8%", "class", others=("cosine-nn",)),
+    "esc10": Task("89%", "79%", "class", "fold", folds=5),
+    "spoken-digits": Task("85%", "59%", "digit", "speaker", folds=6),
+}
+
+
+def extracted(name: str, folder: Path, **settings: object) -> Path:
+    task, table = TASKS[name], folder / f"{name}.parquet"
+    if not task.label:
+        extract(name, table, **settings)
+        return table
+    rule = f"csv:{DATA / name / 'labels.csv'}:"
+    group = rule + task.group if task.group else None
+    extract(DATA / name, table, label=rule + task.label, group=group, **settings)
+    return table
+
+
+def scored(task: Task, table: Path) -> Evaluation:
+    learners = ["auto", *task.others]
+    if task.folds:
+        return evaluate(table, folds=task.folds, learners=learners)
+    training, test, models = (table.with_name(n) for n in ("train.tab", "test.tab", "models"))
+    split(table, training, test, method="alternate")
+    train(training, models, learners=learners)
+    return evaluate(test, models=models)
+
+
+def row(name: str, folder: Path) -> list[object]:
+    task, table = TASKS[name], extracted(name, folder)
+    start = time.process_time()
+    result = scored(task, table)
+    auto = result.learners["auto"]
+    return [
+        name,
+        result.pieces,
+        f"{task.folds} folds" if task.folds else "alternate",
+        f"{result.learners['majority'].accuracy:.1%}",
+        f"{result.audit.rule_scores.accuracy:.1%}",
+        task.peer,
+        f"**{auto.accuracy:.1%}** ({100 * auto.interval[0]:.1f} to {100 * auto.interval[1]:.1f})",
+        task.target,
+        ", ".join(f"{other} {result.learners[other].accuracy:.1%}" for other in task.others),
+        ", ".join(warning.kind for warning in result.warnings),
+        time.process_time() - start,
+    ]
+
+
+def main(names: list[str]) -> None:
+    if unknown := set(names) - TASKS.keys():
+        sys.exit(f"no task {min(unknown)}; choose from {', '.join(TASKS)}")
+    header = ["Task", "Pieces", "Test", "Majority", "One column", "Peer, as reported", "auto"]
+    header += ["Target", "Others", "Warnings", "CPU seconds to score"]
+    available = [name for name in names or TASKS if DATA or not TASKS[name].label]
+    with TemporaryDirectory() as folder:
+        print_table("Accuracy", header, (row(name, Path(folder)) for name in available))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
