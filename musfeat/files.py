@@ -1,14 +1,18 @@
 """Bytes to text, and files that appear whole or not at all."""
 
+import glob
 import os
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from musfeat.errors import MusfeatError
 
 StrPath = str | os.PathLike[str]
+
+_ABANDONED_AFTER_SECONDS = 3600
 
 
 def decode(data: bytes) -> str:
@@ -54,3 +58,11 @@ def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
         raise MusfeatError(
             f"cannot write {target}: {error.strerror or error}; earlier files are intact"
         ) from error
+
+
+def remove_abandoned(folder: Path, name: str = "") -> None:
+    """Remove what killed runs left half written there: for one file's name, or for all."""
+    for path in folder.glob(f".{glob.escape(name) or '*'}.{'?' * 12}.tmp"):
+        with suppress(FileNotFoundError):
+            if time.time() - path.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
+                path.unlink()

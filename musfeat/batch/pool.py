@@ -66,6 +66,7 @@ class Workers:
     def __init__(self, work: Work, jobs: Iterator[Job], total: int, limits: Limits) -> None:
         self._work, self._jobs, self._left, self._limits = work, jobs, total, limits
         self._slots: list[_Slot] = []
+        self._idle: list[_Slot] = []
         self._queue: deque[Job] = deque()
         self._suspects: deque[Job] = deque()
         self._warned: set[str] = set()
@@ -76,9 +77,9 @@ class Workers:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        for slot in self._slots:
+        for slot in self._slots + self._idle:
             slot.pool.stop()
-        for slot in self._slots:
+        for slot in self._slots + self._idle:
             slot.pool.join()
 
     def __iter__(self) -> Iterator[Step]:
@@ -94,7 +95,9 @@ class Workers:
                     continue
                 if outcome:
                     self._collect(slot, outcome, step)
-                self._feed(slot)
+                self._idle.append(slot)
+                self._slots.remove(slot)
+            self._feed()
             yield step
 
     def _collect(self, slot: _Slot, finished: Finished, step: Step) -> None:
@@ -105,18 +108,19 @@ class Workers:
         in_time = finished.jobs * CHUNK_SECONDS / max(finished.seconds, 1e-3)
         self._chunk_jobs = min(int(in_time) + 1, 4 * self._chunk_jobs)
 
-    def _feed(self, slot: _Slot) -> None:
-        slot.chunk = [self._suspects.popleft()] if self._suspects else self._next_chunk()
-        if slot.chunk:
-            timeout = self._limits.timeout + (CHUNK_SECONDS if len(slot.chunk) > 1 else 0)
-            slot.future = slot.schedule(worker.run_chunk, (slot.chunk,), timeout)
-        else:
-            slot.stop()
-            self._slots.remove(slot)
+    def _feed(self) -> None:
+        """Idle workers stay, since a busy one may hand back part of its chunk."""
+        while self._idle:
+            chunk = [self._suspects.popleft()] if self._suspects else self._next_chunk()
+            if not chunk:
+                return
+            self._slots.append(slot := self._idle.pop())
+            timeout = self._limits.timeout + (CHUNK_SECONDS if len(chunk) > 1 else 0)
+            slot.chunk, slot.future = chunk, slot.schedule(worker.run_chunk, (chunk,), timeout)
 
     def _next_chunk(self) -> list[Job]:
         # Chunks shrink towards the end, so that all workers finish together.
-        count = max(1, min(self._chunk_jobs, self._left // len(self._slots)))
+        count = max(1, min(self._chunk_jobs, self._left // self._limits.jobs))
         chunk: list[Job] = []
         size = 0
         while len(chunk) < count and size < _CHUNK_BYTES:

@@ -69,7 +69,7 @@ def check_available(allocation: Allocation, logs: Path) -> None:
         raise MusfeatError("sbatch is not on the PATH; submit from a login node, or use --shard")
     if re.search(r"[%\\\n\"']", logs.absolute().as_posix()):
         raise MusfeatError(
-            f"Slurm cannot log to a path with % or quotes, as {logs.absolute()} has; give --checkpoint another"
+            f"Slurm cannot log to {logs.absolute()}; give a --checkpoint without % or quotes"
         )
 
 

@@ -7,6 +7,8 @@ import signal
 import sys
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from multiprocessing.context import SpawnContext, SpawnProcess
 from types import ModuleType
 from typing import Any, NamedTuple, Protocol
@@ -16,10 +18,10 @@ from musfeat.batch.records import Batch, Record, pack
 CHUNK_SECONDS = 0.5
 """A worker hands back what it has after this long, so that little is lost and limits hold."""
 
-_THREAD_COUNTS = ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR")
-_ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in _THREAD_COUNTS} | {
-    "VECLIB_MAXIMUM_THREADS": "1"
-}
+_ONE_THREAD = (
+    *(f"{name}_NUM_THREADS" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR")),
+    "VECLIB_MAXIMUM_THREADS",
+)
 _PR_SET_PDEATHSIG = 1
 _starting = threading.Lock()
 
@@ -50,24 +52,30 @@ class Finished(NamedTuple):
 
 class _Process(SpawnProcess):
     def start(self) -> None:
-        """Start with one BLAS thread, and without running the caller's script once more."""
-        with _starting:
-            main, before = sys.modules["__main__"], {k: os.environ.get(k) for k in _ONE_THREAD}
-            sys.modules["__main__"] = ModuleType("__main__")
-            os.environ.update(_ONE_THREAD)
-            try:
-                super().start()
-            finally:
-                sys.modules["__main__"] = main
-                for name, value in before.items():
-                    if value is None:
-                        del os.environ[name]
-                    else:
-                        os.environ[name] = value
+        with _starting, _as_inherited():
+            super().start()
 
     def terminate(self) -> None:
         """A worker holds nothing worth saving, and may hang where no handler runs."""
         self.kill()
+
+
+@contextmanager
+def _as_inherited() -> Iterator[None]:
+    """One BLAS thread, no Ctrl-C while it starts, and no caller's script to run once more."""
+    with ExitStack() as restore:
+        restore.callback(sys.modules.__setitem__, "__main__", sys.modules["__main__"])
+        sys.modules["__main__"] = ModuleType("__main__")
+        restore.callback(
+            os.environ.update, {k: os.environ[k] for k in _ONE_THREAD if k in os.environ}
+        )
+        for name in _ONE_THREAD:
+            restore.callback(os.environ.pop, name, None)
+            os.environ[name] = "1"
+        if sys.platform != "win32":
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            restore.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
+        yield
 
 
 class Context(SpawnContext):

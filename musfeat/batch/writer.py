@@ -9,12 +9,12 @@ import pyarrow as pa
 
 from musfeat.batch import parts
 from musfeat.batch.records import Batch
+from musfeat.files import remove_abandoned
 
 FLUSH_SECONDS = 2.0
 MERGE_FROM_PARTS = 16
 SMALL_PART_BYTES = 2 << 20
 MERGED_PART_BYTES = 8 << 20
-_ABANDONED_AFTER_SECONDS = 24 * 3600
 
 
 class PartWriter:
@@ -50,10 +50,7 @@ class PartWriter:
 
 def tidy(folder: Path) -> None:
     """Merge small parts if there are many, and remove what killed runs left half written."""
-    for path in folder.glob(".*.tmp"):
-        with suppress(FileNotFoundError):
-            if time.time() - path.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
-                path.unlink()
+    remove_abandoned(folder)
     if len(small := _small(parts.listed(folder))) >= MERGE_FROM_PARTS:
         compact(small)
 

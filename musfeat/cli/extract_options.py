@@ -2,7 +2,7 @@
 
 import click
 
-from musfeat.cli import options
+from musfeat.cli import audio_options, options
 
 checkpoint = click.option(
     "--checkpoint", type=click.Path(), help="The checkpoint folder.  [default: beside the table]"
@@ -49,8 +49,7 @@ extract_options = options.together(
     options.plugins,
     options.corpora,
     reader,
-    click.option("--trim-silence", is_flag=True, help="Remove silences from recordings."),
-    click.option("--denoise", is_flag=True, help="Subtract steady noise from recordings."),
+    audio_options.cleaning,
     checkpoint,
     options.jobs,
     click.option(

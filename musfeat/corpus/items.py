@@ -104,10 +104,11 @@ def _named_files(sources: Sequence[Source]) -> list[tuple[str, Source, File]]:
 
 
 def short_name(source: Source) -> str:
-    """The last part of a source's name, without `.zip`."""
+    """The name of a source's corpus, folder or archive."""
     if source.corpus:
         return source.name
-    return Path(source.name.removeprefix(BUNDLED)).resolve().name.removesuffix(".zip")
+    path = Path(source.name.removeprefix(BUNDLED)).resolve()
+    return (path.parent if source.loose else path).name.removesuffix(".zip")
 
 
 class Loader:

@@ -207,12 +207,14 @@ def _members(path: Path) -> list[File]:
 def _of_loose_files(paths: list[str]) -> Source:
     """Their names start below the folder that they have in common."""
     given = {os.path.abspath(path): path for path in paths}  # noqa: PTH100
-    common = os.path.commonprefix(list(given))
-    start = common.rfind(os.sep) + 1
+    folders = {os.path.dirname(path) for path in given}  # noqa: PTH120
+    same_drive = len({os.path.splitdrive(folder)[0] for folder in folders}) == 1
+    common = os.path.commonpath(list(folders)) if same_drive else ""
+    start = len(common.rstrip(os.sep)) + same_drive
     files = [File(_composed(full[start:]).replace(os.sep, "/"), given[full]) for full in given]
     if len(files) > 1:
         files = [file for file in files if not any(map(_is_clutter, file.name.split("/")))]
-    return _source(paths[0] if len(paths) == 1 else common[:start], files, loose=len(files) == 1)
+    return _source(paths[0] if len(paths) == 1 else common, files, loose=len(files) == 1)
 
 
 def _is_clutter(name: str) -> bool:

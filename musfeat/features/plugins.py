@@ -42,14 +42,14 @@ def _loaded(path: str, full_path: str, source: bytes) -> list[Feature]:
         ]
         line = lines[-1] if lines else getattr(error, "lineno", None)
         problem = error.msg if isinstance(error, SyntaxError) else error
-        raise MusfeatError(
-            f"{path}{f', line {line}' if line else ''}: {type(error).__name__}: {problem}; correct it"
-        ) from None
+        where = f"{path}, line {line}" if line else path
+        raise MusfeatError(f"{where}: {type(error).__name__}: {problem}; correct it") from None
     if features := _declared(module, Path(path).stem, source):
         return features
     raise MusfeatError(f"{path} declares no feature; put @musfeat.feature above a function")
 
 
+@cache
 def installed() -> list[Feature]:
     """The features of installed packages. Each entry point names a module, and is their set."""
     from importlib.metadata import entry_points

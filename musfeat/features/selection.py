@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from importlib import import_module
 
 from musfeat.errors import UsageError, suggestion
@@ -93,12 +94,10 @@ class Selection:
             return module.features_for(argument or "all")
         if _folded(name) in catalogue.SETS:
             return list(catalogue.in_set(_folded(name)))
-        from musfeat.features import plugins
-
         known: list[str] = [DEFAULT, NOTATION_FREE]
-        for source in (self._of_plugins, catalogue.built_in, plugins.installed):
-            features = source()
-            if found := [f for f in features if _folded(name) in map(_folded, _names_of(f))]:
+        for source in (self._of_plugins, catalogue.built_in, _installed):
+            features = tuple(source())
+            if found := _by_name(features).get(_folded(name)):
                 return found
             known += [each for feature in features for each in _names_of(feature)]
         remedy = suggestion(name, known).replace("...", "... (see musfeat features)")
@@ -121,6 +120,19 @@ def families_of(features: Sequence[Feature]) -> list[Family]:
             members = tuple(f for f in peers if f.family == feature.family and not f.counts)
             families[own_set, feature.family] = Family(feature.family, members)
     return list(families.values())
+
+
+def _installed() -> list[Feature]:
+    return import_module("musfeat.features.plugins").installed()
+
+
+@lru_cache(maxsize=4)
+def _by_name(features: tuple[Feature, ...]) -> dict[str, list[Feature]]:
+    named: dict[str, list[Feature]] = {}
+    for feature in features:
+        for name in set(map(_folded, _names_of(feature))):
+            named.setdefault(name, []).append(feature)
+    return named
 
 
 def _names_of(feature: Feature) -> tuple[str, ...]:

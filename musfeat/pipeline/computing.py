@@ -76,7 +76,10 @@ class Computation:
         ):
             for step in workers:
                 batches = step.batches + pack(
-                    (job.key, Failure(reason, attempted=job.arguments[1]).record())
+                    (
+                        job.key,
+                        Failure(reason, attempted=job.arguments[1], lost_worker=True).record(),
+                    )
                     for job, reason in step.lost
                 )
                 parts.add(batches)

@@ -54,14 +54,20 @@ class Ledger:
         return lacking
 
     def failures(self) -> dict[int, Failure]:
-        """By position, in order. One that other features may have caused does not count."""
-        complete = np.logical_and.reduce([self.checkpoint.has(c) for c in self.columns])
-        incomplete = (~complete).nonzero()[0]
+        """By position, in order, the failures that would happen again.
+
+        One does not count if a later try made up for it, or if it may be the fault of a
+        feature that is no longer asked for.
+        """
+        has = {column: self.checkpoint.has(column) for column in self.columns}
+        incomplete = (~np.logical_and.reduce(list(has.values()))).nonzero()[0]
         latest: dict[int, Failure] = {}
         for found in self.checkpoint.gather([FAILURE], incomplete, every=True):
             for position, (text,) in found.lists("json"):
                 n, failure = int(incomplete[position]), Failure.from_json(text)
-                if set(failure.attempted) <= set(self.columns):
+                made_up = all(has[column][n] for column in failure.attempted if column in has)
+                excused = failure.lost_worker and not has.keys() >= set(failure.attempted)
+                if not (made_up or excused):
                     latest[n] = max(latest.get(n, failure), failure, key=lambda each: each.time)
         return dict(sorted((latest | self.unopened).items()))
 

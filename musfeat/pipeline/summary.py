@@ -50,10 +50,10 @@ class Summary:
         if self.missing:
             yield f"{counted(len(self.missing), 'feature')} with missing values:"
             yield from _at_most(limit, self._missing_lines(limit))
-        if self.skipped:
-            yield f"skipped {counted(len(self.skipped), 'file')} without music: {examples(self.skipped)}"
-        if self.unlabelled:
-            yield f"no label for {counted(len(self.unlabelled), 'piece')}: {examples(self.unlabelled)}"
+        if skipped := self.skipped:
+            yield f"skipped {counted(len(skipped), 'file')} without music: {examples(skipped)}"
+        if unlabelled := self.unlabelled:
+            yield f"no label for {counted(len(unlabelled), 'piece')}: {examples(unlabelled)}"
 
     def _missing_lines(self, limit: int | None) -> list[str]:
         together: dict[tuple[str, int], list[str]] = {}

@@ -13,7 +13,7 @@ from musfeat import __version__
 from musfeat.corpus.labelling import members
 from musfeat.corpus.twins import merge_groups
 from musfeat.errors import MusfeatError
-from musfeat.files import atomic_write
+from musfeat.files import atomic_write, remove_abandoned
 from musfeat.pipeline.assembly import Assembler
 from musfeat.pipeline.columns import METAS, provenance, table_columns
 from musfeat.pipeline.ledger import About, Ledger
@@ -76,6 +76,7 @@ class Tabulation:
         return False
 
     def write(self, progress: Progress) -> None:
+        remove_abandoned(self._output.parent, self._output.name)
         if self.is_written():
             self._output.touch()  # or Make would take it for stale
         else:

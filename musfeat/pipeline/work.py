@@ -29,7 +29,9 @@ class Failure(NamedTuple):
     line: int = 0
     not_music: bool = False
     attempted: tuple[str, ...] = ()
-    """The columns that were being computed when its worker was lost; any may be to blame."""
+    """The columns that were asked for."""
+    lost_worker: bool = False
+    """If so, any of those columns may be to blame, and otherwise only the reading."""
     time: float = 0.0
 
     @classmethod
@@ -70,7 +72,7 @@ class PieceWork:
             about = {ABOUT: _about(piece, list(rows))} if ABOUT in columns else {}
             return about | self.compute(list(rows.values()), columns)
         except ReadError as error:
-            return Failure.of(error).record()
+            return Failure.of(error)._replace(attempted=columns).record()
 
 
 def _about(piece: Piece, rows: list[str]) -> dict:

@@ -1,0 +1,94 @@
+"""These submit real jobs, so they run only where MUSFEAT_TEST_SLURM says that this is welcome."""
+
+import os
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+import musfeat
+from musfeat.batch import parts
+from tests.tunes import dances
+
+on_slurm = pytest.mark.skipif(not os.environ.get("MUSFEAT_TEST_SLURM"), reason="needs a Slurm")
+
+PLUGIN = """
+import os, time
+from pathlib import Path
+from musfeat import feature
+
+@feature
+def slow(score):
+    task = os.environ.get("SLURM_ARRAY_TASK_ID")
+    if task and not os.environ.get("SLURM_RESTART_COUNT"):
+        time.sleep(float(Path("pause").read_text()) * (task == "0"))
+    return len(score.notes)
+"""
+OPTIONS = ("--features", "starter", "--plugin", "slow.py", "--label", "folder")
+
+
+@pytest.fixture(autouse=True)
+def project(cli, tmp_path, monkeypatch):
+    folder = tmp_path / "a folder; with $igns"
+    dances(folder / "tunes", 40)
+    monkeypatch.chdir(folder)
+    Path("slow.py").write_text(PLUGIN)
+
+
+def until(condition):
+    deadline = time.monotonic() + 400
+    while not condition():
+        assert time.monotonic() < deadline, logs()
+        time.sleep(0.5)
+
+
+def logs():
+    return "".join(path.read_text() for path in Path("f.checkpoint/slurm").glob("*.out"))
+
+
+def assert_finishes_as_one_run_does(cli, jobs):
+    queue = ["squeue", "--noheader", "--jobs", ",".join(jobs)]
+    until(lambda: not subprocess.run(queue, capture_output=True).stdout)
+    cli("extract", "tunes", "-o", "calm.tab", "-j1", *OPTIONS)
+    assert Path("f.tab").read_bytes() == Path("calm.tab").read_bytes(), logs()
+
+
+@on_slurm
+def test_a_task_cancelled_halfway(cli):
+    Path("pause").write_text("2")
+    jobs = cli("extract", "tunes", "-o", "f.tab", *OPTIONS, "--slurm", 2, "--time", 10).out.split()
+    until(lambda: "shard 1/2" in logs() and len(parts.listed(Path("f.checkpoint"))) > 2)
+    subprocess.run(["scancel", f"{jobs[0]}_0"], check=True)
+    assert 0 < musfeat.status("f.tab").summary.to_do < 40
+    assert_finishes_as_one_run_does(cli, jobs)
+    assert "shard 0/2" not in logs()
+
+
+@on_slurm
+def test_a_task_that_reaches_its_time_limit_resumes(cli):
+    Path("pause").write_text("3")
+    options = ("--slurm", 1, "--time", 1, "--partition", "main")
+    jobs = cli("extract", "tunes", "-o", "f.tab", *OPTIONS, *options).out.split()
+    until(lambda: "Requeued" in logs())
+
+    def start_again():
+        # Slurm holds a requeued job back for two minutes, unless told otherwise.
+        subprocess.run(["scontrol", "update", f"job={jobs[0]}", "starttime=now"], check=False)
+        return "shard 0/1" in logs()
+
+    until(start_again)
+    assert_finishes_as_one_run_does(cli, jobs)
+    assert "(80 computed" not in logs() and "f.tab: 80 pieces (0 computed" in logs()
+
+
+@on_slurm
+def test_a_refusal_is_one_line(cli):
+    outcome = cli("extract", "tunes", "-o", "f.tab", *OPTIONS, "--slurm", 2, "--partition", "none")
+    assert outcome.code == 1 and "partition" in outcome.err and outcome.err.count("\n") == 1
+
+
+def test_without_slurm_the_message_names_shards(cli, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    outcome = cli("extract", "tunes", "-o", "f.tab", "--slurm", 2)
+    assert outcome.code == 1 and "--shard" in outcome.err
