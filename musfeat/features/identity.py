@@ -2,6 +2,7 @@
 
 import hashlib
 import zlib
+from collections.abc import Iterable
 from contextlib import suppress
 from importlib import import_module
 
@@ -46,6 +47,11 @@ def fingerprint(piece: Piece) -> str:
     else:
         content = " ".join(_words(piece)).encode()
     return hashlib.sha256(content).hexdigest()[:16] if content else ""
+
+
+def learned_from(fingerprints: Iterable[str]) -> tuple[tuple[str, str], ...]:
+    """The `Feature.attributes` by which `evaluate` knows the pieces that it was learned from."""
+    return (("learned_from", ",".join(sorted(set(fingerprints) - {""}))),)
 
 
 def sketch(piece: Piece) -> np.ndarray:

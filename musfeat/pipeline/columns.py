@@ -61,12 +61,15 @@ def _feature_columns(plan: Plan, checkpoint: Checkpoint, pieces: np.ndarray) -> 
     numbered = {family_of[f]: None for f in plan.features if f.discrete and not f.values}
     categories = _categories(checkpoint, pieces, list(numbered))
     for feature in plan.features:
-        attributes = _attributes(feature)
+        names = feature.columns
         if feature.counts:
-            for term in terms[family_of[feature]]:
-                yield Column(f"{feature.name}:{term}", attributes=attributes)
-        for name in feature.columns:
-            if feature.discrete:
+            names = tuple(f"{feature.name}:{term}" for term in terms[family_of[feature]])
+        common = _attributes(feature)
+        # A feature's own attributes may list thousands of pieces, so they are written once.
+        first = common | dict(feature.attributes)
+        for place, name in enumerate(names):
+            attributes = common if place else first
+            if feature.discrete and not feature.counts:
                 values = feature.values or tuple(str(int(n)) for n in sorted(categories[name]))
                 yield Column(name, "discrete", values=values, attributes=attributes)
             else:
@@ -80,7 +83,7 @@ def _attributes(feature: Feature) -> dict[str, str]:
         "notation": "yes" if feature.notation else "",
         "counts": feature.name if feature.counts else "",
         "sentinel": "" if feature.sentinel is None else str(feature.sentinel),
-    } | dict(feature.attributes)
+    }
     return {key: value for key, value in attributes.items() if value}
 
 
