@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from musfeat.errors import MusfeatError, UsageError, suggestion
-from musfeat.files import StrPath, decode
+from musfeat.files import StrPath, as_strings, decode
 from musfeat.readers.formats import FORMATS
 
 if TYPE_CHECKING:
@@ -51,9 +51,8 @@ class Source:
 
 def as_arguments(sources: StrPath | Sequence[StrPath]) -> tuple[str, ...]:
     """One source or several as strings, with `-` replaced by the paths on standard input."""
-    given = [sources] if isinstance(sources, str | os.PathLike) else sources
     arguments: list[str] = []
-    for source in map(os.fspath, given):
+    for source in as_strings(sources):
         if source == STANDARD_INPUT:
             lines = decode(sys.stdin.buffer.read()).replace("\0", "\n").split("\n")
             arguments += [

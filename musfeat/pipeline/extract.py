@@ -7,7 +7,7 @@ from musfeat.batch.limits import DEFAULT_TIMEOUT, Limits
 from musfeat.corpus.items import Shard
 from musfeat.corpus.sources import as_arguments
 from musfeat.features.selection import split_names
-from musfeat.files import StrPath
+from musfeat.files import StrPath, as_strings
 from musfeat.piece import Kind
 from musfeat.pipeline.computing import Computation
 from musfeat.pipeline.plan import Plan
@@ -111,12 +111,11 @@ def make_request(
     **others: object,
 ) -> Request:
     """A request from arguments as `extract` takes them."""
-    files = [plugins] if isinstance(plugins, str | os.PathLike) else plugins
     return Request(
         as_arguments(sources),
         os.fspath(output),
         split_names(features),
-        plugins=tuple(dict.fromkeys(map(os.fspath, files))),
+        plugins=tuple(dict.fromkeys(as_strings(plugins))),
         sentinel=None if sentinel is None else str(sentinel),
         **{k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in others.items()},  # type: ignore[arg-type]
     )

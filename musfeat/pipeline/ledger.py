@@ -46,7 +46,7 @@ class Ledger:
         failed = self.unopened if retry else self.failures()
         choices: dict[bytes, tuple[str, ...]] = {}
         lacking = {}
-        for n in absent.any(axis=1).nonzero()[0].tolist():
+        for n in np.flatnonzero(absent.any(axis=1)).tolist():
             if n not in failed:
                 if (pattern := absent[n].tobytes()) not in choices:
                     choices[pattern] = tuple(self.columns[c] for c in absent[n].nonzero()[0])

@@ -50,7 +50,7 @@ def stored_arrays(
     """
     _, found = choose_kind(find_sources(as_arguments(sources), corpora), ["score"])
     labelling, items = Labelling("label", label, found), members_of(found, progress)
-    name = getattr(function, "func", function).__name__  # type: ignore[union-attr]
+    name = getattr(function, "func", function).__name__
     work = ArrayWork(function=function, column=f"{name}@{_digest(repr(version))}")
     places = _digest(json.dumps([os.path.abspath(s.files[0].path) for s in found if s.files]))  # noqa: PTH100
     folder = Path(checkpoint or user_cache_path("musfeat") / f"{places}.checkpoint")

@@ -13,6 +13,7 @@ from musfeat.errors import MusfeatError, UsageError
 from musfeat.files import StrPath, atomic_write
 from musfeat.tables import arff, header
 from musfeat.tables.names import SUFFIXES, FileType
+from musfeat.tables.printed import FORMULA_SIGNS
 from musfeat.tables.rows import RowWriter, Style
 from musfeat.tables.table import Column, Table, joined, rows_of
 
@@ -20,7 +21,6 @@ Write = Callable[[Table], object]
 
 _TEXT_BLOCK_CELLS = 1 << 19
 _ROW_GROUP_CELLS = 1 << 24
-_FORMULA_SIGNS = ("=", "+", "-", "@")
 _NEEDS_QUOTES = re.compile(r"[\"',;\t\n\r]")
 
 
@@ -132,7 +132,7 @@ def _quoted(text: str) -> str:
     A space before a formula sign keeps the cell text in a spreadsheet, and Orange strips it.
     """
     text = text.strip()
-    if text.startswith(_FORMULA_SIGNS) and not header.is_number(text):
+    if text.startswith(FORMULA_SIGNS) and not header.is_number(text):
         text = " " + text
     return '"' + text.replace('"', '""') + '"'
 
@@ -143,10 +143,10 @@ def _quoted_value(value: str) -> str:
 
 def _name_cell(name: str) -> str:
     # Orange strips a space before a name only outside quotes.
-    if name.startswith(_FORMULA_SIGNS) and not _NEEDS_QUOTES.search(name):
+    if name.startswith(FORMULA_SIGNS) and not _NEEDS_QUOTES.search(name):
         return " " + name
     return _quoted(name)
 
 
 def _header_cell(text: str) -> str:
-    return _quoted(text) if text.startswith(_FORMULA_SIGNS) or _NEEDS_QUOTES.search(text) else text
+    return _quoted(text) if text.startswith(FORMULA_SIGNS) or _NEEDS_QUOTES.search(text) else text
