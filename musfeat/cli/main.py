@@ -1,5 +1,6 @@
 """The `musfeat` command: finds the subcommand, and turns errors into one line and an exit code."""
 
+import io
 import logging
 import os
 import pkgutil
@@ -45,6 +46,9 @@ class Messages(logging.Handler):
 
 
 def main(arguments: list[str] | None = None) -> NoReturn:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # On Windows a pipe has the local code page, which lacks sharps and most titles' letters.
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     log.handlers = [Messages()]
     log.setLevel(logging.INFO)
     log.propagate = False

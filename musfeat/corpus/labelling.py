@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class Labelling:
-    """One way of naming pieces: `role` is "label" or "group", and `given` the user's rule."""
+    """One way of naming pieces: `role` is label, group or fold, and `given` the user's rule."""
 
     def __init__(self, role: str, given: str | None, sources: Sequence[Source]) -> None:
         self.role = role

@@ -64,8 +64,9 @@ def named_corpora(extra: StrPath | None = None) -> dict[str, Corpus]:
 
 
 def _load(path: Path) -> dict[str, Corpus]:
+    text = decode(read_bytes(path)).expandtabs(2).replace("\N{NO-BREAK SPACE}", " ")
     try:
-        entries = yaml.load(decode(read_bytes(path)).expandtabs(2), _Loader) or {}
+        entries = yaml.load(text, _Loader) or {}
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         where = f"{path}, line {mark.line + 1}" if mark else path

@@ -9,7 +9,7 @@ import click
 import pytest
 
 from docs.generate import command_contexts
-from tests.tunes import dances
+from tests.tunes import dances, tune, write_files
 
 COMMANDS = [c for c in command_contexts() if not isinstance(c.command, click.Group)]
 MUSFEAT = [sys.executable, "-m", "musfeat"]
@@ -78,3 +78,10 @@ def test_slow_libraries_are_not_loaded(tmp_path, arguments, barred):
     )
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert done.returncode == 0 and "click" in loaded and loaded.isdisjoint(barred)
+
+
+def test_results_are_utf8_whatever_the_locale(tmp_path):
+    write_files(tmp_path, {"Dvořák.abc": tune(1)})
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    done = subprocess.run([*MUSFEAT, "notes", tmp_path], env=environment, capture_output=True)
+    assert "Dvořák.abc\t0\t" in done.stdout.decode()

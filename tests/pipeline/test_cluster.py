@@ -1,14 +1,13 @@
 """These submit real jobs, so they run only where MUSFEAT_TEST_SLURM says that this is welcome."""
 
 import os
+import re
 import subprocess
 import time
 from pathlib import Path
 
 import pytest
 
-import musfeat
-from musfeat.batch import parts
 from tests.tunes import dances
 
 on_slurm = pytest.mark.skipif(not os.environ.get("MUSFEAT_TEST_SLURM"), reason="needs a Slurm")
@@ -22,6 +21,8 @@ from musfeat import feature
 def slow(score):
     task = os.environ.get("SLURM_ARRAY_TASK_ID")
     if task and not os.environ.get("SLURM_RESTART_COUNT"):
+        with open(f"begun-{task}", "a") as begun:
+            begun.write(".")
         time.sleep(float(Path("pause").read_text()) * (task == "0"))
     return len(score.notes)
 """
@@ -58,11 +59,15 @@ def assert_finishes_as_one_run_does(cli, jobs):
 def test_a_task_cancelled_halfway(cli):
     Path("pause").write_text("2")
     jobs = cli("extract", "tunes", "-o", "f.tab", *OPTIONS, "--slurm", 2, "--time", 10).out.split()
-    until(lambda: "shard 1/2" in logs() and len(parts.listed(Path("f.checkpoint"))) > 2)
+    until(lambda: Path("begun-0").exists() and len(Path("begun-0").read_text()) > 4)
     subprocess.run(["scancel", f"{jobs[0]}_0"], check=True)
-    assert 0 < musfeat.status("f.tab").summary.to_do < 40
     assert_finishes_as_one_run_does(cli, jobs)
     assert "shard 0/2" not in logs()
+    by_the_other, by_the_last = (
+        int(re.search(rf"{name}: \d+ pieces \((\d+) computed", logs())[1])
+        for name in ("shard 1/2", "f.tab")
+    )
+    assert by_the_last and by_the_other + by_the_last < 80
 
 
 @on_slurm
