@@ -13,7 +13,7 @@ from musfeat.readers.markup import xml_bytes
 def corpora() -> dict[str, list[Path]]:
     folders = {"music21": BUNDLED}
     if DATA:
-        folders |= {name: DATA / name for name in ("lieder", "musicxml-suite")}
+        folders |= {name: DATA / name for name in ("lieder", "quartets", "musicxml-suite")}
     suffixes = (".xml", ".musicxml", ".mxl")
     return {
         name: [path for path in folder.rglob("*") if path.suffix in suffixes]

@@ -45,6 +45,20 @@ def transposed_key(sharps: int, fifths: int) -> int:
     return sounding + 12 * ((sounding < -7) - (sounding > 7)) if fifths else sharps
 
 
+@lru_cache(1024)
+def bar_number(label: str) -> int | None:
+    """12 for "12" or "12a"; None for a label such as "X1"."""
+    digits = re.match(r"\s*(\d{1,9})", label)
+    return int(digits[1]) if digits else None
+
+
+@lru_cache(64)
+def verse_index(label: str) -> int | None:
+    """From 0, for a label such as "2" or Sibelius's "part1verse2"."""
+    digits = re.search(r"\d{1,4}(?=\D*$)", label[-20:])
+    return max(int(digits[0]) - 1, 0) if digits else None
+
+
 def first_number(text: str | None) -> float:
     """The first number in a text such as "c. 60-66", or else 0."""
     found = text and re.search(r"-?\d{1,9}(?:\.\d{1,9})?", text)

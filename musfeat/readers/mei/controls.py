@@ -81,7 +81,12 @@ def apply_controls(
                 end.notes[-1].marks |= notes.SLUR_STOP
         elif tag == "octave":
             shift = _OCTAVES.get(element.get("dis"), 0)
-            for note in between(start.staff, start.onset, end.onset) if end else ():
+            if not end or end.onset < start.onset:
+                builder.notice(
+                    "an ottava has no end; only its first note moves", element.sourceline
+                )
+                end = start
+            for note in between(start.staff, start.onset, end.onset):
                 if not note.octave_sounds:
                     note.octave += -shift if element.get("dis.place") == "below" else shift
                     note.octave_sounds = True

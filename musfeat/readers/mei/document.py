@@ -1,7 +1,5 @@
 """An MEI document: its header, its movements one after another, and the pitches that sound."""
 
-import re
-
 from musfeat.errors import ReadError
 from musfeat.notes import DEFAULT_VELOCITY, SNARE_DRUM, UNSPELLED
 from musfeat.piece import Document
@@ -13,6 +11,7 @@ from musfeat.readers.mei import controls
 from musfeat.readers.mei.layers import LayerReader, WrittenNote
 from musfeat.readers.mei.staves import Staves
 from musfeat.readers.mei.tree import Tree
+from musfeat.readers.signs import bar_number
 from musfeat.readers.spelling import spell
 from musfeat.score import Score
 
@@ -115,8 +114,8 @@ class _MusicReader:
         end = max([end for end, timed in ends if timed] or [end for end, _ in ends] or [onset])
         check_length(end, len(self._bars))
         self._time = snap(end if end > onset or not metre else onset + metre.bar_length)
-        printed = re.match(r"\d{1,9}", measure.get("n", "")) if measure.tag == "measure" else None
-        builder.bar_starts.setdefault(onset, int(printed[0]) if printed else None)
+        printed = bar_number(measure.get("n", "")) if measure.tag == "measure" else None
+        builder.bar_starts.setdefault(onset, printed)
         builder.length = max(builder.length, self._time)
         for side, time in (("left", onset), ("right", self._time)):
             if measure.get(side) in _SECTION_BAR_LINES:

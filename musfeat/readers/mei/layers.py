@@ -1,7 +1,8 @@
 """The notes, chords and rests of MEI layers, placed in time but with their pitches as written."""
 
-import re
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from musfeat import notes
 from musfeat.errors import ReadError
@@ -10,7 +11,8 @@ from musfeat.readers.builder import DRUM, GRACE, TIE_START, ScoreBuilder, check_
 from musfeat.readers.markup import Element, words_of
 from musfeat.readers.mei.staves import ALTERATIONS, Staff, Staves
 from musfeat.readers.mei.tree import Tree, target
-from musfeat.score import Syllable
+from musfeat.readers.signs import first_number, verse_index
+from musfeat.score import Metre, Syllable
 
 _QUARTERS = {"maxima": 32.0, "long": 16.0, "breve": 8.0} | {str(2**n): 4 / 2**n for n in range(12)}
 _ARTICULATIONS = {
@@ -22,8 +24,9 @@ _ARTICULATIONS = {
     "marc": notes.ACCENT,
     "ten": notes.TENUTO,
 }
-_BARS_FILLED = {"mRest": 1, "mSpace": 1, "mRpt": 1, "mRpt2": 1, "halfmRpt": 0.5}
-_UNREAD = frozenset(("mRpt", "mRpt2", "halfmRpt", "multiRpt", "beatRpt", "tabGrp", "gap"))
+_EVENTS = frozenset(("note", "chord", "rest", "space"))
+_GROUPS = frozenset(("beam", "tuplet", "bTrem", "fTrem", "graceGrp", "ligature"))
+_UNREAD = frozenset(("mRpt2", "multiRpt", "tabGrp", "gap", "include"))
 
 
 @dataclass(slots=True, eq=False)
@@ -54,6 +57,7 @@ class LayerReader:
         self.events: dict[str, tuple[float, Staff, list[WrittenNote]]] = {}
         self._count = 0
         self._voices: dict[tuple[Staff, str], int] = {}
+        self._lines: dict[int, list[WrittenNote]] = {}
         self._span_starts: dict[str, list[tuple[str, float]]] = {}
         self._open_spans: dict[int, list[tuple[str, float]]] = {}
         for span in tree.root.iter("tupletSpan"):
@@ -68,22 +72,48 @@ class LayerReader:
         """Where the layer ends, and whether it holds more than rests that fill any bar."""
         self._staff, self._time, self._timed = staff, onset, False
         self._voice = self._voices.setdefault((staff, number), len(self._voices))
-        self._duration = staff.default_duration
+        self._line = self._lines.setdefault(self._voice, [])
+        self._duration = staff.default_duration or "4"
+        self._open_space = self._share_of_bar(layer)
         self._read_children(layer, 1.0, 0)
         return self._time, self._timed
+
+    def _share_of_bar(self, layer: Element) -> float:
+        """The length of each <space> that states none: together they fill up the bar."""
+        count = sum("dur" not in self._tree.attributes(space) for space in layer.iter("space"))
+        if not count or not self._staff.metre or self._staff.default_duration:
+            return 0.0
+        return max(self._staff.metre.bar_length - self._stated_length(layer), 0) / count
+
+    def _stated_length(self, parent: Element) -> float:
+        length = 0.0
+        for element in self._tree.children(parent):
+            if element.tag in _EVENTS:
+                given = self._tree.attributes(element)
+                for note in element.findall("note")[:1]:
+                    given = self._tree.attributes(note) | given
+                if "dur" in given and "grace" not in given:
+                    length += _quarters(given, element)
+            elif element.tag in _GROUPS:
+                length += self._stated_length(element) * self._group_scale(element)
+        return length
+
+    def _group_scale(self, group: Element) -> float:
+        if group.tag == "tuplet":
+            return _ratio(self._tree.original(group))
+        # Each of the two notes of a fingered tremolo is written with the length of the whole.
+        return {"fTrem": 0.5, "graceGrp": 0.0}.get(group.tag, 1.0)
 
     def _read_children(self, parent: Element, scale: float, marks: int) -> None:
         for element in self._tree.children(parent):
             tag = element.tag
-            if tag in ("note", "chord", "rest", "space"):
+            if tag in _EVENTS:
                 self._read_event(element, scale, marks)
-            elif tag == "tuplet":
-                self._read_children(element, scale * _ratio(self._tree.original(element)), marks)
-            elif tag == "fTrem":
-                # Each of the two notes is written with the length of the whole tremolo.
-                self._read_children(element, scale / 2, marks)
-            elif tag in ("beam", "bTrem", "graceGrp", "ligature"):
-                self._read_children(element, scale, marks | GRACE * (tag == "graceGrp"))
+            elif tag in _GROUPS:
+                inner = scale * self._group_scale(element)
+                self._read_children(element, inner, marks | GRACE * (tag == "graceGrp"))
+            elif tag in ("mRpt", "halfmRpt", "beatRpt"):
+                self._repeat(element)
             elif tag in ("keySig", "meterSig", "meterSigGrp", "clef"):
                 self._staves.apply(element, self._staff, self._time)
             elif tag in ("syllable", "neume"):
@@ -95,10 +125,27 @@ class LayerReader:
         tag, metre = element.tag, self._staff.metre
         if tag in _UNREAD:
             self._builder.notice(f"passed over <{tag}>", element.sourceline)
-        bars = int(element.get("num", 1)) if tag.startswith("multi") else _BARS_FILLED.get(tag, 0)
-        self._time += max(bars, 0) * (metre.bar_length if metre else 4)
-        if tag == "beatRpt":
-            self._time += metre.beat_length if metre else 1
+        if tag in ("mRest", "mSpace", "mRpt2", "multiRest", "multiRpt"):
+            bars = max(int(element.get("num", 1)), 0) if tag.startswith("multi") else 1
+            self._time += bars * (metre.bar_length if metre else 4)
+
+    def _repeat(self, sign: Element) -> None:
+        """Write out the bar, half bar or beat before a repeat sign, as MusicXML files do."""
+        metre = self._staff.metre or Metre(0, 4, 4)
+        span = metre.bar_length / 2 if sign.tag == "halfmRpt" else metre.bar_length
+        if sign.tag == "beatRpt":
+            span = abs(first_number(sign.get("beatdef"))) * 4 / metre.denominator
+            span = span or metre.beat_length
+        start = snap(self._time - span)
+        before = list(takewhile(lambda note: note.onset >= start, reversed(self._line)))[::-1]
+        self._add([replace(n, onset=snap(n.onset + span), end=snap(n.end + span)) for n in before])
+        self._time, self._timed = self._time + span, True
+
+    def _add(self, written: list[WrittenNote]) -> None:
+        self.bars[-1] += written
+        self._line += written
+        self._count += len(written)
+        check_note_count(self._count)
 
     def _read_event(self, element: Element, scale: float, marks: int) -> None:
         given = self._tree.attributes(element)
@@ -112,10 +159,16 @@ class LayerReader:
             marks |= GRACE
         names = [name for _, each in [(element, given), *members] if (name := each.get("id"))]
         scale = 0.0 if marks & GRACE else scale
-        scale *= self._span_ratio(names)
+        # Converters write one tuplet both as an element and as a span.
+        if not math.isclose(spanned := self._span_ratio(names), scale):
+            scale *= spanned
         onset = snap(self._time)
         timing = given if "dur" in given else first | given
-        length = self._quarters(timing, element) * scale
+        if element.tag == "space" and "dur" not in timing and self._open_space:
+            length = self._open_space
+        else:
+            self._duration = timing.get("dur", self._duration)
+            length = _quarters(timing | {"dur": self._duration}, element) * scale
         self._time += length
         self._timed = True
         sounding = []
@@ -123,27 +176,24 @@ class LayerReader:
             own_length = length
             if own is not timing and "dur" in own:
                 dots = {"dots": timing.get("dots", "0")} if own["dur"] == timing.get("dur") else {}
-                own_length = self._quarters(dots | own, note) * scale
+                own_length = _quarters(dots | own, note) * scale
             shared = own if own is given else given | own
+            if self._read_already(shared, onset):
+                continue
             made = self._note(note, shared, onset, snap(onset + own_length), marks)
             sounding += made
             if name := own.get("id"):
                 self.events[name] = onset, self._staff, made
         if name := given.get("id"):
             self.events[name] = onset, self._staff, sounding
-        self.bars[-1] += sounding
-        self._count += len(sounding)
-        check_note_count(self._count)
+        self._add(sounding)
         if len(element) or "syl" in given:
             self._read_syllables(element, given, onset)
 
-    def _quarters(self, given: dict[str, str], element: Element) -> float:
-        self._duration = given.get("dur", self._duration)
-        if self._duration not in _QUARTERS:
-            reason = f"dur={self._duration[:20]!r} is not a duration of common notation"
-            raise ReadError(reason, element.sourceline)
-        dots = int(given.get("dots", 0)) or (len(element) and len(element.findall("dot")))
-        return _QUARTERS[self._duration] * (2 - 0.5 ** abs(dots))
+    def _read_already(self, given: dict[str, str], onset: float) -> bool:
+        """Whether this is the second mention of a note that two layers share."""
+        same = self.events.get(target(given.get("sameas")))
+        return same is not None and same[0] == onset
 
     def _span_ratio(self, names: list[str]) -> float:
         """The effect of any <tupletSpan> around the event that has these identifiers."""
@@ -173,6 +223,9 @@ class LayerReader:
         for child in self._tree.children(element):
             if child.tag == "accid":
                 written, sounding = child.get("accid", written), child.get("accid.ges", sounding)
+        octave = given.get("oct.ges") or given.get("oct") or staff.default_octave
+        if not octave and not staff.percussion:
+            self._builder.notice("a note has no octave; it takes the last one", element.sourceline)
         note = WrittenNote(
             onset,
             end,
@@ -180,7 +233,7 @@ class LayerReader:
             home.part,
             self._voice,
             letter,
-            int(given.get("oct.ges") or given.get("oct") or staff.default_octave),
+            int(octave or (self._line[-1].octave if self._line else 4)),
             "oct.ges" in given,
             ALTERATIONS.get(written or ""),
             ALTERATIONS.get(sounding or ""),
@@ -202,15 +255,24 @@ class LayerReader:
 
     def _read_syllables(self, element: Element, given: dict[str, str], onset: float) -> None:
         part, syllables = self._staff.part, self._builder.syllables
-        if text := given.get("syl", "").strip("- "):
-            syllables.append(Syllable(onset, part, 0, text, given["syl"].endswith("-")))
+        for verse, written in enumerate(given.get("syl", "").split("//")):
+            if text := written.strip("- "):
+                syllables.append(Syllable(onset, part, verse, text, written.endswith("-")))
         for syl in element.iter("syl"):
             if text := words_of(syl):
-                number = re.search(r"\d{1,4}", syl.getparent().get("n", ""))
-                verse = max(int(number[0]) - 1, 0) if number and syl.getparent() != element else 0
+                holder = syl.getparent()
+                verse = (holder.tag == "verse" and verse_index(holder.get("n", ""))) or 0
                 place = syl.get("wordpos")
                 continues = place in ("i", "m") or (not place and syl.get("con") == "d")
                 syllables.append(Syllable(onset, part, verse, text, continues))
+
+
+def _quarters(given: dict[str, str], element: Element) -> float:
+    if (value := given["dur"]) not in _QUARTERS:
+        reason = f"dur={value[:20]!r} is not a duration of common notation"
+        raise ReadError(reason, element.sourceline)
+    dots = int(given.get("dots", 0)) or (len(element) and len(element.findall("dot")))
+    return _QUARTERS[value] * (2 - 0.5 ** abs(dots))
 
 
 def _ratio(tuplet: Element) -> float:

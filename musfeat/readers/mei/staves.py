@@ -28,9 +28,11 @@ class Staff:
     semitones: int = 0
     fifths: int = 0
     percussion: bool = False
-    default_duration: str = "4"
-    default_octave: str = "4"
+    default_duration: str = ""
+    default_octave: str = ""
     keys: list[KeySignature] = field(default_factory=list)
+    score_sharps: int | None = None
+    """The last signature given for the whole score, which the staff's own may have replaced."""
 
 
 class Staves:
@@ -72,7 +74,8 @@ class Staves:
             pairs = [_fraction(each, "") for each in element.iter("meterSig")]
             self._set_metre(pairs, staff, onset)
         elif tag == "keySig":
-            self._set_key(get("sig"), get("mode"), staff, onset)
+            for_all = element.getparent().tag == "scoreDef"
+            self._set_key(get("sig"), get("mode"), staff, onset, for_all)
             for accidental in element.iter("keyAccid"):
                 letter = accidental.get("pname", "").upper()
                 staff.key = staff.key | {letter: ALTERATIONS.get(accidental.get("accid"), 0)}
@@ -87,7 +90,8 @@ class Staves:
             staff.default_duration = get("dur.default", staff.default_duration)
             staff.default_octave = get("oct.default", get("octave.default", staff.default_octave))
             self._set_metre([_fraction(element, "meter.")], staff, onset)
-            self._set_key(get("keysig", get("key.sig")), get("key.mode"), staff, onset)
+            written = get("keysig", get("key.sig"))
+            self._set_key(written, get("key.mode"), staff, onset, tag == "scoreDef")
             for child in self._tree.children(element):
                 if child.tag in ("meterSig", "meterSigGrp", "keySig", "clef"):
                     self.apply(child, staff, onset)
@@ -97,9 +101,16 @@ class Staves:
         if metre := added_metre(onset, [(count, given or unit) for count, given in pairs]):
             staff.metre = metre
 
-    def _set_key(self, text: str | None, mode: str | None, staff: Staff, onset: float) -> None:
+    def _set_key(
+        self, text: str | None, mode: str | None, staff: Staff, onset: float, for_all: bool
+    ) -> None:
         if found := re.fullmatch(r"(\d{1,2})([sf]?)", (text or "").strip()):
             sharps = -int(found[1]) if found[2] == "f" else int(found[1])
+            if for_all:
+                before, staff.score_sharps = staff.score_sharps, sharps
+                # A clarinet whose own signature sounded as the score's goes on doing so.
+                if staff.keys and staff.keys[-1].sharps == before:
+                    sharps = transposed_key(sharps, -staff.fifths)
             staff.key = signature(sharps)
             if staff.keys and staff.keys[-1].onset == onset:
                 mode = mode or staff.keys[-1].mode

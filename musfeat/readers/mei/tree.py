@@ -3,7 +3,10 @@
 from collections.abc import Iterator
 
 from musfeat.errors import ReadError
-from musfeat.readers.markup import Element, closed_elements
+from musfeat.readers.markup import Element, check_notes_and_rests, whole_tree
+
+MAX_BYTES = 64 << 20
+"""Any element may point at any other, so the whole tree is held."""
 
 _ALTERNATIVES = {"app": ("lem", "rdg"), "choice": ("corr", "reg", "expan", "*")}
 _WRAPPERS = frozenset(
@@ -14,8 +17,11 @@ _MAX_COPIED = 5_000_000
 
 class Tree:
     def __init__(self, xml: bytes) -> None:
+        if len(xml) > MAX_BYTES:
+            raise ReadError(f"larger than {MAX_BYTES >> 20} MB, the limit for MEI; split the file")
+        check_notes_and_rests(xml)
         # As xml:id, an identifier that is repeated or starts with a digit would stop the parser.
-        *_, self.root = closed_elements(xml.replace(b"xml:id=", b"id="), "{*}mei")
+        self.root = whole_tree(xml.replace(b"xml:id=", b"id="))
         self._by_id: dict[str | None, Element] = {}
         for element in self.root.iter("*"):
             element.tag = element.tag.rpartition("}")[2]

@@ -2,13 +2,14 @@
 
 from musfeat.errors import ReadError
 from musfeat.piece import Document
-from musfeat.readers.builder import ScoreBuilder, check_note_count
+from musfeat.readers.builder import ScoreBuilder
 from musfeat.readers.credits import encoder_name
 from musfeat.readers.instruments import program_of
 from musfeat.readers.markup import (
     Element,
-    closed_elements,
+    check_notes_and_rests,
     notice_entities,
+    passing_elements,
     score_root,
     words_of,
     xml_bytes,
@@ -16,6 +17,9 @@ from musfeat.readers.markup import (
 from musfeat.readers.musicxml.assembly import assemble
 from musfeat.readers.musicxml.part import PartReader
 from musfeat.score import Part, Score
+
+_Listing = tuple[Part, dict[str | None, int]]
+"""A part, and the General MIDI keys of its unpitched instruments by their ids."""
 
 
 def read(document: Document) -> Score:
@@ -28,56 +32,48 @@ def read(document: Document) -> Score:
     if namespace:
         # MusicXML has none, but some libraries add one when they write.
         xml = xml.replace(b" xmlns=", b" ignored=")
+    check_notes_and_rests(xml)
     builder = ScoreBuilder("musicxml")
     notice_entities(xml, builder)
     return assemble(_read_parts(xml, root, builder), builder)
 
 
 def _read_parts(xml: bytes, root: str, builder: ScoreBuilder) -> list[PartReader]:
-    listed: dict[str, Element] = {}
+    listed: dict[str | None, _Listing] = {}
     readers: dict[str | Element, PartReader] = {}
-    note_count = 0
-    for element in closed_elements(xml, "measure", "part-list"):
+    partwise = root == "score-partwise"
+    for element in passing_elements(xml, "measure", "part-list"):
         if element.tag == "part-list":
-            listed = {part.get("id"): part for part in element.iter("score-part")}
+            listed = {part.get("id"): _listing(part) for part in element.iter("score-part")}
             _read_header(element.getparent(), builder)
             continue
-        partwise = root == "score-partwise"
         for part in [element.getparent()] if partwise else element.iterchildren("part"):
             # Partwise, the element tells parts apart even if their ids are missing or equal.
             key = part if partwise else part.get("id")
             if key not in readers:
-                readers[key] = _new_part(listed.get(part.get("id")), builder)
-            reader = readers[key]
-            note_count -= len(reader.notes)
-            reader.read_measure(element if partwise else part, element.get("number", ""))
-            note_count += len(reader.notes)
-        check_note_count(note_count)
-        element.clear()
+                player, drum_keys = listed.get(part.get("id"), (Part(), {}))
+                readers[key] = PartReader(len(builder.parts), drum_keys, builder.notice)
+                builder.parts.append(player)
+            readers[key].read_measure(element if partwise else part, element.get("number", ""))
     if not readers:
         raise ReadError("the score has no measures")
     return list(readers.values())
 
 
-def _new_part(listing: Element | None, builder: ScoreBuilder) -> PartReader:
-    reader = PartReader(len(builder.parts), builder.notice)
-    if listing is None:
-        builder.parts.append(Part())
-        return reader
+def _listing(listing: Element) -> _Listing:
     name = words_of(listing.find("part-name"))
     instrument = words_of(listing.find("score-instrument/instrument-name"))
-    program = None
+    program, drum_keys = None, {}
     for midi in listing.iterchildren("midi-instrument"):
         if (key := _from_one(midi.findtext("midi-unpitched"))) is not None:
-            reader.drum_keys[midi.get("id")] = key
+            drum_keys[midi.get("id")] = key
         elif program is None:
             program = _from_one(midi.findtext("midi-program"))
     # Program 1, the piano, is also what notation programs write when none was chosen.
-    if not program and not reader.drum_keys:
+    if not program and not drum_keys:
         named = (program_of(name), program_of(instrument), program)
         program = next((choice for choice in named if choice is not None), None)
-    builder.parts.append(Part(name or instrument, program))
-    return reader
+    return Part(name or instrument, program), drum_keys
 
 
 def _from_one(text: str | None) -> int | None:

@@ -1,7 +1,6 @@
 """The measures of one MusicXML part, timed from their own bar lines."""
 
 import math
-import re
 from collections.abc import Callable
 from functools import lru_cache
 
@@ -10,7 +9,7 @@ from musfeat.notes import ACCENT, FERMATA, SNARE_DRUM, STACCATO, TENUTO, UNSPELL
 from musfeat.readers.builder import DRUM, GRACE, TIE_START, TIE_STOP
 from musfeat.readers.markup import Element, words_of
 from musfeat.readers.musicxml import signs
-from musfeat.readers.signs import transposed_key, transposition_fifths
+from musfeat.readers.signs import bar_number, transposed_key, transposition_fifths
 from musfeat.readers.spelling import MODES, spell
 from musfeat.score import Dynamic, KeySignature, Metre, Syllable, Tempo
 
@@ -18,15 +17,19 @@ Sign = Metre | KeySignature | Tempo | Dynamic | Syllable
 
 _WHOLE_CHORD = STACCATO | ACCENT | TENUTO | FERMATA
 _MAX_BAR_LENGTH = 1_000_000
+_LAYOUT = frozenset(("type", "stem", "beam", "dot", "time-modification"))
+_ALTERS = {"sharp": "1", "flat": "-1", "double-sharp": "2", "sharp-sharp": "2", "flat-flat": "-2"}
 
 
 class PartReader:
     """Collects a part. Onsets count from the bar line: only all parts together fix the bars."""
 
-    def __init__(self, index: int, notice: Callable[[str, int], None]) -> None:
+    def __init__(
+        self, index: int, drum_keys: dict[str | None, int], notice: Callable[[str, int], None]
+    ) -> None:
         self.index = index
         self._notice = notice
-        self.drum_keys: dict[str | None, int] = {}
+        self._drum_keys = drum_keys
         self.notes: list[tuple[int, float, float, int, int, int, int]] = []
         """Bar index, onset, duration, pitch, fifths, voice, marks."""
         self.signs: list[tuple[int, Sign]] = []
@@ -39,20 +42,19 @@ class PartReader:
         self.transposes = False
         self._divisions = 1.0
         self._bar_length = 0.0
-        self._transposition = (0, 0)
-        self._staff_transpositions: dict[str | None, tuple[int, int]] = {}
+        self._transpositions: dict[str | None, tuple[int, int]] = {}
+        """Semitones and fifths by staff, and under None for the whole part."""
         self._voices: dict[tuple[str | None, str | None], int] = {}
 
     def read_measure(self, measure: Element, number: str) -> None:
         try:
             self._read_contents(measure)
-        except (ValueError, TypeError, LookupError, ArithmeticError, AttributeError):
+        except (ValueError, TypeError, LookupError, ArithmeticError, AttributeError, StopIteration):
             raise ReadError(
                 f"bar {number[:20]} has a pitch, duration or signature that is missing or invalid",
                 measure.sourceline,
             ) from None
-        printed = re.match(r"\s*(\d{1,9})", number)
-        self.numbers.append(int(printed[1]) if printed else None)
+        self.numbers.append(bar_number(number))
 
     def _read_contents(self, measure: Element) -> None:
         bar, notes = len(self.bars), self.notes
@@ -64,13 +66,20 @@ class PartReader:
         for element in measure:
             tag = element.tag
             if tag == "note":
-                duration, marks, sound = 0.0, 0, None
+                duration, marks, step, alter, octave = 0.0, 0, None, None, None
                 in_chord = silent = sung = False
                 # The commonest tags come first: this loop is most of the reader's time.
                 for child in element:
                     tag = child.tag
                     if tag == "pitch":
-                        sound = _pitch(child)
+                        for detail in child:
+                            tag = detail.tag
+                            if tag == "step":
+                                step = detail.text or ""
+                            elif tag == "octave":
+                                octave = detail.text
+                            elif tag == "alter":
+                                alter = detail.text
                     elif tag == "duration":
                         duration = float(child.text) / self._divisions
                     elif tag == "voice":
@@ -87,6 +96,9 @@ class PartReader:
                         silent = True
                     elif tag == "tie":
                         marks |= TIE_STOP if child.get("type") == "stop" else TIE_START
+                    elif tag == "accidental":
+                        # Files written by hand or by scripts often have the sign without <alter>.
+                        alter = alter or _ALTERS.get(child.text)
                     elif tag == "lyric":
                         sung = True
                     elif tag == "grace":
@@ -109,12 +121,14 @@ class PartReader:
                     continue
                 if marks & DRUM:
                     pitch, fifths = self._drum_key(element), UNSPELLED
-                elif sound is None:
+                elif step is None:
                     self._notice("passed over a note without a pitch", element.sourceline)
                     continue
                 else:
-                    semitones, steps = self._staff_transpositions.get(staff, self._transposition)
-                    pitch, fifths = sound[0] + semitones, sound[1] + steps
+                    pitch, fifths = _spelled(step, alter, octave)
+                    if self._transpositions:
+                        semitones, steps = self._transposition(staff)
+                        pitch, fifths = pitch + semitones, fifths + steps
                 if not (duration or marks & GRACE):
                     self._notice("passed over a note without a duration", element.sourceline)
                     continue
@@ -127,11 +141,11 @@ class PartReader:
                 if position > notes_end:
                     notes_end = position
             elif tag == "backup" or tag == "forward":
-                step = float(element.findtext("duration")) / self._divisions
-                if not abs(step) < _MAX_BAR_LENGTH:
+                move = float(next(element.iterchildren("duration")).text) / self._divisions
+                if not abs(move) < _MAX_BAR_LENGTH:
                     raise ValueError
                 end = max(end, position)
-                position = max(position + (step if tag == "forward" else -step), 0.0)
+                position = max(position + (move if tag == "forward" else -move), 0.0)
                 if tag == "backup":
                     voices.clear()
             elif tag == "direction" or tag == "sound":
@@ -171,7 +185,8 @@ class PartReader:
             elif tag == "key" and key is None and element.find("fifths") is not None:
                 key = element
         if key is not None:
-            sharps = transposed_key(int(key.findtext("fifths")), self._transposition[1])
+            shift = self._transposition(key.get("number", "1"))[1]
+            sharps = transposed_key(int(key.findtext("fifths")), shift)
             mode = words_of(key.find("mode")).lower()
             self.signs.append((bar, KeySignature(onset, sharps, mode if mode in MODES else "")))
 
@@ -181,30 +196,17 @@ class PartReader:
         shift = semitones + 12 * int(element.findtext("octave-change") or 0), fifths
         self.transposes |= fifths != 0
         if staff := element.get("number"):
-            self._staff_transpositions[staff] = shift
+            self._transpositions[staff] = shift
         else:
-            self._transposition, self._staff_transpositions = shift, {}
+            self._transpositions = {None: shift}
+
+    def _transposition(self, staff: str | None) -> tuple[int, int]:
+        return self._transpositions.get(staff or "1") or self._transpositions.get(None, (0, 0))
 
     def _drum_key(self, note: Element) -> int:
         instrument = note.find("instrument")
-        usual = next(iter(self.drum_keys.values()), SNARE_DRUM)
-        return usual if instrument is None else self.drum_keys.get(instrument.get("id"), usual)
-
-
-_LAYOUT = frozenset(("type", "stem", "beam", "accidental", "dot", "time-modification"))
-
-
-def _pitch(element: Element) -> tuple[int, int]:
-    step = octave = alter = None
-    for child in element:
-        tag = child.tag
-        if tag == "step":
-            step = child.text
-        elif tag == "octave":
-            octave = child.text
-        elif tag == "alter":
-            alter = child.text
-    return _spelled(step, alter, octave)
+        usual = next(iter(self._drum_keys.values()), SNARE_DRUM)
+        return usual if instrument is None else self._drum_keys.get(instrument.get("id"), usual)
 
 
 @lru_cache(1024)

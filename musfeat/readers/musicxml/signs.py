@@ -1,12 +1,11 @@
 """What MusicXML writes around the notes: articulation, dynamics, tempi, metres and lyrics."""
 
-import re
 from collections.abc import Iterator
 
 from musfeat.notes import ACCENT, FERMATA, ORNAMENT, SLUR_START, SLUR_STOP, STACCATO, TENUTO, TRILL
 from musfeat.readers.builder import TIE_START, TIE_STOP
 from musfeat.readers.markup import Element, words_of
-from musfeat.readers.signs import added_metre, dynamic_in_words, first_number
+from musfeat.readers.signs import added_metre, dynamic_in_words, first_number, verse_index
 from musfeat.score import Dynamic, Metre, Syllable, Tempo
 
 _MARKS = {
@@ -109,7 +108,5 @@ def syllables(note: Element, onset: float, part: int) -> Iterator[Syllable]:
             elif tag == "elision":
                 text += " "
         if text := " ".join(text.split()):
-            # Sibelius numbers its verses "part1verse2".
-            number = re.search(r"\d{1,4}$", lyric.get("number", ""))
-            verse = max(int(number[0]) - 1, 0) if number else place
-            yield Syllable(onset, part, verse, text, continues)
+            verse = verse_index(lyric.get("number", ""))
+            yield Syllable(onset, part, place if verse is None else verse, text, continues)
