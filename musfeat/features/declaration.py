@@ -36,6 +36,7 @@ class Feature:
     discrete: bool = False
     values: tuple[str, ...] = ()
     sentinel: int | None = None
+    if_missing: str = "undefined"
     counts: bool = False
     vocabulary: Vocabulary | None = None
     attributes: tuple[tuple[str, str], ...] = ()
@@ -58,6 +59,7 @@ def feature(
     discrete: bool = False,
     values: Iterable[str] = (),
     sentinel: int | None = None,
+    if_missing: str = "undefined",
     counts: bool = False,
     vocabulary: Vocabulary | None = None,
 ) -> Any:
@@ -77,6 +79,7 @@ def feature(
         discrete: Whether its whole numbers are categories.
         values: Its categories, if it returns one of some strings.
         sentinel: What is written for a missing value in place of the table's sentinel.
+        if_missing: The reason to give where it returns NaN or None, also in part of a vector.
         counts: Whether it returns a mapping from terms to how often they occur. The commonest
             terms of the corpus become columns, named `name:term`.
         vocabulary: With it, a count feature returns two arrays: distinct codes, and counts.
@@ -101,6 +104,7 @@ def feature(
             discrete=discrete or bool(values),
             values=tuple(values),
             sentinel=sentinel,
+            if_missing=if_missing,
             counts=counted,
             vocabulary=vocabulary,
         )

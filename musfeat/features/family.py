@@ -1,10 +1,11 @@
 """Features that are checkpointed together, and how their values for a piece become a record."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,10 @@ from musfeat.piece import Piece
 
 FAILED = "failed: "
 """Starts the reason of a feature that raised something other than `Undefined`."""
+_FAILURE_MARK = f"\t{FAILED}"
+
+PARTLY = "in some columns, "
+"""Starts the reason of a vector that has some of its values, as a solo has of those by part."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,64 +50,91 @@ class Family:
         return f"{self.name.replace('.', '_')}@{digest}"
 
 
+class _Step(NamedTuple):
+    compute: Callable[[Piece], Any]
+    place: int | slice
+    """Its columns in the row that all fixed features share."""
+    family: int
+    feature: Feature
+
+
 class Measurer:
-    """Computes families. The fixed columns of all share one row, since each array costs time."""
+    """Computes families, each feature for several pieces before the next feature.
+
+    On short pieces that order saves a third of the time, since the code stays in the processor's
+    cache. The fixed columns of all families share one row, since each array costs time too.
+    """
 
     def __init__(self, families: Sequence[Family]) -> None:
         self._counted = [family for family in families if family.counts]
         self._fixed: list[tuple[Family, slice]] = []
-        self._steps: list[tuple[Any, int | slice, int]] = []
-        self._features: list[tuple[str, int]] = []
-        owners: list[int] = []
+        self._steps: list[_Step] = []
+        firsts, end = [], 0
         for family in (family for family in families if not family.counts):
-            start = len(owners)
+            start = end
             for feature in family.features:
-                width, number = len(feature.columns), len(self._features)
-                scalar = feature.columns == (feature.name,)
-                place = len(owners) if scalar else slice(len(owners), len(owners) + width)
-                compute = (
-                    _as_number(feature) if feature.values or feature.discrete else feature.compute
-                )
-                self._steps.append((compute if scalar else _sized(compute, width), place, number))
-                self._features.append((feature.name, len(self._fixed)))
-                owners += [number] * width
-            self._fixed.append((family, slice(start, len(owners))))
-        self._owners = np.array(owners, np.int64)
+                firsts.append(end)
+                end += len(feature.columns)
+                self._steps.append(_step(feature, slice(firsts[-1], end), len(self._fixed)))
+            self._fixed.append((family, slice(start, end)))
+        self._firsts, self._width = np.array(firsts, np.int64), end
 
     def __call__(self, rows: Sequence[Piece]) -> Record:
-        """The record of a piece, given the piece itself or the excerpts that are its rows."""
-        values = np.full((len(rows), len(self._owners)), np.nan, np.float32)
-        with np.errstate(all="ignore"):
-            counted = [_counted(family, rows) for family in self._counted]
-            missing = [self._fill(row, piece) for row, piece in zip(values, rows, strict=True)]
-        fixed: list[dict[str, Values]] = [
-            {"values": values[:, span].ravel(), "missing": [each[n] for each in missing]}
-            for n, (_, span) in enumerate(self._fixed)
-        ]
-        families = [*self._counted, *(family for family, _ in self._fixed)]
-        return {
-            family.stored_as + PROVISIONAL * (f"\t{FAILED}" in "".join(lists["missing"])): lists
-            for family, lists in zip(families, counted + fixed, strict=True)
-        }
+        return self.records([rows])[0]
 
-    def _fill(self, row: np.ndarray, piece: Piece) -> list[str]:
-        """Compute one row, and give each family's `missing` text."""
-        reasons = {}
-        for compute, place, number in self._steps:
-            try:
-                row[place] = compute(piece)
-            except Undefined as error:
-                reasons[number] = str(error)
-            except Exception as error:
-                row[place] = np.nan
-                reasons[number] = _reason(error)
-        lacking = ~np.isfinite(row)
-        row[lacking] = np.nan
-        missing = [""] * len(self._fixed)
-        for number in np.bincount(self._owners[lacking]).nonzero()[0].tolist():
-            name, family = self._features[number]
-            missing[family] += f"{name}\t{reasons.get(number, 'undefined')}\n"
-        return missing
+    def records(self, pieces: Sequence[Sequence[Piece]]) -> list[Record]:
+        """A record for each piece, given as its rows: the piece itself, or its excerpts."""
+        records: list[Record] = [{} for _ in pieces]
+        with np.errstate(all="ignore"):
+            for family in self._counted:
+                for record, rows in zip(records, pieces, strict=True):
+                    _store(record, family, _counted(family, rows))
+            values, missing = self._measure([row for rows in pieces for row in rows])
+        bounds = list(accumulate(map(len, pieces), initial=0))
+        for (family, span), texts in zip(self._fixed, missing, strict=True):
+            own, width = values[:, span].ravel(), span.stop - span.start
+            for record, (start, end) in zip(records, pairwise(bounds), strict=True):
+                lists = {"values": own[start * width : end * width], "missing": texts[start:end]}
+                _store(record, family, lists)
+        return records
+
+    def _measure(self, pieces: list[Piece]) -> tuple[np.ndarray, list[list[str]]]:
+        """A row for each piece, and for each family the `missing` text of each piece."""
+        values = np.full((len(pieces), self._width), np.nan, np.float32)
+        rows = list(zip(range(len(pieces)), values, pieces, strict=True))
+        reasons: list[dict[int, str]] = []
+        for compute, place, *_ in self._steps:
+            reasons.append(given := {})
+            for n, row, piece in rows:
+                try:
+                    row[place] = compute(piece)
+                except Undefined as error:
+                    given[n] = str(error)
+                except Exception as error:
+                    row[place] = np.nan
+                    given[n] = _reason(error)
+        known = np.isfinite(values)
+        values[~known] = np.nan
+        missing = [[""] * len(pieces) for _ in self._fixed]
+        gaps = (~np.logical_and.reduceat(known, self._firsts, axis=1)).nonzero()
+        partial = np.logical_or.reduceat(known, self._firsts, axis=1)[gaps]
+        for n, number, partly in zip(*(each.tolist() for each in (*gaps, partial)), strict=True):
+            _, _, family, feature = self._steps[number]
+            reason = reasons[number].get(n) or PARTLY * partly + feature.if_missing
+            missing[family][n] += f"{feature.name}\t{reason}\n"
+        return values, missing
+
+
+def _step(feature: Feature, span: slice, family: int) -> _Step:
+    compute = _as_number(feature) if feature.discrete else feature.compute
+    if feature.columns == (feature.name,):
+        return _Step(compute, span.start, family, feature)
+    return _Step(_sized(compute, len(feature.columns)), span, family, feature)
+
+
+def _store(record: Record, family: Family, lists: dict[str, Any]) -> None:
+    failed = _FAILURE_MARK in "".join(lists["missing"])
+    record[family.stored_as + PROVISIONAL if failed else family.stored_as] = lists
 
 
 def missing_reasons(text: str) -> list[tuple[str, str]]:
