@@ -5,12 +5,15 @@ from .features.declaration import feature as feature
 from .features.declaration import fraction as fraction
 from .piece import Piece as Piece
 from .piece import view as view
+from .pipeline.clean import clean as clean
 from .pipeline.cluster import submit as submit
 from .pipeline.evaluate import evaluate as evaluate
 from .pipeline.explain import explain as explain
 from .pipeline.extract import extract as extract
 from .pipeline.listing import list_features as list_features
 from .pipeline.pieces import read_pieces as read_pieces
+from .pipeline.plot import plot as plot
+from .pipeline.patterns import patterns as patterns
 from .pipeline.predict import predict as predict
 from .pipeline.run import run as run
 from .pipeline.split import split as split

@@ -1,0 +1,1 @@
+"""Repeated patterns: finding them, ranking them, and keeping them as a dictionary."""

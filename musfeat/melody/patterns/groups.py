@@ -1,0 +1,50 @@
+"""From a passage to its group: occurrences that are all within a distance of each other."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from rapidfuzz import process
+from rapidfuzz.distance import Levenshtein
+
+from musfeat.melody.patterns.sequence import Match, Symbols
+
+
+class Group(NamedTuple):
+    model: Match
+    """The passage that the others were compared with."""
+    members: list[Match]
+    """In order of place, with the model. No two overlap."""
+    distance: int
+    """The largest between any two members."""
+
+
+def group_of(symbols: Symbols, start: int, stop: int, distance: int, lengths: range) -> Group:
+    """The nearest matches join first, each if it is close enough to all that have joined."""
+    model, figure = Match(start, stop, 0), symbols.text[start:stop]
+    joined, refused = {figure}, set()
+    widest = 0
+
+    def admits(match: Match) -> bool:
+        nonlocal widest
+        variant = symbols.text[match.start : match.stop]
+        if variant not in joined and variant not in refused:
+            edits = process.cdist([variant], list(joined), scorer=Levenshtein.distance).max()
+            (joined if edits <= distance else refused).add(variant)
+            widest = max(widest, int(edits) if edits <= distance else 0)
+        return variant in joined
+
+    members = apart([model, *symbols.matches(figure, distance, lengths)], len(symbols), admits)
+    return Group(model, members, widest)
+
+
+def apart(
+    matches: Iterable[Match], size: int, admits: Callable[[Match], bool] = bool
+) -> list[Match]:
+    """In order of place, the matches that overlap no earlier one in the list."""
+    taken, kept = bytearray(size), []
+    for match in matches:
+        start, stop, _ = match
+        if taken.find(1, start, stop) < 0 and admits(match):
+            taken[start:stop] = b"\1" * (stop - start)
+            kept.append(match)
+    return sorted(kept)

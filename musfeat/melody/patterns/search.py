@@ -1,0 +1,61 @@
+"""What a search for patterns asks for, checked before any piece is read."""
+
+import sys
+from dataclasses import dataclass
+from functools import cached_property
+
+from musfeat.errors import UsageError
+from musfeat.melody import viewpoints
+from musfeat.melody.lines import check_line_choice
+
+DEFAULT_VIEWPOINT = "interval+duration"
+
+
+@dataclass(frozen=True)
+class Search:
+    """Lengths are in notes, distances in edits of the viewpoint's symbols."""
+
+    viewpoint: str = DEFAULT_VIEWPOINT
+    line: str = "parts"
+    min_support: int = 2
+    """The fewest occurrences."""
+    min_pieces: int | None = None
+    """The fewest pieces with an occurrence; by default two, if there are several."""
+    min_length: int = 5
+    max_length: int | None = None
+    max_distance: int | None = None
+    """By default it grows with a pattern's length; in a search for all patterns it is 0."""
+
+    def __post_init__(self) -> None:
+        check_line_choice(self.line)
+        for name, least in (
+            ("min_support", 2),
+            ("min_pieces", 1),
+            ("min_length", 2),
+            ("max_distance", 0),
+        ):
+            if (value := getattr(self, name)) is not None and value < least:
+                option = name.replace("_", "-")
+                raise UsageError(f"--{option} {value} is too small; give {least} or more")
+        if self.max_length is not None and self.max_length < self.min_length:
+            raise UsageError(
+                f"--max-length {self.max_length} is below --min-length {self.min_length}; "
+                "raise the one or lower the other"
+            )
+        shortest, distance = self.lengths.start, self.max_distance or 0
+        if 2 * distance > shortest:
+            raise UsageError(
+                f"--max-distance {distance} lets most of a pattern of {self.min_length} notes "
+                f"differ, so that anything would match; lower it to {shortest // 2}, or raise "
+                f"--min-length to {2 * distance + self.view.relative}"
+            )
+
+    @cached_property
+    def view(self) -> viewpoints.Viewpoint:
+        return viewpoints.viewpoint(self.viewpoint)
+
+    @cached_property
+    def lengths(self) -> range:
+        """The allowed numbers of symbols: five notes have four intervals."""
+        longest = min(self.max_length or sys.maxsize, sys.maxsize - 1)
+        return range(self.min_length - self.view.relative, longest - self.view.relative + 1)

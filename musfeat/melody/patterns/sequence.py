@@ -1,0 +1,110 @@
+"""The symbols of many lines end to end, and where a figure occurs in them, give or take edits."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+BREAK = 0
+"""The code before and after each line. It matches nothing."""
+
+_MOST_CACHED_BITS = 1 << 30
+
+
+class Match(NamedTuple):
+    """A stretch of a `Symbols`, and its edit distance from what was looked for."""
+
+    start: int
+    stop: int
+    distance: int
+
+
+class Symbols:
+    """Lines as small codes. A set of places is a Python integer, so all are searched at once."""
+
+    def __init__(self, lines: Sequence[np.ndarray]) -> None:
+        self.alphabet, codes = np.unique(np.concatenate(lines), return_inverse=True)
+        lengths = np.array([len(line) for line in lines])
+        self.codes = np.insert(codes + 1, np.append(0, lengths.cumsum()), BREAK)
+        self.text = self.codes.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
+        self.line_starts = (lengths + 1).cumsum() - lengths
+        self.line = np.cumsum(self.codes == BREAK, dtype=np.int32) - 1
+        """For each place, its line; a break counts with the line after it."""
+        self._places: dict[str, int] = {}
+        self.inside = _as_bits(self.codes != BREAK)
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def spell(self, symbols: np.ndarray) -> str:
+        """Symbols from elsewhere, in the letters of `text`."""
+        codes = self.alphabet.searchsorted(symbols) + 1
+        codes[~np.isin(symbols, self.alphabet)] = len(self.alphabet) + 1
+        return "".join(map(chr, codes.tolist()))
+
+    def places(self, letter: str) -> int:
+        if letter not in self._places:
+            if len(self._places) * len(self) > _MOST_CACHED_BITS:
+                self._places.clear()
+            self._places[letter] = _as_bits(self.codes == ord(letter))
+        return self._places[letter]
+
+    def matches(self, figure: str, distance: int, lengths: range | None = None) -> list[Match]:
+        """The stretches that fit better than their neighbours, best first. They may overlap."""
+        size = len(figure)
+        if not distance:
+            return [Match(start, start + size, 0) for start in self._exact(figure)]
+        ending = self._distances_by_end(figure)
+        close = np.flatnonzero(ending[1:-1] <= distance) + 1
+        ends = close[ending[close] <= np.minimum(ending[close - 1], ending[close + 1])]
+        firsts = self.line_starts[self.line[ends]]
+        found = []
+        for stop, first, least in zip(
+            (ends + 1).tolist(), firsts.tolist(), ending[ends].tolist(), strict=True
+        ):
+            best = Match(0, 0, distance + 1)
+            for slack in sorted(range(-distance, distance + 1), key=abs) if least else (0,):
+                start = stop - size - slack
+                if first <= start < stop and (lengths is None or stop - start in lengths):
+                    edits = Levenshtein.distance(
+                        figure, self.text[start:stop], score_cutoff=best.distance - 1
+                    )
+                    if edits < best.distance:
+                        best = Match(start, stop, edits)
+                        if edits == least:
+                            break
+            if best.distance <= distance:
+                found.append(best)
+        return sorted(found, key=lambda m: (m.distance, abs(m.stop - m.start - size), m.start))
+
+    def _exact(self, figure: str) -> list[int]:
+        starts, start = [], -1
+        while (start := self.text.find(figure, start + 1)) >= 0:
+            starts.append(start)
+        return starts
+
+    def _distances_by_end(self, figure: str) -> np.ndarray:
+        """The least distance of a stretch that ends at each place, even across breaks.
+
+        This is Myers' bit-vector algorithm (1999) with the text, not the figure, in the vector.
+        `up` and `down` are where the distance rises and falls from one place to the next.
+        """
+        everywhere = (1 << len(self)) - 1
+        up = down = 0
+        for equal in map(self.places, figure):
+            same = (((equal & up) + up) ^ up) | equal | down
+            more = (down | (same | up) ^ everywhere) << 1 | 1
+            less = (up & same) << 1
+            up = (less | (same | more) ^ everywhere) & everywhere
+            down = more & same & everywhere
+        rises = self._as_flags(up) - self._as_flags(down)
+        return rises.cumsum(dtype=np.int32) + len(figure)
+
+    def _as_flags(self, bits: int) -> np.ndarray:
+        packed = np.frombuffer(bits.to_bytes(len(self) // 8 + 1, "little"), np.uint8)
+        return np.unpackbits(packed, count=len(self), bitorder="little").view(np.int8)
+
+
+def _as_bits(flags: np.ndarray) -> int:
+    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")

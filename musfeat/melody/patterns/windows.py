@@ -1,0 +1,117 @@
+"""Passages that recur, found by joining windows that recur for as long as their support holds."""
+
+from collections.abc import Iterator
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from musfeat.melody.patterns.sequence import BREAK, Symbols
+
+
+class Repeats(NamedTuple):
+    """Parallel arrays, one entry a passage."""
+
+    start: np.ndarray
+    stop: np.ndarray
+    support: np.ndarray
+    """At least the number of its occurrences, since some may overlap."""
+
+
+def exact_repeats(symbols: Symbols, lengths: range, support: int) -> Repeats:
+    """The passages that would lose an occurrence, or overlap one, if they were any longer.
+
+    Equal windows are a group. Each round splits the groups by their next symbol.
+    """
+    codes = symbols.codes
+    starts = np.flatnonzero(codes != BREAK)
+    group = np.zeros(len(starts), np.int64)
+    bounded = lengths.stop <= len(symbols)
+    found = [np.empty((3, 0), np.int64)]
+    for length in range(1, lengths.stop):
+        key = group * (len(symbols.alphabet) + 1) + codes[starts + length - 1]
+        order = key.argsort(kind="stable")
+        starts, key = starts[order], key[order]
+        if not len(starts):
+            break
+        new = np.append(True, key[1:] != key[:-1])
+        heads, group = np.flatnonzero(new), new.cumsum() - 1
+        sizes, first = np.bincount(group), starts[heads]
+        alive = (sizes >= support) & (starts[heads + sizes - 1] - first >= (support - 1) * length)
+        begins_here = _differ(codes[starts - 1], heads)
+        if not bounded:
+            # What always follows one symbol is part of a repeat that starts earlier.
+            alive &= begins_here
+        if length >= lengths.start:
+            touching = np.append(False, starts[1:] - starts[:-1] == length) & ~new
+            ends_here = _differ(codes[starts + length], heads)
+            ends_here[group[touching]] = True
+            whole = alive & (begins_here & ends_here | (length == lengths[-1]))
+            found.append(np.array([first[whole], first[whole] + length, sizes[whole]]))
+        growing = alive[group] & (codes[starts + length] != BREAK)
+        starts, group = starts[growing], group[growing]
+    return Repeats(*np.concatenate(found, axis=1))
+
+
+def _differ(codes: np.ndarray, heads: np.ndarray) -> np.ndarray:
+    least = np.minimum.reduceat(codes, heads)
+    return (least == BREAK) | (least != np.maximum.reduceat(codes, heads))
+
+
+class _Window(NamedTuple):
+    start: int
+    ends: tuple[int, ...]
+    """For each number of edits, the places where a stretch ends that is that close or closer."""
+    others: int
+    """How many matches it has besides itself."""
+
+
+def sweep_is_quick(symbols: Symbols, lengths: range, distance: int, seconds: float = 20) -> bool:
+    """Whether `near_repeats` takes about so long at most. Its time grows with the notes squared."""
+    steps = len(symbols) * (lengths.start + 2 * distance + 4) * (distance + 2)
+    return steps * (len(symbols) + 2000) < seconds * 4e9
+
+
+def near_repeats(symbols: Symbols, lengths: range, support: int, distance: int) -> Repeats:
+    """The passages that would lose a match within the distance if they were any longer."""
+    found = np.array(list(_sweep(symbols, lengths, support, distance)), np.int64)
+    return Repeats(*found.reshape(-1, 3).T)
+
+
+def _sweep(
+    symbols: Symbols, lengths: range, support: int, distance: int
+) -> Iterator[tuple[int, int, int]]:
+    """All windows that end at a place grow by its symbol, as in Wu and Manber's search (1992)."""
+    everywhere = (1 << len(symbols)) - 1
+    windows: list[_Window] = []
+    for place, letter in zip(count(), symbols.text):
+        grown: list[_Window] = []
+        equal = symbols.places(letter)
+        for window in (*windows, _Window(place, (everywhere,) * (distance + 1), 0)):
+            length, others = place + 1 - window.start, 0
+            if ord(letter) != BREAK and length < lengths.stop:
+                ends = _step(window.ends, equal, symbols.inside)
+                if length < lengths.start:
+                    grown.append(_Window(window.start, ends, 0))
+                    continue
+                elsewhere = _not_overlapping(ends[-1], window.start, length, distance)
+                if elsewhere.bit_count() >= support - 1:
+                    others = ((elsewhere ^ elsewhere << 1).bit_count() + 1) // 2
+                    # With the same matches as a longer window, it has the same future too.
+                    if not grown or grown[-1].ends != ends or lengths.stop <= len(symbols):
+                        grown.append(_Window(window.start, ends, others))
+            if others < window.others:
+                yield window.start, place, window.others + 1
+        windows = grown
+
+
+def _step(ends: tuple[int, ...], equal: int, inside: int) -> tuple[int, ...]:
+    grown = [ends[0] << 1 & equal]
+    for closer, own in zip(ends, ends[1:], strict=False):
+        grown.append(own << 1 & equal | closer | (closer | grown[-1]) << 1 & inside)
+    return tuple(grown)
+
+
+def _not_overlapping(ends: int, start: int, length: int, distance: int) -> int:
+    own = ((1 << 2 * length - distance - 1) - 1) << start
+    return ends ^ ends & own
