@@ -16,6 +16,7 @@ from .pipeline.plot import plot as plot
 from .pipeline.patterns import patterns as patterns
 from .pipeline.predict import predict as predict
 from .pipeline.run import run as run
+from .pipeline.similar import similar as similar
 from .pipeline.split import split as split
 from .pipeline.status import status as status
 from .pipeline.train import train as train

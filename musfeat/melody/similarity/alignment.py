@@ -6,6 +6,7 @@ pair, and there is nothing to compile or load.
 """
 
 from collections.abc import Iterator
+from enum import Enum, auto
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -34,6 +35,8 @@ class Scoring(Protocol):
 
     largest: int
     """No gain or cost is larger."""
+    transposed: bool
+    """Whether a shift has any effect."""
 
     def side(self, notes: np.ndarray, shift: np.ndarray | None) -> Side:
         """What is needed of these notes. The matched side gets a transposition for each pair."""
@@ -42,12 +45,21 @@ class Scoring(Protocol):
         """The gain of aligning notes with these traits."""
 
 
+class Free(Enum):
+    """In which lines notes may be passed over for nothing, at one end of an alignment."""
+
+    NEITHER = auto()
+    MATCH = auto()
+    BOTH = auto()
+
+
 class Aligned(NamedTuple):
     """Parallel arrays, one entry a pair."""
 
     score: np.ndarray
-    stop: np.ndarray
-    """How many notes into the matched line the alignment ends."""
+    query_stop: np.ndarray
+    """How many notes into the query line the alignment ends."""
+    match_stop: np.ndarray
 
 
 def align(
@@ -57,26 +69,31 @@ def align(
     match: np.ndarray,
     shift: np.ndarray | None = None,
     *,
-    anywhere: bool = False,
+    before: Free = Free.NEITHER,
+    after: Free = Free.NEITHER,
+    backwards: bool = False,
 ) -> Aligned:
-    """Align each query line with its match: with all of it, or with its best stretch."""
-    aligned = Aligned(np.empty(len(query)), np.empty(len(query), np.intp))
+    """Align each query line with its match, which is moved up by `shift` semitones."""
+    aligned = Aligned(np.empty(len(query)), *np.empty((2, len(query)), np.intp))
     heights, widths = melodies.length[query], melodies.length[match]
     for batch in _batches(heights, widths):
-        height, width = heights[batch], widths[batch]
-        last = melodies.stop[query[batch]] - 1, melodies.stop[match[batch]] - 1
-        down = np.minimum(last[0] - height + 1 + np.arange(height.max())[:, None], last[0])
-        across = np.minimum(last[1] - width + 1 + np.arange(width.max())[::-1, None], last[1])
+        down, across = (_padded(melodies, lines[batch], backwards) for lines in (query, match))
         moved = np.zeros(len(batch), np.int8) if shift is None else shift[batch]
-        sides = scoring.side(down, None), scoring.side(across, moved)
-        ends = _last_rows(scoring, *sides, height, anywhere)
-        pairs, stop = np.arange(len(batch)), width
-        if anywhere:
-            column = np.arange(len(ends))[:, None] - height
-            inside = (column > 0) & (column <= width)
-            stop = np.where(inside, ends, np.iinfo(ends.dtype).min).argmax(axis=0) - height
-        aligned.score[batch], aligned.stop[batch] = ends[height + stop, pairs], stop
+        diagonals = _diagonals(
+            scoring, scoring.side(down, None), scoring.side(across[::-1], moved), before
+        )
+        shape = heights[batch], widths[batch]
+        found = _peak(diagonals, *shape) if after is Free.BOTH else _end(diagonals, *shape, after)
+        for column, values in zip(aligned, found, strict=True):
+            column[batch] = values
     return aligned
+
+
+def _padded(melodies: Melodies, lines: np.ndarray, backwards: bool) -> np.ndarray:
+    """The notes of each line as a column, the last repeated to fill it."""
+    length = melodies.length[lines]
+    steps = np.minimum(np.arange(length.max())[:, None], length - 1)
+    return melodies.stop[lines] - 1 - steps if backwards else melodies.start[lines] + steps
 
 
 def _batches(heights: np.ndarray, widths: np.ndarray) -> Iterator[np.ndarray]:
@@ -93,10 +110,38 @@ def _batches(heights: np.ndarray, widths: np.ndarray) -> Iterator[np.ndarray]:
             yield from np.array_split(group, count)
 
 
-def _last_rows(
-    scoring: Scoring, query: Side, match: Side, heights: np.ndarray, anywhere: bool
-) -> np.ndarray:
-    """For each antidiagonal and pair, the best score with the whole query used up.
+def _end(
+    diagonals: Iterator[np.ndarray], heights: np.ndarray, widths: np.ndarray, after: Free
+) -> Aligned:
+    """The best alignments that use up the query."""
+    pairs = np.arange(len(heights))
+    last_row = heights * len(pairs) + pairs
+    ends = np.array([scores.take(last_row) for scores in diagonals])
+    stop = widths
+    if after is Free.MATCH:
+        column = np.arange(1, len(ends) + 1)[:, None] - heights
+        inside = (column > 0) & (column <= widths)
+        stop = np.where(inside, ends, np.iinfo(ends.dtype).min).argmax(axis=0) + 1 - heights
+    return Aligned(ends[heights + stop - 1, pairs], heights, stop)
+
+
+def _peak(diagonals: Iterator[np.ndarray], heights: np.ndarray, widths: np.ndarray) -> Aligned:
+    """The best alignments that end anywhere; the earliest of equally good ones."""
+    rows = np.arange(heights.max() + 1, dtype=np.int32)[:, None]
+    last_diagonal = np.where(rows <= heights, rows + widths, 0).astype(np.int32)
+    peak, reached = np.zeros((2, *last_diagonal.shape), np.int32)
+    widest = int(widths.max())
+    for diagonal, scores in enumerate(diagonals, 1):
+        cells = slice(max(diagonal - widest, 1), diagonal)
+        better = (scores[cells] > peak[cells]) & (diagonal <= last_diagonal[cells])
+        np.copyto(peak[cells], scores[cells], where=better)
+        np.copyto(reached[cells], diagonal, where=better)
+    row, pairs = peak.argmax(axis=0), np.arange(len(heights))
+    return Aligned(peak[row, pairs], row, reached[row, pairs] - row)
+
+
+def _diagonals(scoring: Scoring, query: Side, match: Side, free: Free) -> Iterator[np.ndarray]:
+    """The best scores on each antidiagonal, by query notes used; other rows hold anything.
 
     `match` is backwards, so that the notes along an antidiagonal are a slice of either side.
     """
@@ -109,15 +154,13 @@ def _last_rows(
     )
     first_column = -open_down[0] - skip_down.cumsum(axis=0, dtype=number)
     first_row = -open_across[-1] - skip_across[::-1].cumsum(axis=0, dtype=number)
-    if anywhere:
-        first_row[:] = 0
+    first_row *= free is Free.NEITHER
+    first_column *= free is not Free.BOTH
     # A row for each note of the query, and one before them. Three diagonals take turns.
     best, before, earlier = np.zeros((3, height + 1, pairs), number)
     lowest = np.iinfo(number).min + 2 * scoring.largest
     gap_across = np.full((height, pairs), lowest, number)
     gap_down = np.full((width, pairs), lowest, number)
-    ends = np.empty((height + width + 1, pairs), number)
-    last_row = heights * pairs + np.arange(pairs)
     for diagonal in range(1, height + width + 1):
         best, before, earlier = earlier, best, before
         low, high = max(diagonal - 1 - width, 0), min(diagonal - 1, height)
@@ -135,9 +178,10 @@ def _last_rows(
             cells += earlier[rows]
             np.maximum(cells, down, out=cells)
             np.maximum(cells, across, out=cells)
+            if free is Free.BOTH:
+                np.maximum(cells, 0, out=cells)
         if diagonal <= width:
             best[0] = first_row[diagonal - 1]
         if diagonal <= height:
             best[diagonal] = first_column[diagonal - 1]
-        best.take(last_row, out=ends[diagonal], mode="clip")
-    return ends
+        yield best

@@ -1,25 +1,33 @@
 """Distances between lines. Each takes two arrays of line indices and gives one distance a pair."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
 from math import lcm
 
 import numpy as np
 
-from musfeat.melody.similarity.alignment import Aligned, align
+from musfeat.melody.similarity.alignment import Free, Scoring, align
+from musfeat.melody.similarity.index import Runs, subsequence_shares
 from musfeat.melody.similarity.melodies import Melodies
 from musfeat.melody.similarity.scorings import (
+    NOTE,
     EditCosts,
     EditScoring,
     ExcerptScoring,
     VariantScoring,
 )
+from musfeat.melody.similarity.stretches import Stretches, best_stretches, in_best_key
+
+_BLOCK_PAIRS = 1 << 16
 
 # The pitch classes, moved up by each number of semitones.
 _ROTATIONS = (np.arange(12) - np.arange(12)[:, None]) % 12
 _SHIFT_TOLERANCE = 0.1
 """Another transposition is tried if it fits nearly as well: this share of the way to the mean."""
+
+_ROOM_TO_QUOTE = 1.5
 
 _ROUGH_SAMPLES = 96
 _FINE_SAMPLES = 5040
@@ -34,47 +42,71 @@ _EARTH_SPAN = 24
 
 
 class Distance(ABC):
-    """With `transposed`, pitches are compared in whichever key fits; otherwise, the symbols."""
+    """A `Measure` of lines. If `transposed`, of pitches in whichever key fits; else of symbols."""
 
-    symmetric = True
-    """Whether `whole` is the same both ways."""
-
-    def __init__(self, melodies: Melodies, transposed: bool) -> None:
-        self.melodies, self.transposed = melodies, transposed
+    def __init__(self, melodies: Melodies, transposed: bool, anywhere: bool = False) -> None:
+        self.melodies, self.transposed, self.anywhere = melodies, transposed, anywhere
+        self.piece, self.symmetric = melodies.piece, not anywhere
 
     @abstractmethod
     def whole(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
-        """From all of the query to all of the match."""
+        """For each pair, from all of the query to all of the match."""
 
-    def anywhere(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
-        """From all of the query to the stretch of the match, as long as it, that aligns best."""
-        melodies = self.melodies
-        length = np.minimum(melodies.length[query], melodies.length[match])
-        stop = melodies.start[match] + np.maximum(self._best_stretch(query, match).stop, length)
-        excerpts = melodies.excerpts(
+    def within(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
+        """For each pair, from the query to the stretch of the match that aligns best with it."""
+        found = self.stretches(query, match)
+        excerpts = self.melodies.excerpts(
             np.concatenate((query, match)),
-            np.concatenate((melodies.start[query], stop - length)),
-            np.concatenate((melodies.stop[query], stop)),
+            np.concatenate((found.query_start, found.match_start)),
+            np.concatenate((found.query_stop, found.match_stop)),
         )
         pairs = np.arange(len(query))
         return type(self)(excerpts, self.transposed).whole(pairs, pairs + len(pairs))
 
+    def stretches(self, query: np.ndarray, match: np.ndarray) -> Stretches:
+        """Where each query fits into its match."""
+        return best_stretches(self.melodies, self._excerpt_scoring, query, match, Free.MATCH)
+
+    def table(self, query: np.ndarray, match: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+        table = np.full(wanted.shape, np.inf, np.float32)
+        down, across = wanted.nonzero()
+        measure = self.within if self.anywhere else self.whole
+        for start in range(0, len(down), _BLOCK_PAIRS):
+            cells = down[start : start + _BLOCK_PAIRS], across[start : start + _BLOCK_PAIRS]
+            table[cells] = abs(measure(query[cells[0]], match[cells[1]]).round(6))
+        return table
+
+    def likeness(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
+        if self.anywhere:
+            return self._runs.held(query)[:, match]
+        return self._whole_likeness(query, match)
+
+    def floor(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
+        return np.zeros((len(query), 1))
+
     def steps(self, query: np.ndarray, match: np.ndarray) -> float:
-        """The work of comparing all these lines with all those, in cells of an alignment."""
-        return float(self.melodies.length[query].sum()) * float(self.melodies.length[match].sum())
+        length = self.melodies.length
+        keys = 4 if self.anywhere and self.transposed else 1
+        return keys * float(length[query].sum()) * float(length[match].sum())
+
+    def _whole_likeness(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
+        return subsequence_shares(self._texts[query], self._texts[match])
 
     @cached_property
-    def _excerpt_scoring(self) -> ExcerptScoring:
-        return ExcerptScoring(self.melodies, self.transposed)
+    def _symbols(self) -> np.ndarray:
+        return self.melodies.interval + 128 if self.transposed else self.melodies.symbol
 
-    def _best_stretch(self, query: np.ndarray, match: np.ndarray) -> Aligned:
-        """An excerpt's pitch classes say little of its key, so all twelve are tried."""
-        keys = 12 if self.transposed else 1
-        shift = np.tile(np.arange(keys, dtype=np.int8), len(query))
-        pairs = query.repeat(keys), match.repeat(keys)
-        score, stop = align(self.melodies, self._excerpt_scoring, *pairs, shift, anywhere=True)
-        best = score.reshape(-1, keys).argmax(axis=1) + keys * np.arange(len(query))
-        return Aligned(score[best], stop[best])
+    @cached_property
+    def _texts(self) -> np.ndarray:
+        return self.melodies.texts(self._symbols)
+
+    @cached_property
+    def _runs(self) -> Runs:
+        return Runs(self.melodies, self._symbols)
+
+    @cached_property
+    def _excerpt_scoring(self) -> Scoring:
+        return ExcerptScoring(self.melodies, self.transposed)
 
 
 class Alignment(Distance):
@@ -89,10 +121,9 @@ class Alignment(Distance):
         best = np.maximum.reduceat(score, pair.searchsorted(np.arange(len(query))))
         return 1 - np.maximum(best / own, self._elaboration(query, match))
 
-    def anywhere(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
-        own = self.melodies.totals(self._excerpt_scoring.own_gain)[query]
-        within = 1 - self._best_stretch(query, match).score / own
-        return np.minimum(within, self.whole(query, match))
+    def within(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
+        aligned, _ = in_best_key(self.melodies, self._excerpt_scoring, query, match, Free.MATCH)
+        return 1 - aligned.score / (NOTE * self.melodies.length[query])
 
     @cached_property
     def _scoring(self) -> VariantScoring:
@@ -140,15 +171,38 @@ class Alignment(Distance):
         return (likeness - _ELABORATING_BY_CHANCE) / (1 - _ELABORATING_BY_CHANCE)
 
 
+class AlignmentOrQuotation(Alignment):
+    """For a query that may be a whole melody or an excerpt: much longer lines may also hold it."""
+
+    def __init__(self, melodies: Melodies, transposed: bool) -> None:
+        super().__init__(melodies, transposed)
+        self.symmetric = False
+
+    def whole(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
+        distances = super().whole(query, match)
+        longer = self.melodies.length[match] >= _ROOM_TO_QUOTE * self.melodies.length[query]
+        distances[longer] = np.minimum(distances[longer], self.within(query[longer], match[longer]))
+        return distances
+
+    def likeness(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
+        guesses = self._whole_likeness(query, match), self._runs.held(query)[:, match]
+        return np.maximum(*(guess.argsort().argsort() for guess in guesses))
+
+    def steps(self, query: np.ndarray, match: np.ndarray) -> float:
+        return 2 * super().steps(query, match)
+
+
 class Levenshtein(Distance):
     """The least cost of insertions, deletions and substitutions that turn one into the other."""
 
-    def __init__(self, melodies: Melodies, costs: list[Fraction], normalise: bool) -> None:
-        super().__init__(melodies, transposed=False)
+    def __init__(
+        self, melodies: Melodies, costs: Sequence[Fraction], normalise: bool, anywhere: bool = False
+    ) -> None:
+        super().__init__(melodies, False, anywhere)
         self.unit = lcm(*(cost.denominator for cost in costs))
         self.costs = EditCosts(*(int(cost * self.unit) for cost in costs))
         self.normalise = normalise
-        self.symmetric = self.costs.insert == self.costs.delete
+        self.symmetric &= self.costs.insert == self.costs.delete
 
     def whole(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
         from rapidfuzz.distance import Levenshtein
@@ -164,18 +218,14 @@ class Levenshtein(Distance):
         )
         return found if self.normalise else found / self.unit
 
-    def anywhere(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
-        scoring = EditScoring(self.melodies, self.costs)
-        cost = abs(align(self.melodies, scoring, query, match, anywhere=True).score)
-        return cost / (self.melodies.length[query] * self.costs.delete if self.normalise else self.unit)
+    def within(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
+        aligned, _ = in_best_key(self.melodies, self._excerpt_scoring, query, match, Free.MATCH)
+        most = self.melodies.length[query] * self.costs.delete
+        return -aligned.score / (most if self.normalise else self.unit)
 
     @cached_property
-    def _texts(self) -> np.ndarray:
-        """The lines as strings, which rapidfuzz reads fastest."""
-        melodies = self.melodies
-        text = "".join(map(chr, (melodies.symbol.astype(np.int64) % 0x110000).tolist()))
-        bounds = zip(melodies.start.tolist(), melodies.stop.tolist(), strict=True)
-        return np.array([text[start:stop] for start, stop in bounds], object)
+    def _excerpt_scoring(self) -> Scoring:
+        return EditScoring(self.melodies, self.costs)
 
 
 class Overlap(Distance):
@@ -229,6 +279,13 @@ class EarthMovers(Distance):
             return melodies.sampled(melodies.aspects, _EARTH_SAMPLES).swapaxes(1, 2)
         pitch = melodies.sampled(melodies.pitch, _EARTH_SAMPLES)[:, None, :]
         return pitch - pitch.mean(axis=2, keepdims=True)
+
+
+BY_NAME: dict[str, type[Distance]] = {
+    "alignment": Alignment,
+    "overlap": Overlap,
+    "emd": EarthMovers,
+}
 
 
 def _interval_shares(one: np.ndarray, other: np.ndarray) -> np.ndarray:

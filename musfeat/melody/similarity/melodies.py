@@ -18,7 +18,7 @@ VERSION = 1
 _FEWEST_NOTES = 8
 """A voice with fewer would match something in every piece, so it counts only for want of more."""
 
-_FIXED_COLUMNS = 7
+_FIXED_COLUMNS = 9
 
 
 def encode(score: Score, viewpoint_name: str, line_choice: str) -> np.ndarray:
@@ -43,6 +43,8 @@ def _rows(line: Line, seen: Viewpoint) -> np.ndarray:
     rows[:, 4] = line.pitch
     rows[:, 5] = np.maximum(line.duration, 1 / 64)
     rows[:, 6] = metric_weight(score)[line.notes] if score.metres else BEAT
+    rows[:, 7] = score.notes.fifths[line.notes]
+    rows[:, 8] = np.maximum(line.duration - score.notes.duration[line.notes], 0)
     for column, name in enumerate(seen.aspects, _FIXED_COLUMNS):
         rows[ASPECTS[name].relative :, column] = ASPECTS[name].symbols(line)
     return rows
@@ -65,7 +67,9 @@ class Melodies:
     bar: np.ndarray
     beat: np.ndarray
     pitch: np.ndarray
+    fifths: np.ndarray
     duration: np.ndarray
+    rest: np.ndarray
     weight: np.ndarray
     """The metric weight, from 0 (a subdivision of the beat, or less) to 4 (the downbeat)."""
     aspects: np.ndarray
@@ -76,7 +80,7 @@ class Melodies:
         """From what `encode` gave for each piece."""
         width = _FIXED_COLUMNS + len(seen.aspects)
         rows = np.concatenate(arrays).reshape(-1, width)
-        opens, part, bar, beat, pitch, duration, weight = rows.T[:_FIXED_COLUMNS]
+        opens, part, bar, beat, pitch, duration, weight, fifths, rest = rows.T[:_FIXED_COLUMNS]
         first = opens.nonzero()[0]
         piece_ends = np.cumsum([len(array) // width for array in arrays])
         return cls(
@@ -89,7 +93,9 @@ class Melodies:
             bar=bar.astype(np.int32),
             beat=beat.copy(),
             pitch=pitch.astype(np.int16),
+            fifths=fifths.astype(np.int8),
             duration=duration.copy(),
+            rest=rest.copy(),
             weight=np.maximum(weight - DIVISION + 1, 0).astype(np.int8),
             aspects=rows[:, _FIXED_COLUMNS:].astype(np.int32),
         )
@@ -116,8 +122,9 @@ class Melodies:
 
     @cached_property
     def interval(self) -> np.ndarray:
-        """For each note, the semitones from the one before; meaningless for a line's first."""
-        return np.diff(self.pitch, prepend=self.pitch[:1])
+        """For each note, the semitones from the one before; 0 for a line's first."""
+        follows = np.diff(self.line, prepend=-1) == 0
+        return np.diff(self.pitch, prepend=self.pitch[:1]) * follows
 
     @cached_property
     def elapsed(self) -> np.ndarray:
@@ -129,11 +136,19 @@ class Melodies:
         bounds = np.column_stack((self.start, self.stop)).ravel()
         return np.add.reduceat(np.append(values, 0), bounds, dtype=float)[::2]
 
+    def texts(self, symbols: np.ndarray) -> np.ndarray:
+        """Each line's symbols as a string, which is what rapidfuzz reads fastest."""
+        text = (symbols.astype("<u4") % 0x110000).tobytes().decode("utf-32-le", "surrogatepass")
+        bounds = zip(self.start.tolist(), self.stop.tolist(), strict=True)
+        return np.array([text[start:stop] for start, stop in bounds], object)
+
     def excerpts(self, lines: np.ndarray, start: np.ndarray, stop: np.ndarray) -> "Melodies":
         """Stretches of some lines, as lines of their own; `line` still names the whole ones."""
         return replace(self, piece=self.piece[lines], start=start, stop=stop)
 
-    def sampled(self, values: np.ndarray, count: int, lines: np.ndarray | None = None) -> np.ndarray:
+    def sampled(
+        self, values: np.ndarray, count: int, lines: np.ndarray | None = None
+    ) -> np.ndarray:
         """A row for each line, with the value of the note that sounds in `count` equal times."""
         chosen = slice(None) if lines is None else lines
         start, stop, length = self.start[chosen], self.stop[chosen], self.length[chosen]

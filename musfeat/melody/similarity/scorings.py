@@ -8,7 +8,7 @@ from musfeat.melody.similarity.alignment import Side
 from musfeat.melody.similarity.melodies import Melodies
 
 # All in units of which an average note that matches gains 40.
-_NOTE = 40
+NOTE = 40
 _OPENING = 44
 _SKIPPING = 4
 _PER_METRIC_LEVEL = 5
@@ -17,8 +17,6 @@ _PER_DOUBLING = 10
 _GAIN_PER_DOUBLING = 14
 """Long notes carry a tune, and outlast its variation."""
 _WIDEST_DOUBLINGS = 1.5
-_WRONG_NOTE = 20
-"""In an excerpt. Without it, a long piece would hold something like any query."""
 
 _STEP = 2
 
@@ -30,7 +28,7 @@ class _Musical:
     is shorter or metrically weaker.
     """
 
-    largest = 2 * _NOTE
+    largest = 2 * NOTE
     traits: tuple[np.ndarray, ...]
     own_gain: np.ndarray
     """For each note, the gain of aligning it with itself."""
@@ -69,7 +67,7 @@ class VariantScoring(_Musical):
         doublings = np.log2(melodies.duration)
         doublings -= (melodies.totals(doublings) / melodies.length)[melodies.line]
         doublings = doublings.clip(-_WIDEST_DOUBLINGS, _WIDEST_DOUBLINGS)
-        quarter_gain = _whole((_NOTE + _GAIN_PER_DOUBLING * doublings) / 4)
+        quarter_gain = _whole((NOTE + _GAIN_PER_DOUBLING * doublings) / 4)
         weight = melodies.weight * np.int8(_PER_METRIC_LEVEL)
         self.traits = (quarter_gain, weight, _whole(_PER_DOUBLING * doublings))
         self.own_gain = 4 * quarter_gain
@@ -89,20 +87,35 @@ class ExcerptScoring(_Musical):
     unknown, and so is that of its last, whose end was not heard.
     """
 
+    wrong_note = 20
+    """Without this cost, a long piece would hold something like any query."""
+
     def __init__(self, melodies: Melodies, transposed: bool) -> None:
         super().__init__(melodies, transposed)
         doublings = np.diff(np.log2(melodies.duration), prepend=0).clip(-3, 3)
         most = np.full(len(doublings), _WIDEST_DOUBLINGS * _PER_DOUBLING, np.int8)
         most[melodies.start] = most[melodies.stop - 1] = 0
         self.traits = (_whole(_PER_DOUBLING * doublings), most)
-        self.own_gain = np.full(len(doublings), _NOTE, np.int8)
+        self.own_gain = np.full(len(doublings), NOTE, np.int8)
 
     def gain(self, query: list[np.ndarray], match: list[np.ndarray]) -> np.ndarray:
         gain = self._quarters_agreeing(query[0], match[0])
-        gain *= np.int8((_NOTE + _WRONG_NOTE) // 4)
-        gain -= np.int8(_WRONG_NOTE)
+        gain *= np.int8((NOTE + self.wrong_note) // 4)
+        gain -= np.int8(self.wrong_note)
         gain -= np.minimum(abs(query[1] - match[1]), query[2])
         return gain
+
+
+class PassageScoring(ExcerptScoring):
+    """For stretches of both lines. It is strict, or unrelated music would add up to a passage."""
+
+    wrong_note = 60
+    largest = 3 * NOTE
+
+    def __init__(self, melodies: Melodies, transposed: bool) -> None:
+        super().__init__(melodies, transposed)
+        self.opening = self.opening + self.opening // 4
+        self.skipping = 4 * self.skipping + np.int8(12)
 
 
 class EditCosts(NamedTuple):
@@ -115,6 +128,8 @@ class EditCosts(NamedTuple):
 
 class EditScoring:
     """Levenshtein's distance, as a negative score."""
+
+    transposed = False
 
     def __init__(self, melodies: Melodies, costs: EditCosts) -> None:
         self.symbol, self.costs, self.largest = melodies.symbol, costs, max(costs)

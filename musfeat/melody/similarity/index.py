@@ -1,0 +1,45 @@
+"""Quick guesses at how alike lines are, which choose the pairs that are worth measuring."""
+
+from functools import cached_property
+
+import numpy as np
+
+from musfeat.melody.similarity.melodies import Melodies
+
+_RUN = 3
+
+
+def subsequence_shares(query: np.ndarray, match: np.ndarray) -> np.ndarray:
+    """For two arrays of strings, the share of each pair that is a common subsequence."""
+    from rapidfuzz.distance import Indel
+    from rapidfuzz.process import cdist
+
+    return cdist(query.tolist(), match.tolist(), scorer=Indel.normalized_similarity)
+
+
+class Runs:
+    """An inverted index from each run of a few symbols to the lines that hold it."""
+
+    def __init__(self, melodies: Melodies, symbols: np.ndarray) -> None:
+        self.melodies = melodies
+        self.code = np.zeros(len(symbols), np.int64)
+        for back in range(_RUN):
+            self.code = self.code * 1_000_003 + np.roll(symbols, back)
+        self.code %= 1 << 31
+
+    @cached_property
+    def _postings(self) -> np.ndarray:
+        postings = np.sort(self.code << 32 | self.melodies.line)
+        return postings[np.diff(postings, prepend=-1) != 0]
+
+    def held(self, query: np.ndarray) -> np.ndarray:
+        """How many of each query's runs every line holds, the rare ones weighing more."""
+        melodies = self.melodies
+        held = np.zeros((len(query), len(melodies)), np.float32)
+        for row, line in zip(held, query.tolist(), strict=True):
+            for code in set(
+                self.code[melodies.start[line] + _RUN - 1 : melodies.stop[line]].tolist()
+            ):
+                low, high = self._postings.searchsorted([code << 32, code + 1 << 32])
+                row[self._postings[low:high] & 0xFFFFFFFF] += np.log(len(melodies) / (high - low))
+        return held
