@@ -2,24 +2,18 @@
 
 import base64
 import re
-import subprocess
-import sys
+from functools import cache
+from multiprocessing import get_context
 from pathlib import Path
+
+import pebble
+import verovio
 
 from benchmarks.agreement.midi_notes import notes_played
 from benchmarks.agreement.reference import Note, Reference
 from benchmarks.measure import BUNDLED, DATA
 from musfeat.piece import Document
 
-# In a process of its own, because verovio can abort.
-_TO_MIDI = """
-import sys, verovio
-verovio.enableLog(verovio.LOG_OFF)
-toolkit = verovio.toolkit()
-toolkit.setOptions({"inputFrom": "humdrum", "breaks": "none", "expandNever": True})
-assert toolkit.loadData(sys.stdin.read())
-print(toolkit.renderToMIDI())
-"""
 _PERFORMED = re.compile(r"[:;tTmMwWS$O]|yy")
 
 
@@ -48,12 +42,27 @@ def as_written(score: str) -> str:
     return "\n".join(lines) + "\n"
 
 
+def to_midi(score: str) -> bytes:
+    verovio.enableLog(verovio.LOG_OFF)
+    toolkit = verovio.toolkit()
+    toolkit.setOptions({"inputFrom": "humdrum", "breaks": "none", "expandNever": True})
+    if not toolkit.loadData(score):
+        raise ValueError("verovio cannot load it")
+    return base64.b64decode(toolkit.renderToMIDI())
+
+
+@cache
+def worker() -> pebble.ProcessPool:
+    """A process of its own, because verovio can abort."""
+    return pebble.ProcessPool(1, context=get_context("spawn"))
+
+
 def notes(document: Document) -> list[Note]:
     score = as_written(document.data.decode("ascii", "ignore"))
-    command = [sys.executable, "-c", _TO_MIDI]
-    done = subprocess.run(command, input=score, capture_output=True, text=True, timeout=120)
-    done.check_returncode()
-    return list(notes_played(base64.b64decode(done.stdout)))
+    return list(notes_played(worker().schedule(to_midi, [score], timeout=120).result()))
 
 
-REFERENCE = Reference("kern", "verovio", corpora, notes, tolerance=0.02, sample=40, through_midi=True)
+# Its MIDI files have 120 ticks a quarter.
+REFERENCE = Reference(
+    "kern", "verovio", corpora, notes, tolerance=0.02, sample=40, through_midi=True
+)

@@ -8,7 +8,9 @@ _PREAMBLE = re.compile(
     re.IGNORECASE,
 )
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?,? (?=\d)"
-_VARIABLE = re.compile(rf"\b{_MONTH}|\S*@\S*|<.*|\S+:\S+\.\S+|\d[\d./:-]*(?:st|nd|rd|th)?", re.IGNORECASE)
+_VARIABLE = re.compile(
+    rf"\b{_MONTH}|\S*@\S*|<.*|\S+:\S+\.\S+|\d[\d./:-]*(?:st|nd|rd|th)?", re.IGNORECASE
+)
 
 
 @lru_cache(1024)

@@ -42,7 +42,7 @@ FORMATS = {
     suffix: format
     for suffixes, format in {
         ".abc": Format("abc", "score", "abc", several=True),
-        ".krn .kern": Format("kern", "score", "kern"),
+        ".krn .kern": Format("kern", "score", "kern", several=True),
         ".xml .musicxml .mxl": Format("musicxml", "score", "musicxml"),
         ".mid .midi .kar": Format("midi", "score", "midi"),
         ".mei": Format("mei", "score", "mei"),

@@ -15,7 +15,6 @@ _MUSIC_COMMENT = re.compile(r'("[^"]*")|%.*')
 # Tunes saved from e-mail keep its quoted-printable escapes, and "=3DB" would gain a note D.
 _MAILED = re.compile(r"=3D|=20$|=$")
 _UNMAILED = {"=3D": "=", "=20": "", "=": "\\"}
-_NEVER_SYMBOLS = frozenset("hijlmnopqrstw")
 
 
 def tune_lines(text: str) -> Iterator[tuple[int, str, str]]:
@@ -50,7 +49,7 @@ def tune_lines(text: str) -> Iterator[tuple[int, str, str]]:
                 line = _MUSIC_COMMENT.sub(r"\1", line).rstrip()
             if "=" in line:
                 line = _MAILED.sub(lambda damage: _UNMAILED[damage[0]], line)
-            doubtful = in_header or after_gap or "|" not in line
+            doubtful = in_header or after_gap or not ("|" in line or line.endswith("\\"))
             if not doubtful or _is_music(line, needs_bar=in_header or after_gap):
                 if ended:
                     yield number, STRAY_MUSIC, line
@@ -69,6 +68,6 @@ def _is_music(line: str, needs_bar: bool) -> bool:
     if needs_bar and "|" not in line:
         return False
     kinds = list(map(tokens.meaning, tokens.find_tokens(line)))
-    odd = sum(kind == tokens.SYMBOL and value in _NEVER_SYMBOLS for kind, value in kinds)
+    odd = sum(kind == tokens.SYMBOL and value in tokens.PROSE_LETTERS for kind, value in kinds)
     sounds = sum(kind == tokens.SOUND for kind, _ in kinds)
     return odd * 4 <= sounds and (sounds > 0 or not needs_bar)

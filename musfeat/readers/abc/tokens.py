@@ -21,7 +21,7 @@ GRACES = 7  # their heads
 SYMBOL = 8  # a letter that a U: field can redefine
 DYNAMIC = 9  # its name
 BARS_REST = 10  # how many
-OVERLAY = 11  # "&", "(&" or "&)"
+OVERLAY = 11  # "(&", "&)", or an "&" for each bar to go back
 FIELD = 12  # its letter and its text
 SILENT = 13
 UNKNOWN = 14  # the text
@@ -61,6 +61,8 @@ SYMBOLS = {
     "P": notes.ORNAMENT,
     "T": notes.TRILL,
 }
+PROSE_LETTERS = frozenset("hijlmnopqrstw")
+"""Neither notes nor decorations in common use, unless a U: field defines them."""
 _HAIRPINS = {"crescendo(": "crescendo", "<(": "crescendo"}
 _HAIRPINS |= {"diminuendo(": "diminuendo", ">(": "diminuendo"}
 _DYNAMIC = re.compile(r"p{1,4}|f{1,4}|m[pf]|s?f[zp]|sf|rfz")
@@ -74,7 +76,7 @@ find_tokens = re.compile(
     | (?:\.?\[?\||::|:+\|)[|:\]]*(?:[ ]?{_ENDING})?
     | [zxZX]{_LENGTH}
     | "[^"]*"
-    | \([0-9]+(?::[0-9]*){{0,2}} | \(& | &\) | \.?\([,']? | \.?-
+    | \([0-9]+(?::[0-9]*){{0,2}} | \(& | &\) | &+ | \.?\([,']? | \.?-
     | >+ | <+
     | \[[A-Za-z]:[^\[\]]*\]
     | \[{_ENDING} | \["[^"]*"(?![^\[\]|]*\])
@@ -96,7 +98,7 @@ _FIXED: dict[str, Token] = {
     ":": (BAR, True),
     **dict.fromkeys(("(", ".(", "(,", "('", ".(,", ".('"), (MARK, notes.SLUR_START)),
     **dict.fromkeys(("-", ".-"), (TIE, None)),
-    **{sign: (OVERLAY, sign) for sign in ("&", "(&", "&)")},
+    **{sign: (OVERLAY, sign) for sign in ("(&", "&)")},
     **{letter: (SYMBOL, letter) for letter in "~HIJKLMNOPQRSTUVWhijklmnopqrstuvw"},
     **dict.fromkeys("\\`$!*#;?@ \t\xa0\x1a", (SILENT, None)),
 }
@@ -124,6 +126,8 @@ def _compound(word: str) -> Token:
     if first in "<>":
         short = 0.5 ** min(len(word), 8)
         return BROKEN, (2 - short, short) if first == ">" else (short, 2 - short)
+    if first == "&":
+        return OVERLAY, word
     if first == "y":
         return SILENT, None
     if first in "|:." or word.startswith("[|"):
@@ -158,7 +162,7 @@ def _group(text: str) -> tuple[float, tuple[Head, ...]]:
     """The length of the first note between two brackets, and all the heads."""
     length, marks = 0.0, 0
     heads: list[Head] = []
-    for kind, value in map(meaning, find_tokens(text)):
+    for kind, value in map(meaning, find_tokens(text.rstrip())):
         if kind == SOUND:
             length = length or value[0]
             heads += [head._replace(marks=head.marks | marks) for head in value[1]]

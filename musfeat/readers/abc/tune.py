@@ -5,7 +5,6 @@ from copy import copy
 from itertools import chain
 
 from musfeat.errors import ReadError
-from musfeat.files import decode
 from musfeat.piece import Document
 from musfeat.readers.abc import fields, tokens
 from musfeat.readers.abc.lines import MUSIC, STRAY_MUSIC, tune_lines
@@ -13,9 +12,14 @@ from musfeat.readers.abc.voice import Settings, Voice
 from musfeat.readers.abc.words import Underlay
 from musfeat.readers.builder import ScoreBuilder, note_table
 from musfeat.readers.credits import encoder_name
+from musfeat.readers.excerpts import text_within
 from musfeat.readers.instruments import program_of
+from musfeat.readers.signs import transposed_key
 from musfeat.readers.spelling import interval_fifths
 from musfeat.score import KeySignature, Metre, Part, Score, Tempo
+
+MAX_MEGABYTES = 2
+MAX_VOICES = 200
 
 _DESCRIPTIVE = frozenset("ABCDEFGHNORSTXZ")
 _DESCRIPTIVE_IN_HEADER = frozenset("KLMPQ")
@@ -23,7 +27,7 @@ _DESCRIPTIVE_IN_HEADER = frozenset("KLMPQ")
 
 def read(document: Document) -> Score:
     tune = _Tune()
-    for number, letter, value in tune_lines(decode(document.data)):
+    for number, letter, value in tune_lines(text_within(document.data, MAX_MEGABYTES)):
         try:
             tune.take(number, letter, value)
         except ReadError as error:
@@ -151,7 +155,7 @@ class _Tune:
         old_key, old_metre = self.signatures.get(voice, (None, None))
         self.signatures[voice] = key, metre
         if key and key is not old_key:
-            sharps = key.sharps + voice.settings.shift()[1]
+            sharps = transposed_key(key.sharps, voice.settings.shift()[1])
             self.score.keys.append(KeySignature(voice.time, sharps, key.mode))
         if metre and metre != old_metre:
             self.score.metres.append(Metre(voice.time, *metre))
@@ -184,6 +188,8 @@ class _Tune:
         self._set_staff(properties, voice)
 
     def _add_voice(self, name: str) -> Voice:
+        if len(self.voices) == MAX_VOICES:
+            raise ReadError(f"more than {MAX_VOICES} voices; check the V: fields")
         voice = self.voices[name] = Voice(len(self.voices), copy(self.defaults), self.score)
         self.underlays[voice] = Underlay(voice)
         return voice
@@ -198,14 +204,19 @@ class _Tune:
         words = value.replace("=", " ").split()
         number = fields.whole_number(words[-1]) if words else None
         match words:
-            case ["abc-creator", *program]:
-                self.header["abc-creator"] = [" ".join(program)]
+            case ["abc-creator", *creator]:
+                self.header["abc-creator"] = [" ".join(creator)]
             case ["propagate-accidentals", "not" | "octave" | "pitch" as reach]:
                 self._set("propagation", reach)
             case ["MIDI", "nobarlines"]:
                 self._set("propagation", "not")
             case ["MIDI", "program", *_] if number is not None and 0 <= number < 128:
                 self._set("program", number, self.declared)
+            case ["MIDI", "voice", *rest] if "instrument" in rest[:-1]:
+                # Unlike "MIDI program", this counts from 1.
+                program = fields.whole_number(rest[rest.index("instrument") + 1])
+                if program and 0 < program <= 128:
+                    self._set("program", program - 1, self.voices.get(rest[0], self.declared))
             case ["MIDI", "channel", _]:
                 self._set("percussion", number == 10, self.declared)
             case ["MIDI", "transpose", _] if number is not None:
@@ -216,7 +227,8 @@ class _Tune:
     def _define_symbol(self, value: str) -> None:
         symbol, _, decoration = value.partition("=")
         mark = tokens.DECORATIONS.get(decoration.strip(" !+"), 0)
-        self._set("symbols", self._settings().symbols | {symbol.strip()[:1]: mark})
+        if tokens.meaning(symbol.strip()[:1] or " ")[0] == tokens.SYMBOL:
+            self._set("symbols", self._settings().symbols | {symbol.strip()[0]: mark})
 
     def finish(self) -> Score:
         self._set_words()

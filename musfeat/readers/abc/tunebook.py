@@ -1,11 +1,10 @@
 """Cutting a tunebook into tunes, without decoding or parsing them."""
 
-import codecs
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 
-from musfeat.files import decode
+from musfeat.readers.excerpts import MAX_PIECES, cut, searchable
 from musfeat.readers.formats import Excerpt
 
 # Each pattern opens with a line end, which the search skips to far faster than to "^".
@@ -18,23 +17,13 @@ _SHARED_LINE = re.compile(rb"\n[ \t]*((?:[A-DF-IL-OQ-SUZ]:|%%(?:MIDI|propagate|a
 
 def split(data: bytes) -> list[Excerpt]:
     """Each tune under the file header's fields. A file with no tune in it is one excerpt."""
-    if b"\0" in data:
-        data = decode(data).encode()
-    # Files joined end to end have a byte-order mark in the middle too.
-    data = data.replace(codecs.BOM_UTF8, b"").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    data = b"\n" + data
-    numbered = [match.start() for match in _NUMBER.finditer(data)]
+    data = searchable(data)
+    numbered = [match.start() for match in islice(_NUMBER.finditer(data), MAX_PIECES + 1)]
     starts = sorted([*numbered, *_unnumbered(data, numbered)])
     if not starts or _holds_tune(data, 0, starts[0]):
         starts.insert(0, 0)
-    header = [line + b"\n" for line in _SHARED_LINE.findall(data, 0, starts[0])]
-    shift = data.count(b"\n", 0, starts[0]) - len(header)
-    shared = b"".join(header)
-    excerpts = []
-    for start, end in pairwise([*starts, len(data)]):
-        excerpts.append(Excerpt(shared + data[start + 1 : end].rstrip() + b"\n", shift))
-        shift += data.count(b"\n", start, end)
-    return excerpts
+    header = b"".join(line + b"\n" for line in _SHARED_LINE.findall(data, 0, starts[0]))
+    return cut(data, starts, header)
 
 
 def _unnumbered(data: bytes, numbered: list[int]) -> Iterator[int]:

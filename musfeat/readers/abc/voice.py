@@ -1,8 +1,9 @@
 """One voice of a tune: its tokens turned into timed, sounding notes."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from math import prod
+from math import inf, isclose, prod
 from typing import Any
 
 from musfeat.notes import DEFAULT_VELOCITY, SLUR_STOP
@@ -18,6 +19,7 @@ Row = list[Any]
 ONSET, DURATION, PITCH, FIFTHS, PART, LAYER, VELOCITY, MARKS = range(8)
 
 _MAX_NESTED_TUPLETS = 4
+_TOLERANCE = 1e-6
 
 
 @dataclass(slots=True)
@@ -64,11 +66,15 @@ class Voice:
         self._tuplets: list[tuple[int, float]] = []
         """The notes still to come in each open tuplet, and its factor."""
         self._broken: tuple[float, float] | None = None
-        self._last: tuple[int, float, float, tuple[Head, ...]] = 0, 0.0, 0.0, ()
-        """The latest note, chord or rest: its first row, written length, duration and heads."""
+        self._last: tuple[int, float, tuple[Head, ...]] = 0, 0.0, ()
+        """The latest note, chord or rest: its first row, duration and heads."""
+        self._ties: dict[int, Row] = {}
+        """The rows that are tied to the next note, by their pitch without accidentals."""
+        self._ties_by_layer: dict[int, dict[int, Row]] = {}
         self._layer = 0
         self._overlay_start: float | None = None
         self._overlay_end = 0.0
+        self._overlay_bars = 0.0
 
     def play(self, line: Iterator[Token], number: int) -> tuple[str, str] | None:
         """Take tokens up to the line's end, or up to an inline field, which is returned."""
@@ -82,8 +88,8 @@ class Voice:
                 length, heads = value if kind == SOUND else (0.0, value)
                 duration = length * unit
                 if length and (self._tuplets or self._broken):
-                    duration *= self._stretch(length, number)
-                time, layer, first = self.time, self._layer, len(rows)
+                    duration *= self._stretch(duration, number)
+                time, layer, first, inner_marks = self.time, self._layer, len(rows), 0
                 marks = self._marks | drum if length else GRACE | drum
                 for letter, natural, fifths, alter, own_marks in heads:
                     if alter is None:
@@ -92,6 +98,7 @@ class Voice:
                         accidentals[natural if by_octave else letter] = alter
                     pitch, fifths = natural + alter + semitones, fifths + 7 * alter + transposed
                     bits = marks | own_marks
+                    inner_marks |= own_marks
                     rows.append([time, duration, pitch, fifths, part, layer, velocity, bits])
                 if not length:
                     self._graces += rows[first:]
@@ -99,11 +106,13 @@ class Voice:
                     continue
                 if self._graces:
                     self._place_graces()
-                if first and (len(self._last[3]) > 1 or rows[first - 1][MARKS] & TIE_START):
+                if self._ties:
                     self._receive_ties(first, heads)
                 self.time = time + duration
                 self._marks = 0
-                self._last = first, length, duration, heads
+                self._last = first, duration, heads
+                if inner_marks & TIE_START:
+                    self._open_ties()
             elif kind == BAR:
                 self._bar_line(value)
             elif kind == MARK:
@@ -119,7 +128,8 @@ class Voice:
     def end_line(self) -> None:
         """A line that stops where its bar is full has only left out the bar line."""
         length = self.settings.bar_length()
-        if length and not self._layer and abs(self.time - self.bar_starts[-1] - length) < 1e-6:
+        filled = self.time - self.bar_starts[-1]
+        if length and not self._layer and abs(filled - length) < _TOLERANCE:
             self.bar_starts.append(self.time)
 
     def finish(self) -> None:
@@ -134,9 +144,12 @@ class Voice:
         if kind == tokens.SLUR_END:
             self._mark_last(SLUR_STOP)
         elif kind == tokens.TIE:
-            self._mark_last(TIE_START)
+            if self._mark_last(TIE_START):
+                self._open_ties()
         elif kind == tokens.SYMBOL:
             self._marks |= self.settings.symbols.get(value, 0)
+            if value in tokens.PROSE_LETTERS and value not in self.settings.symbols:
+                self.score.notice(f"passed over {value!r}, which no U: field defines", number)
         elif kind == tokens.TUPLET:
             self._open_tuplet(*value)
         elif kind == tokens.DYNAMIC:
@@ -148,33 +161,36 @@ class Voice:
         else:
             self.score.notice(f"passed over {value[:20]!r}, which is not ABC", number)
 
-    def _mark_last(self, mark: int) -> None:
+    def _mark_last(self, mark: int) -> bool:
         first = self._last[0]
         # A second ")" or "-" adds nothing, and must not cost another walk through a chord.
-        if first < len(self.rows) and not self.rows[first][MARKS] & self.rows[-1][MARKS] & mark:
-            for row in self.rows[first:]:
-                row[MARKS] |= mark
+        if first == len(self.rows) or self.rows[first][MARKS] & self.rows[-1][MARKS] & mark:
+            return False
+        for row in self.rows[first:]:
+            row[MARKS] |= mark
+        return True
+
+    def _open_ties(self) -> None:
+        first, _, heads = self._last
+        rows = zip(heads, self.rows[first:], strict=True)
+        self._ties = {head.natural: row for head, row in rows if row[MARKS] & TIE_START}
 
     def _receive_ties(self, first: int, heads: tuple[Head, ...]) -> None:
         """A tie carries its accidental over a bar line, to the tied note alone."""
-        start, _, _, earlier = self._last
-        tied = {
-            head.natural: row
-            for head, row in zip(earlier, self.rows[start:first], strict=True)
-            if row[MARKS] & TIE_START
-        }
-        if tied:
-            for head, row in zip(heads, self.rows[first:], strict=True):
-                row[MARKS] |= TIE_STOP
-                if head.alter is None and (source := tied.get(head.natural)):
-                    row[PITCH], row[FIFTHS] = source[PITCH], source[FIFTHS]
+        for head, row in zip(heads, self.rows[first:], strict=True):
+            row[MARKS] |= TIE_STOP
+            if head.alter is None and (source := self._ties.get(head.natural)):
+                row[PITCH], row[FIFTHS] = source[PITCH], source[FIFTHS]
+        self._ties = {}
 
-    def _stretch(self, length: float, number: int) -> float:
+    def _stretch(self, duration: float, number: int) -> float:
         """What tuplets and broken rhythm multiply the next note by."""
-        stretch = self._break_rhythm(length, number, *self._broken) if self._broken else 1.0
+        stretch = 1.0
         if self._tuplets:
-            stretch *= prod([factor for _, factor in self._tuplets])
+            stretch = prod([factor for _, factor in self._tuplets])
             self._tuplets = [(left - 1, factor) for left, factor in self._tuplets if left > 1]
+        if self._broken:
+            stretch *= self._break_rhythm(duration * stretch, number, *self._broken)
         return stretch
 
     def _open_tuplet(self, notes: int, in_time_of: int, count: int) -> None:
@@ -182,13 +198,15 @@ class Voice:
             beats = self.settings.metre[0] if self.settings.metre else 0
             compound = beats > 3 and beats % 3 == 0
             in_time_of = 3 if notes in (2, 4, 8) or (compound and notes not in (3, 6)) else 2
-        self._tuplets.append((count or notes, in_time_of / notes))
-        del self._tuplets[:-_MAX_NESTED_TUPLETS]
+        plain, count = not count, count or notes
+        # Only a tuplet with notes to spare holds another: "(3A2B (3cde" is two in a row.
+        outer = [(left, factor) for left, factor in self._tuplets if left >= count + plain]
+        self._tuplets = [*outer, (count, in_time_of / notes)][-_MAX_NESTED_TUPLETS:]
 
-    def _break_rhythm(self, length: float, number: int, before: float, after: float) -> float:
-        first, last_length, duration, _ = self._last
+    def _break_rhythm(self, following: float, number: int, before: float, after: float) -> float:
+        first, duration, _ = self._last
         self._broken = None
-        if length != last_length:
+        if not isclose(duration, following):
             # The standard leaves this undefined, and obeying it would shift every later note.
             self.score.notice("passed over a > or < between notes of unequal length", number)
             return 1.0
@@ -206,7 +224,8 @@ class Voice:
     def _bar_line(self, ends_section: bool) -> None:
         self._accidentals.clear()
         if self._layer:
-            if self._overlay_start is not None:
+            self._overlay_bars -= 1
+            if self._overlay_bars:
                 return
             self._end_overlay()
         if self.time > self.bar_starts[-1]:
@@ -220,7 +239,7 @@ class Voice:
         check_length(self.time + count * length, len(starts) + count)
         starts += [self.time + bar * length for bar in range(1, count)]
         self.time += count * length
-        self._last = len(self.rows), 0.0, 0.0, ()
+        self._last, self._ties = (len(self.rows), 0.0, ()), {}
 
     def _overlay(self, sign: str) -> None:
         if sign == "(&":
@@ -230,11 +249,24 @@ class Voice:
         else:
             if not self._layer:
                 self._overlay_end = self.time
-            self._layer += 1
-            self.time = self.bar_starts[-1] if self._overlay_start is None else self._overlay_start
-            self._last = len(self.rows), 0.0, 0.0, ()
+            if self._overlay_start is None:
+                begun = bisect_left(self.bar_starts, self.time - _TOLERANCE)
+                self.time, self._overlay_bars = (
+                    self.bar_starts[max(begun - len(sign), 0)],
+                    len(sign),
+                )
+            else:
+                self.time, self._overlay_bars = self._overlay_start, inf
+            self._enter_layer(self._layer + 1)
 
     def _end_overlay(self) -> None:
         if self._layer:
             self.time = self._overlay_end
-        self._layer, self._overlay_start = 0, None
+            self._enter_layer(0)
+        self._overlay_start = None
+
+    def _enter_layer(self, layer: int) -> None:
+        """A tie waits for the next note of its own layer."""
+        self._ties_by_layer[self._layer] = self._ties
+        self._layer, self._ties = layer, self._ties_by_layer.pop(layer, {})
+        self._last = len(self.rows), 0.0, ()

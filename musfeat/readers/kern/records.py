@@ -2,23 +2,23 @@
 
 import html
 import re
-from itertools import pairwise
 
 import numpy as np
 
 from musfeat.errors import ReadError
-from musfeat.files import decode
-from musfeat.notes import DEFAULT_VELOCITY
+from musfeat.notes import DEFAULT_VELOCITY, SNARE_DRUM, UNSPELLED
 from musfeat.piece import Document
-from musfeat.readers.builder import ScoreBuilder, check_note_count, note_table
+from musfeat.readers.bars import MAX_QUARTERS, check_length
+from musfeat.readers.builder import DRUM, MAX_NOTES, ScoreBuilder, check_note_count, note_table
 from musfeat.readers.credits import encoder_name
-from musfeat.readers.formats import Excerpt
+from musfeat.readers.excerpts import text_within
 from musfeat.readers.kern.spines import MANIPULATORS, MAX_SPINES, Spine, Spines, Track
 from musfeat.readers.kern.tokens import event_of
 from musfeat.readers.spelling import LETTER_FIFTHS, MODE_BY_ABBREVIATION, MODES
 from musfeat.score import Dynamic, KeySignature, Metre, Score, Syllable, Tempo
 
-_OPENING = re.compile(rb"\n\*\*[^\n*]*(?:\*\*[^\n*]*)*(?=\n)")
+MAX_MEGABYTES = 16
+
 _REFERENCE = re.compile(r"!!!([^\s:!][^:]*):(.*)")
 _METRE = re.compile(r"\*M([0-9]{1,3}(?:\+[0-9]{1,3}){0,30})/([0-9]{1,3})(?:%([0-9]{1,2}))?")
 _TEMPO = re.compile(r"\*MM([0-9]{1,4}(?:\.[0-9]+)?)")
@@ -30,26 +30,9 @@ _HAIRPINS = {"<": "crescendo", ">": "diminuendo"}
 _TOLERANCE = 1e-7
 
 
-def split(data: bytes) -> list[Excerpt]:
-    """The pieces of a file: usually one, but files may be joined end to end."""
-    cuts = [0]
-    for opening in list(_OPENING.finditer(b"\n" + data))[1:]:
-        ended = data.rfind(b"*-", cuts[-1], opening.start())
-        if ended >= 0:
-            # Of the reference records between two pieces, the second's start at a name or title.
-            start = data.find(b"\n", ended) + 1
-            heading = re.search(rb"(?m)^!!!(?:!SEGMENT|COM|OTL)", data[start : opening.start()])
-            cuts.append(start + heading.start() if heading else opening.start())
-    excerpts, shift = [], 0
-    for start, end in pairwise([*cuts, len(data)]):
-        excerpts.append(Excerpt(data[start:end], shift))
-        shift += data.count(b"\n", start, end)
-    return excerpts
-
-
 def read(document: Document) -> Score:
     piece = _Piece()
-    for number, line in enumerate(decode(document.data).split("\n"), 1):
+    for number, line in enumerate(text_within(document.data, MAX_MEGABYTES).split("\n"), 1):
         try:
             if line := line.strip():
                 piece.take(line, number)
@@ -65,6 +48,7 @@ class _Piece:
         self.score = ScoreBuilder("kern")
         self.spines = Spines(0)
         self.now = 0.0
+        self.in_step = True
         self.timed: list[tuple[int, Spine, int]] = []
         self.beside: list[tuple[int, Spine, int]] = []
         self.signatures: dict[float, int] = {}
@@ -96,8 +80,8 @@ class _Piece:
                 self.score.notice("passed over a record after the end of the spines", number)
             if self.spines.staves or not line.startswith("**"):
                 return []
-            if len(tokens) < line.count("**") or len(tokens) > MAX_SPINES:
-                raise ReadError(f"needs at most {MAX_SPINES:,} spines, with tabs between them")
+            if len(tokens) < line.count("**"):
+                raise ReadError("the spines are not separated by tabs; put one between each two")
             self.spines = Spines(len(tokens))
         elif len(tokens) != len(self.spines.open) and line[0] != "=":
             raise ReadError(
@@ -119,10 +103,12 @@ class _Piece:
                         (now, duration, pitch, fifths, staff, layer, DEFAULT_VELOCITY, marks)
                     )
                 if length:
+                    if spine.end > after and self.in_step:
+                        self._out_of_step(token, number)
                     spine.end, moves = now + length, True
                 elif heads and spine.end < after:
                     grace = True
-                if fault and token.strip() != ".":
+                if fault and spine.track.kind == "**kern" and token.strip() != ".":
                     self.score.notice(f"{token[:20]!r} {fault}", number)
             if after < spine.end < soonest:
                 soonest = spine.end
@@ -132,6 +118,14 @@ class _Piece:
         # A record lasts until the first of the sounding notes ends; with a grace note, no time.
         if moves and not grace and soonest < np.inf:
             self.now = soonest
+        if self.now > MAX_QUARTERS or len(notes) > MAX_NOTES:
+            check_length(self.now, 0)
+            check_note_count(len(notes))
+
+    def _out_of_step(self, token: str, number: int) -> None:
+        """Said once, as the first wrong duration is the one to look for."""
+        self.in_step = False
+        self.score.notice(f"the spines' durations disagree: {token[:20]!r} comes too early", number)
 
     def _words_or_dynamics(self, token: str, track: Track) -> None:
         if track.kind == "**dynam":
@@ -139,12 +133,11 @@ class _Piece:
                 self.score.dynamics.append(
                     Dynamic(self.now, track.staff, _HAIRPINS.get(mark, mark))
                 )
-        elif text := html.unescape(token).strip("-_|"):
+        elif text := html.unescape(token).strip("-_|%"):
             syllable = Syllable(self.now, track.staff, track.verse, text, token.endswith("-"))
             self.score.syllables.append(syllable)
 
     def _bar_line(self, token: str) -> None:
-        check_note_count(len(self.score.notes))
         if number := _BAR_NUMBER.match(token):
             self.score.bar_starts[self.now] = int(number[1])
         else:
@@ -170,6 +163,8 @@ class _Piece:
             track.name = track.name or html.unescape(token[3:])
         elif token[1] == "I" and token[2].islower():
             track.instrument = track.instrument or token[2:]
+        elif token.startswith("*clefX"):
+            track.unpitched = True
         elif token.startswith("*part"):
             track.part = token
         elif token.startswith("*k["):
@@ -220,6 +215,10 @@ class _Piece:
         score.encoder = encoder_name(score.fields.get("ENC") or score.fields.get("EED", ""))
         table = note_table(score.notes)
         staff = table[:, 4].astype(np.intp)
+        for struck in (track.staff for track in staves if track.unpitched):
+            rows = staff == struck
+            table[rows, 2:4] = SNARE_DRUM, UNSPELLED
+            table[rows, 7] = table[rows, 7].astype(int) | DRUM
         table[:, 4] = np.take(part_of, staff)
         table[:, 5] += (len(staves) - staff) * MAX_SPINES
         return score.build(table)

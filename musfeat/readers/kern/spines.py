@@ -26,6 +26,8 @@ class Track:
     name: str = ""
     instrument: str = ""
     part: str = ""
+    unpitched: bool = False
+    """Under a percussion clef, letters are only places on the staff."""
 
 
 @dataclass(slots=True)
@@ -39,6 +41,7 @@ class Spines:
     """The spines that are open, from left to right."""
 
     def __init__(self, count: int) -> None:
+        _check_count(count)
         self.open = [Spine(Track("")) for _ in range(count)]
         self.staves: list[Track] = []
         self._verses: Counter[tuple[int, str]] = Counter()
@@ -53,6 +56,7 @@ class Spines:
                 if track.kind == "**kern":
                     track.staff = len(self.staves)
                     self.staves.append(track)
+                    _check_count(len(self.staves))
                 track.verse = self._verses[staff, track.kind]
                 self._verses[staff, track.kind] += 1
             staff = track.staff
@@ -69,8 +73,7 @@ class Spines:
                 after.append(spine)
             if token in ("*^", "*+"):
                 after.append(Spine(spine.track, spine.end) if token == "*^" else Spine(Track("")))
-        if len(after) > MAX_SPINES:
-            raise ReadError(f"more than {MAX_SPINES:,} spines; join some with *v")
+        _check_count(len(after))
         self.open = after
 
     def columns(self, *kinds: str) -> list[tuple[int, Spine, int]]:
@@ -98,3 +101,8 @@ class Spines:
             part_of.append(len(parts) - 1)
             above = player
         return parts, part_of[::-1]
+
+
+def _check_count(spines: int) -> None:
+    if spines > MAX_SPINES:
+        raise ReadError(f"more than {MAX_SPINES:,} spines; join or remove some")

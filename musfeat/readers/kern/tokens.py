@@ -29,7 +29,6 @@ _MARKS = {
     }.items()
     for sign in signs
 }
-_SNARE_DRUM = 38
 
 
 class Event(NamedTuple):
@@ -64,7 +63,9 @@ def event_of(token: str) -> Event:
             alter = word.count("#") - word.count("-")
             heads.append((duration, *spell(letter.upper(), alter, octave), marks & ~DRUM))
         elif marks & DRUM:
-            heads.append((duration, _SNARE_DRUM, notes.UNSPELLED, marks))
+            heads.append((duration, notes.SNARE_DRUM, notes.UNSPELLED, marks))
+        elif own:
+            fault = "has no pitch, and was taken for a rest"
         if len(letters) > 1:
             fault = "has two pitches with no space between them"
     return Event(0.0 if grace else shared or 0.0, tuple(heads), fault)

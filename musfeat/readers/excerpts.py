@@ -1,0 +1,39 @@
+"""What the plain-text formats share in cutting a file into its pieces, without parsing them."""
+
+import codecs
+from itertools import pairwise
+
+from musfeat.errors import ReadError
+from musfeat.files import decode
+from musfeat.readers.formats import MAX_FILE_BYTES, Excerpt
+
+MAX_PIECES = 200_000
+
+
+def searchable(data: bytes) -> bytes:
+    """The bytes with "\\n" before every line, so that a pattern can skip from one to the next."""
+    if b"\0" in data:
+        data = decode(data).encode()
+    # Files joined end to end have a byte-order mark in the middle too.
+    return b"\n" + data.replace(codecs.BOM_UTF8, b"").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+
+
+def cut(data: bytes, starts: list[int], header: bytes = b"") -> list[Excerpt]:
+    """The pieces that begin after these line ends of `searchable` data, each under the header."""
+    if len(starts) > MAX_PIECES:
+        raise ReadError(f"more than {MAX_PIECES:,} pieces; split the file")
+    if len(header) * len(starts) > MAX_FILE_BYTES:
+        raise ReadError("its header is too long to repeat over every piece; shorten it")
+    shift = data.count(b"\n", 0, starts[0]) - header.count(b"\n")
+    excerpts = []
+    for start, end in pairwise([*starts, len(data)]):
+        excerpts.append(Excerpt(header + data[start + 1 : end].rstrip() + b"\n", shift))
+        shift += data.count(b"\n", start, end)
+    return excerpts
+
+
+def text_within(data: bytes, megabytes: int) -> str:
+    """The text of one piece, unless it is too long to be one."""
+    if len(data) > megabytes << 20:
+        raise ReadError(f"one piece of more than {megabytes} MB; split it into movements")
+    return decode(data)
