@@ -1,6 +1,7 @@
 """A worker process: how it is started, and what runs inside it."""
 
 import ctypes
+import gc
 import multiprocessing
 import os
 import signal
@@ -9,6 +10,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import accumulate
 from multiprocessing.context import SpawnContext, SpawnProcess
 from types import ModuleType
 from typing import Any, NamedTuple, Protocol
@@ -17,6 +19,8 @@ from musfeat.batch.records import Batch, Record, pack
 
 CHUNK_SECONDS = 0.5
 """A worker hands back what it has after this long, so that little is lost and limits hold."""
+
+_GROUP_JOBS, _GROUP_BYTES, _GROUP_SECONDS = 32, 256 << 10, CHUNK_SECONDS / 2
 
 _ONE_THREAD = (
     *(f"{name}_NUM_THREADS" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR")),
@@ -39,7 +43,8 @@ class Work(Protocol):
     def prepare(self) -> None:
         """Import and load, outside any job's time limit."""
 
-    def __call__(self, *arguments: Any) -> Record: ...
+    def __call__(self, jobs: list[Any]) -> list[Record]:
+        """A record for the arguments of each job. Small jobs are quicker done side by side."""
 
 
 class Finished(NamedTuple):
@@ -96,16 +101,28 @@ def prepare(work: Work, memory: int | None) -> None:
         hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
         resource.setrlimit(resource.RLIMIT_DATA, (memory if hard < 0 else min(memory, hard), hard))
     _work = work
+    # What is loaded by now stays, so the collector need not go through it again and again.
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def run_chunk(jobs: list[Job]) -> Finished:
     start = time.monotonic()
-    records = []
-    for job in jobs:
-        records.append((job.key, _work(*job.arguments)))
-        if time.monotonic() - start > CHUNK_SECONDS:
-            break
-    return Finished(len(records), time.monotonic() - start, pack(records))
+    records: list[tuple[str, Record]] = []
+    seconds, count = 0.0, 1
+    while len(records) < len(jobs) and seconds <= CHUNK_SECONDS:
+        group = _group(jobs[len(records) : len(records) + count])
+        done = _work([job.arguments for job in group])
+        records += zip((job.key for job in group), done, strict=True)
+        seconds = time.monotonic() - start
+        count = min(int(len(records) * _GROUP_SECONDS / max(seconds, 1e-6)) + 1, _GROUP_JOBS)
+    return Finished(len(records), seconds, pack(records))
+
+
+def _group(jobs: list[Job]) -> list[Job]:
+    """The first job, and those after it that fit in with it. One of unknown size goes alone."""
+    sizes = accumulate(job.size or _GROUP_BYTES for job in jobs)
+    return jobs[: max(1, sum(size <= _GROUP_BYTES for size in sizes))]
 
 
 def _die_with_parent() -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pyarrow.compute as pc
 
-from musfeat.features.family import FAILED, missing_reasons
+from musfeat.features.family import FAILED, PARTLY, missing_reasons
 from musfeat.pipeline.ledger import About, Ledger
 from musfeat.pipeline.plan import Plan
 from musfeat.pipeline.work import Failure
@@ -47,17 +47,23 @@ class Summary:
             count = sum(map(len, self.notices.values()))
             yield f"the readers passed over something in {counted(count, 'place')}:"
             yield from _at_most(limit, _by_reason(self.notices, limit))
-        if self.missing:
-            yield f"{counted(len(self.missing), 'feature')} with missing values:"
-            yield from _at_most(limit, self._missing_lines(limit))
+        # That a solo has no values for a second part is not news; `status` still tells it.
+        missing = {
+            name: told
+            for name, reasons in self.missing.items()
+            if (told := {r: n for r, n in reasons.items() if not (limit and r.startswith(PARTLY))})
+        }
+        if missing:
+            yield f"{counted(len(missing), 'feature')} with missing values:"
+            yield from _at_most(limit, self._missing_lines(missing, limit))
         if skipped := self.skipped:
             yield f"skipped {counted(len(skipped), 'file')} without music: {examples(skipped)}"
         if unlabelled := self.unlabelled:
             yield f"no label for {counted(len(unlabelled), 'piece')}: {examples(unlabelled)}"
 
-    def _missing_lines(self, limit: int | None) -> list[str]:
+    def _missing_lines(self, missing: dict[str, dict[str, int]], limit: int | None) -> list[str]:
         together: dict[tuple[str, int], list[str]] = {}
-        for name, reasons in self.missing.items():
+        for name, reasons in missing.items():
             for reason, rows in reasons.items():
                 together.setdefault((reason, rows), []).append(name)
         # A feature that failed matters more than one that is undefined.
@@ -66,7 +72,7 @@ class Summary:
         )
         return [
             f"{rows:,} of {counted(self.rows, 'row')} lack "
-            f"{examples(together[reason, rows], 3 if limit else len(self.missing))}: {reason}"
+            f"{examples(together[reason, rows], 3 if limit else len(missing))}: {reason}"
             for reason, rows in order
         ]
 

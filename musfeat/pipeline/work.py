@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -62,17 +63,31 @@ class PieceWork:
     def prepare(self) -> None:
         """Nothing to load."""
 
-    def compute(self, rows: list[Piece], columns: tuple[str, ...]) -> Record:
+    def compute(self, pieces: list[list[Piece]], columns: tuple[str, ...]) -> list[Record]:
+        """A record for each piece, which is given as its rows."""
         raise NotImplementedError
 
-    def __call__(self, document: Document, columns: tuple[str, ...]) -> Record:
+    def __call__(self, jobs: list[tuple[Document, tuple[str, ...]]]) -> list[Record]:
+        records = []
+        for columns, alike in groupby(jobs, key=lambda job: job[1]):
+            records += self._records([document for document, _ in alike], columns)
+        return records
+
+    def _records(self, documents: list[Document], columns: tuple[str, ...]) -> list[Record]:
+        """Each step is taken for all the documents before the next, which is quicker."""
         try:
-            piece = formats.read(document, self.options)
-            rows = self.rows.of(piece)
-            about = {ABOUT: _about(piece, list(rows))} if ABOUT in columns else {}
-            return about | self.compute(list(rows.values()), columns)
+            pieces = [formats.read(document, self.options) for document in documents]
+            rows = [self.rows.of(piece) for piece in pieces]
+            about = [
+                {ABOUT: _about(piece, list(own))} if ABOUT in columns else {}
+                for piece, own in zip(pieces, rows, strict=True)
+            ]
+            computed = self.compute([list(own.values()) for own in rows], columns)
+            return [first | rest for first, rest in zip(about, computed, strict=True)]
         except ReadError as error:
-            return Failure.of(error)._replace(attempted=columns).record()
+            if len(documents) == 1:
+                return [Failure.of(error)._replace(attempted=columns).record()]
+        return [self._records([document], columns)[0] for document in documents]
 
 
 def _about(piece: Piece, rows: list[str]) -> dict:
@@ -101,11 +116,11 @@ class FeatureWork(PieceWork):
         if not self.only <= self._families.keys():
             raise MusfeatError("a plugin or feature file changed during the run; run again")
 
-    def compute(self, rows: list[Piece], columns: tuple[str, ...]) -> Record:
+    def compute(self, pieces: list[list[Piece]], columns: tuple[str, ...]) -> list[Record]:
         if columns not in self._measurers:
             families = [self._families[column] for column in columns if column != ABOUT]
             self._measurers[columns] = Measurer(families)
-        return self._measurers[columns](rows)
+        return self._measurers[columns].records(pieces)
 
 
 @dataclass(kw_only=True)
@@ -113,9 +128,11 @@ class ArrayWork(PieceWork):
     function: Callable
     column: str
 
-    def compute(self, rows: list[Piece], columns: tuple[str, ...]) -> Record:
+    def compute(self, pieces: list[list[Piece]], columns: tuple[str, ...]) -> list[Record]:
+        return [{self.column: {"values": self._values(rows[0])}} for rows in pieces]
+
+    def _values(self, piece: Piece) -> np.ndarray:
         try:
-            values = np.asarray(self.function(rows[0]), np.float32)
+            return np.asarray(self.function(piece), np.float32)
         except Undefined:
-            values = np.empty(0, np.float32)
-        return {self.column: {"values": values}}
+            return np.empty(0, np.float32)

@@ -1,8 +1,8 @@
 """A score's notes as tab-separated lines."""
 
+from musfeat.melody.note_names import note_name
 from musfeat.score import Score
 from musfeat.tables.printed import text_cell
-from musfeat.theory.names import pitch_name
 
 HEADER = "id\tonset\tduration\tpitch\tname\tpart\tvoice\tbar\tposition\tvelocity\n"
 
@@ -11,7 +11,7 @@ def note_lines(id: str, score: Score) -> str:
     """Parts and voices count from 1; `position` is in quarter notes from the downbeat."""
     notes, cell = score.notes, text_cell(id)
     spellings = list(zip(notes.pitch.tolist(), notes.fifths.tolist(), strict=True))
-    names = {each: _name(*each) if score.spelled else "" for each in set(spellings)}
+    names = {each: note_name(*each) if score.spelled else "" for each in set(spellings)}
     columns = (notes.onset, notes.duration, notes.part + 1, notes.voice + 1)
     places = (score.bars.number[score.bar_index], score.position_in_bar, notes.velocity)
     return "".join(
@@ -21,8 +21,3 @@ def note_lines(id: str, score: Score) -> str:
             spellings, *(column.tolist() for column in columns + places), strict=True
         )
     )
-
-
-def _name(pitch: int, fifths: int) -> str:
-    """The octave goes with the letter: B#3 is MIDI 60."""
-    return f"{pitch_name(fifths)}{(pitch - (fifths + 1) // 7) // 12 - 1}"

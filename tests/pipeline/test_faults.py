@@ -158,7 +158,7 @@ def test_a_stopped_run_keeps_its_work_and_leaves_no_worker(number):
     # A terminal sends Ctrl-C to the workers too.
     (os.killpg if number == signal.SIGINT else os.kill)(run.pid, number)
     messages = run.communicate()[1]
-    assert run.returncode == (-9 if number == signal.SIGKILL else 128 + number)
+    assert run.returncode == (-9 if number == signal.SIGKILL else 128 + number), messages
     assert "Traceback" not in messages and not Path("f.tab").exists()
     until(lambda: all(map(is_dead, children)))
     assert 31 - finished <= assert_ends_as_if_undisturbed().computed < 31
