@@ -27,6 +27,11 @@ extract_options = options.together(
         "--group", metavar="RULE", help="Which pieces belong together, by a rule as for --label."
     ),
     click.option(
+        "--fold",
+        metavar="RULE",
+        help="A corpus's own folds, by a rule as for --label, for evaluate --fold-column fold.",
+    ),
+    click.option(
         "--kind",
         type=click.Choice(["score", "audio", "lyrics"], case_sensitive=False),
         help="Which files to take from a folder that mixes kinds.",

@@ -17,6 +17,11 @@ from musfeat.tables.table import FORMAT_VERSION, Column
 METAS = ("id", "title", "group", "status", "format", "encoder", "fingerprint")
 
 
+def meta_names(plan: Plan) -> tuple[str, ...]:
+    """A table has `fold` only if a rule gives folds."""
+    return (*METAS, "fold") if plan.folding.rules else METAS
+
+
 def provenance(plan: Plan) -> dict[str, str]:
     """The attributes of the column `id`."""
     credits = [
@@ -48,7 +53,7 @@ def table_columns(
     )
     return [
         Column("id", "string", "meta", attributes=provenance(plan)),
-        *(Column(name, "string", "meta") for name in METAS[1:]),
+        *(Column(name, "string", "meta") for name in meta_names(plan)[1:]),
         *features,
         Column("class", "discrete", "class", tuple(classes)),
     ]

@@ -67,11 +67,12 @@ class Plan:
         )
         self.labelling = Labelling("label", request.label, self.sources)
         self.grouping = Labelling("group", request.group, self.sources)
+        self.folding = Labelling("fold", request.fold, self.sources)
         self.items = members_of(self.sources, progress, shard)
 
     def check_rules(self) -> None:
         """Find a mistake in a rule or a sheet now, rather than after a night's work."""
-        for each in (self.labelling, self.grouping):
+        for each in (self.labelling, self.grouping, self.folding):
             if not each.needs_reading:
                 each.values(self.items, quiet=True)
 
@@ -88,9 +89,8 @@ def _check(request: Request) -> None:
         raise UsageError(f"no reader {request.reader}; {suggestion(request.reader or '', READERS)}")
     if request.max_counts < 0:
         raise UsageError("--max-counts cannot be negative")
-    sheets = [
-        rule.split(":", 1)[-1].rpartition(":")[0] for rule in (request.label, request.group) if rule
-    ]
+    rules = filter(None, (request.label, request.group, request.fold))
+    sheets = [rule.split(":", 1)[-1].rpartition(":")[0] for rule in rules]
     if (output := Path(request.output)).exists():
         for path in (*request.sources, *sheets, request.like):
             if path and Path(path).exists() and output.samefile(path):

@@ -24,6 +24,7 @@ class Request:
     features: tuple[str, ...] = ()
     label: str | None = None
     group: str | None = None
+    fold: str | None = None
     kind: Kind | None = None
     rows: str | None = None
     max_counts: int = DEFAULT_MAX_COUNTS

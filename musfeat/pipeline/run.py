@@ -34,13 +34,16 @@ def run(
 ) -> Evaluation:
     """Write features.tab, train.tab, test.tab and models/ into the folder `output`, and score.
 
-    With `folds`, nothing is split off: the score is cross-validated and the models learn from
-    all rows. Without `label`, classes are those of a named corpus, or else the folders. Other
-    `options` are those of `extract`.
+    With `folds` or a `fold` rule, nothing is split off: the score is cross-validated and the
+    models learn from all rows. Without `label`, classes are those of a named corpus, or else the
+    folders. Other `options` are those of `extract`.
     """
     folder = Path(output)
     if folder.is_file():
         raise UsageError(f"{folder} is a file; name a folder for the results")
+    fold_column = "fold" if options.get("fold") else None
+    if folds and fold_column:
+        raise UsageError("--fold gives the folds already; leave out --folds")
     chosen = learners if learners is None or isinstance(learners, str) else list(learners)
     parse_learners(chosen, seed, tune)  # a misspelt name must not wait for the features
     arguments = as_arguments(sources)
@@ -55,9 +58,10 @@ def run(
         "tune": tune,
         "progress": progress,
     }
-    if folds:
+    if folds or fold_column:
         train(table, models, **learning)
-        return evaluate(table, folds=folds, report=report, predictions=predictions, **learning)
+        outputs: dict[str, Any] = {"report": report, "predictions": predictions}
+        return evaluate(table, folds=folds, fold_column=fold_column, **outputs, **learning)
     halves = folder / "train.tab", folder / "test.tab"
     split(table, *halves, method=method, test_size=test_size, seed=seed, progress=progress)
     train(halves[0], models, **learning)

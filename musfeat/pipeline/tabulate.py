@@ -15,7 +15,7 @@ from musfeat.corpus.twins import merge_groups
 from musfeat.errors import MusfeatError
 from musfeat.files import atomic_write, remove_abandoned
 from musfeat.pipeline.assembly import Assembler
-from musfeat.pipeline.columns import METAS, provenance, table_columns
+from musfeat.pipeline.columns import METAS, meta_names, provenance, table_columns
 from musfeat.pipeline.ledger import About, Ledger
 from musfeat.pipeline.plan import Plan
 from musfeat.pipeline.summary import Summary, summarise
@@ -47,6 +47,7 @@ class Tabulation:
             self.items, fields, plan.like.classes if plan.like else ()
         )
         self.given_groups = plan.grouping.values(self.items, fields)
+        self.folds = plan.folding.values(self.items, fields)
         self.statuses = [
             _status(self.failures.get(n), item.line_shift)
             for n, item in zip(self.pieces, self.items, strict=True)
@@ -102,6 +103,7 @@ class Tabulation:
             [self.ledger.keys[n] for n in self.pieces],
             self.ledger.flawed().nonzero()[0].tolist(),
             [[item.id for item in self.items], self.labels, self.given_groups, self.statuses],
+            self.folds,
         ]
         return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
 
@@ -112,12 +114,12 @@ class Tabulation:
         texts = self._metas(pieces)
         code = {label: n for n, label in enumerate(columns[-1].values)}
         classes = np.repeat([code.get(label, np.nan) for label in self.labels], sizes)
-        assembler = Assembler(columns[len(METAS) :], self.plan.families)
+        assembler = Assembler(columns[len(texts) :], self.plan.families)
         start = 0
         for slab in assembler.slabs(self.ledger.checkpoint, pieces, sizes, read):
             rows = slice(start, start := start + len(slab))
             slab[:, -1] = classes[rows]
-            yield Table(columns, slab, {name: texts[name][rows] for name in METAS})
+            yield Table(columns, slab, {name: cells[rows] for name, cells in texts.items()})
             progress("rows", start, len(classes))
 
     def _metas(self, pieces: np.ndarray) -> dict[str, list[str]]:
@@ -130,7 +132,9 @@ class Tabulation:
             for id, p, group, status in zip(ids, self.about, groups, self.statuses, strict=True)
             for row in p.rows
         )
-        return dict(zip(METAS, map(list, zip(*rows, strict=True)), strict=True))
+        metas = dict(zip(METAS, map(list, zip(*rows, strict=True)), strict=True))
+        metas["fold"] = [f for f, p in zip(self.folds, self.about, strict=True) for _ in p.rows]
+        return {name: metas[name] for name in meta_names(self.plan)}
 
 
 _UNREAD = About("", "", {}, [], [""], "")
