@@ -13,7 +13,7 @@ from musfeat.notes import Notes
 from musfeat.piece import Kind, Piece
 from musfeat.readers.bars import snap
 from musfeat.readers.builder import sung_verses
-from musfeat.recording import Recording
+from musfeat.recording import MIN_SECONDS, Recording
 from musfeat.score import Bars, Score
 
 MAX_ROWS = 10_000
@@ -41,14 +41,17 @@ class Rows:
         """Raise `UsageError` unless this kind of piece can be cut so."""
         if self.unit != "piece" and kind != "score" and (kind, self.unit) != ("audio", "second"):
             raise UsageError(f"only scores have rows by {self.unit}; leave out --rows")
+        if kind == "audio" and 0 < self.size < MIN_SECONDS:
+            raise UsageError(f"a window of sound needs {MIN_SECONDS} seconds; make --rows longer")
 
     def of(self, piece: Piece) -> dict[str, Piece]:
-        """The excerpts that have notes, by what their ids end in. The last may be shorter."""
+        """The excerpts with notes or sound, by what their ids end in. The last may be shorter."""
         if self.unit == "piece":
             return {"": piece}
         if isinstance(piece, Recording):
             starts = self._starts(piece.seconds).tolist()
-            return {self._seconds(at): piece.excerpt(at, at + self.size) for at in starts}
+            windows = {self._seconds(at): piece.excerpt(at, at + self.size) for at in starts}
+            return {name: each for name, each in windows.items() if each.has_sound} or {"": piece}
         assert isinstance(piece, Score)
         if self.unit == "part":
             cut = {f"@part{n + 1}": _part(piece, n) for n in range(len(piece.parts))}

@@ -11,19 +11,13 @@ import numpy as np
 from musfeat.errors import MusfeatError, ReadError
 from musfeat.piece import Document
 from musfeat.readers.formats import ReadOptions
-from musfeat.recording import RATE, Recording, Samples
+from musfeat.recording import MIN_SECONDS, RATE, Recording, Samples, is_audible
 from musfeat.sound.cleaning import without_noise, without_silence
 
 if TYPE_CHECKING:
     from musfeat.sound.decoding import Stream
 
-MIN_SECONDS = 0.12
-"""Enough for two frames, and so for a change."""
-
 MAX_HOURS = 24
-
-SILENT_BELOW = 1e-4
-"""80 dB below full scale, which is just above the dither of 16 bits."""
 
 
 def require_extra(error: type[MusfeatError] = MusfeatError) -> None:
@@ -77,7 +71,7 @@ def _audible(blocks: Iterator[np.ndarray], rate: int) -> Iterator[np.ndarray]:
         length += len(block)
         if length > MAX_HOURS * 3600 * rate:
             raise ReadError(f"longer than {MAX_HOURS} hours; split the recording")
-        heard = heard or (len(block) > 0 and np.ptp(block, axis=0).max() > 2 * SILENT_BELOW)
+        heard = heard or is_audible(block)
         yield block
     if not length:
         raise ReadError("empty recording")
