@@ -95,8 +95,9 @@ class Checkpoint:
         wanted = self._slots[chosen]
         served = {column: np.zeros(len(wanted), bool) for column in columns}
         row_of_slot = np.full(len(self._slot_of) + 1, -1, np.int32)
+        known = list(self._parts.values())  # another thread may find that one has gone
         for suffix in ("", PROVISIONAL):
-            for part in self._parts.values():
+            for part in known:
                 offered = [column for column in columns if column + suffix in part.columns]
                 if not offered:
                     continue
@@ -117,7 +118,7 @@ class Checkpoint:
         try:
             return parts.read(part.path, columns, part.footer).combine_chunks()
         except (OSError, pa.ArrowInvalid) as error:
-            del self._parts[part.path]
+            self._parts.pop(part.path, None)
             raise CheckpointChanged(f"{part.path} changed while in use; run again") from error
 
 

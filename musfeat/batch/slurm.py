@@ -1,10 +1,12 @@
 """Jobs on Slurm: an array of tasks and one job after it, which go on when their time runs out."""
 
+import io
 import math
 import re
 import shutil
 import subprocess
 from collections.abc import Callable, Sequence
+from contextlib import redirect_stderr
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -84,9 +86,11 @@ def submit(
     executor.update_parameters(**allocation.parameters())
     array = ""
     try:
-        array = executor.submit_array([_Resumable(task) for task in tasks])[0].job_id.split("_")[0]
-        executor.update_parameters(dependency=f"afterany:{array}")
-        return array, executor.submit(_Resumable(last)).job_id
+        # submitit echoes what sbatch complains of, which its exception repeats.
+        with redirect_stderr(io.StringIO()):
+            array = executor.submit_array(list(map(_Resumable, tasks)))[0].job_id.split("_")[0]
+            executor.update_parameters(dependency=f"afterany:{array}")
+            return array, executor.submit(_Resumable(last)).job_id
     except (FailedJobError, FailedSubmissionError) as error:
         if array:
             subprocess.run(["scancel", array], check=False)

@@ -1,7 +1,7 @@
 """Filling a table's rows from a checkpoint, a slab at a time, so that memory stays bounded."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -9,12 +9,13 @@ import pyarrow.compute as pc
 
 from musfeat.arrow import from_numbers, from_strings, offsets, to_numbers
 from musfeat.batch.checkpoint import Checkpoint, Found
+from musfeat.batch.threads import in_threads
 from musfeat.errors import MusfeatError
 from musfeat.features.family import Family
 from musfeat.progress import examples, log
 from musfeat.tables.table import Column
 
-_SLAB_CELLS = 1 << 24
+_SLAB_CELLS = 1 << 23
 _NOWHERE = from_numbers(np.array([-1], np.int32))[0]
 
 
@@ -44,7 +45,7 @@ class Assembler:
                 places = [fixed[name] for name in family.columns if name in fixed]
                 self._learn_codes(family, fixed)
             self._places[stored] = np.array(places, np.int64)
-        self._unlisted: Counter[str] = Counter()
+        self._unlisted: set[str] = set()
 
     def _learn_codes(self, family: Family, fixed: dict[str, int]) -> None:
         for feature in family.features:
@@ -58,13 +59,20 @@ class Assembler:
                     )
 
     def slabs(
-        self, checkpoint: Checkpoint, pieces: np.ndarray, sizes: np.ndarray, read: np.ndarray
+        self,
+        checkpoint: Checkpoint,
+        pieces: np.ndarray,
+        sizes: np.ndarray,
+        read: np.ndarray,
+        cores: int,
     ) -> Iterator[np.ndarray]:
         """The rows of the pieces, which have `sizes` rows each. Those not `read` are missing."""
         starts = offsets(sizes)
         slab_rows = max(1, _SLAB_CELLS // len(self._columns))
         firsts = np.unique(starts[:-1] // slab_rows, return_index=True)[1].tolist()
-        for first, last in zip(firsts, [*firsts[1:], len(pieces)], strict=True):
+
+        def filled(span: tuple[int, int]) -> np.ndarray:
+            first, last = span
             slab = np.zeros((starts[last] - starts[first], len(self._columns)), np.float32)
             slab[np.repeat(~read[first:last], sizes[first:last])] = np.nan
             chosen = first + read[first:last].nonzero()[0]
@@ -73,9 +81,11 @@ class Assembler:
                 within = np.arange(sizes[at].sum()) - np.repeat(offsets(sizes[at])[:-1], sizes[at])
                 self._place(found, slab, np.repeat(starts[at] - starts[first], sizes[at]) + within)
             self._encode(slab)
-            yield slab
+            return slab
+
+        yield from in_threads(filled, pairwise([*firsts, len(pieces)]), cores)
         if self._unlisted:
-            names = examples(list(self._unlisted))
+            names = examples(sorted(self._unlisted))
             log.warning("values that the earlier table does not list are missing in %s", names)
 
     def _place(self, found: Found, slab: np.ndarray, rows: np.ndarray) -> None:
@@ -98,7 +108,7 @@ class Assembler:
             numbers, which = np.unique(slab[:, place], return_inverse=True)
             slab[:, place] = np.array([codes.get(n, np.nan) for n in numbers.tolist()])[which]
             if not codes.keys() >= set(numbers[~np.isnan(numbers)].tolist()):
-                self._unlisted[self._columns[place].name] += 1
+                self._unlisted.add(self._columns[place].name)
 
 
 def _terms(family: Family, names: list[str]) -> pa.Array:

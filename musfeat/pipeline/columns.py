@@ -37,10 +37,12 @@ def provenance(plan: Plan) -> dict[str, str]:
 
 
 def table_columns(
-    plan: Plan, checkpoint: Checkpoint, pieces: np.ndarray, labels: Sequence[str]
+    plan: Plan, checkpoint: Checkpoint, pieces: np.ndarray, labels: Sequence[str], cores: int
 ) -> list[Column]:
     """The metas, the features and the class, for the readable pieces at `pieces`."""
-    features = plan.like.columns if plan.like else list(_feature_columns(plan, checkpoint, pieces))
+    features = (
+        plan.like.columns if plan.like else list(_feature_columns(plan, checkpoint, pieces, cores))
+    )
     if plan.request.sentinel not in (None, "?"):
         declared = {name for f in plan.features if f.sentinel is not None for name in f.columns}
         extra = {"sentinel": str(plan.request.sentinel)}
@@ -59,10 +61,12 @@ def table_columns(
     ]
 
 
-def _feature_columns(plan: Plan, checkpoint: Checkpoint, pieces: np.ndarray) -> Iterator[Column]:
+def _feature_columns(
+    plan: Plan, checkpoint: Checkpoint, pieces: np.ndarray, cores: int
+) -> Iterator[Column]:
     family_of = {feature: family for family in plan.families for feature in family.features}
     counted = [family for family in plan.families if family.counts]
-    terms = commonest_terms(checkpoint, pieces, counted, plan.request.max_counts)
+    terms = commonest_terms(checkpoint, pieces, counted, plan.request.max_counts, cores)
     numbered = {family_of[f]: None for f in plan.features if f.discrete and not f.values}
     categories = _categories(checkpoint, pieces, list(numbered))
     for feature in plan.features:

@@ -86,7 +86,7 @@ def extract(
 
     def write() -> Summary:
         tabulation = Tabulation(plan, ledger)
-        tabulation.write(progress)
+        tabulation.write(progress, limits.jobs)
         return tabulation.summary
 
     summary = computation.complete_and(share_summary if share else write, tidy=not share)

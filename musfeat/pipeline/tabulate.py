@@ -76,15 +76,16 @@ class Tabulation:
             return self._stamp_file.read_bytes() == self._stamp()
         return False
 
-    def write(self, progress: Progress) -> None:
+    def write(self, progress: Progress, cores: int) -> None:
         remove_abandoned(self._output.parent, self._output.name)
         if self.is_written():
             self._output.touch()  # or Make would take it for stale
         else:
             read = np.array([status == "ok" for status in self.statuses])
             pieces = np.array(self.pieces)
-            columns = table_columns(self.plan, self.ledger.checkpoint, pieces[read], self.labels)
-            write_table(self._output, columns, self._blocks(columns, pieces, read, progress))
+            checkpoint = self.ledger.checkpoint
+            columns = table_columns(self.plan, checkpoint, pieces[read], self.labels, cores)
+            write_table(self._output, columns, self._blocks(columns, pieces, read, progress, cores))
         with atomic_write(self._stamp_file) as file:
             file.write(self._stamp())
 
@@ -108,7 +109,12 @@ class Tabulation:
         return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
 
     def _blocks(
-        self, columns: list[Column], pieces: np.ndarray, read: np.ndarray, progress: Progress
+        self,
+        columns: list[Column],
+        pieces: np.ndarray,
+        read: np.ndarray,
+        progress: Progress,
+        cores: int,
     ) -> Iterator[Table]:
         sizes = np.array([len(piece.rows) for piece in self.about])
         texts = self._metas(pieces)
@@ -116,7 +122,7 @@ class Tabulation:
         classes = np.repeat([code.get(label, np.nan) for label in self.labels], sizes)
         assembler = Assembler(columns[len(texts) :], self.plan.families)
         start = 0
-        for slab in assembler.slabs(self.ledger.checkpoint, pieces, sizes, read):
+        for slab in assembler.slabs(self.ledger.checkpoint, pieces, sizes, read, cores):
             rows = slice(start, start := start + len(slab))
             slab[:, -1] = classes[rows]
             yield Table(columns, slab, {name: cells[rows] for name, cells in texts.items()})

@@ -8,19 +8,22 @@ import pyarrow.compute as pc
 
 from musfeat.arrow import from_numbers, to_numbers
 from musfeat.batch.checkpoint import Checkpoint
+from musfeat.batch.threads import in_threads
 from musfeat.features.family import Family
 
 _MERGE_FROM_TERMS = 1 << 20
 
 
 def commonest_terms(
-    checkpoint: Checkpoint, pieces: np.ndarray, families: Sequence[Family], cap: int
+    checkpoint: Checkpoint, pieces: np.ndarray, families: Sequence[Family], cap: int, cores: int
 ) -> dict[Family, list[str]]:
     """At most `cap` terms in all. Each feature gets an equal share, or as many as it has."""
-    ranked = {}
-    for family in families:
+
+    def ranking(family: Family) -> list:
         found = checkpoint.gather([family.stored_as], pieces, only="terms")
-        ranked[family] = _ranked((each.flat("terms") for each in found), cap)
+        return _ranked((each.flat("terms") for each in found), cap)
+
+    ranked = dict(zip(families, in_threads(ranking, families, cores), strict=True))
     chosen = {}
     for place, family in enumerate(sorted(ranked, key=lambda family: len(ranked[family]))):
         terms = ranked[family][: cap // (len(ranked) - place)]

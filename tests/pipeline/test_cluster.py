@@ -38,7 +38,7 @@ def project(cli, tmp_path, monkeypatch):
 
 
 def until(condition):
-    deadline = time.monotonic() + 400
+    deadline = time.monotonic() + 240
     while not condition():
         assert time.monotonic() < deadline, logs()
         time.sleep(0.5)
@@ -73,18 +73,19 @@ def test_a_task_cancelled_halfway(cli):
 @on_slurm
 def test_a_task_that_reaches_its_time_limit_resumes(cli):
     Path("pause").write_text("3")
-    options = ("--slurm", 1, "--time", 1, "--partition", "main")
+    options = ("--slurm", 2, "--time", 1, "--partition", "main")
     jobs = cli("extract", "tunes", "-o", "f.tab", *OPTIONS, *options).out.split()
     until(lambda: "Requeued" in logs())
 
     def start_again():
         # Slurm holds a requeued job back for two minutes, unless told otherwise.
-        subprocess.run(["scontrol", "update", f"job={jobs[0]}", "starttime=now"], check=False)
-        return "shard 0/1" in logs()
+        subprocess.run(["scontrol", "update", f"job={jobs[0]}_0", "starttime=now"], check=False)
+        return "shard 0/2" in logs()
 
     until(start_again)
     assert_finishes_as_one_run_does(cli, jobs)
-    assert "(80 computed" not in logs() and "f.tab: 80 pieces (0 computed" in logs()
+    assert re.search(r"shard 0/2: .* computed, [1-9]\d* from the checkpoint", logs())
+    assert "f.tab: 80 pieces (0 computed" in logs()
 
 
 @on_slurm
