@@ -2,7 +2,10 @@
 
 import warnings
 from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from benchmarks.agreement.reference import Note, Reference
 from benchmarks.measure import BUNDLED, DATA
@@ -36,35 +39,70 @@ def as_music21_needs(document: Document) -> str:
     return ElementTree.tostring(root, encoding="unicode")
 
 
-def notes(document: Document) -> list[Note]:
+class Staff(NamedTuple):
+    """What music21 finds on one staff, bar by bar."""
+
+    part: object
+    bar_lines: list[float]
+    metres: list[float]
+    """The length of a whole bar."""
+    filled: list[float]
+    """How far the notes and rests of each bar reach."""
+    notes: list[tuple[int, float, float, int, str]]
+    """Bar index, offset in the bar, duration, pitch, tie."""
+
+
+@cache
+def staves(document: Document) -> list[Staff]:
     import music21
 
     with warnings.catch_warnings(action="ignore"):
         score = music21.converter.parseData(as_music21_needs(document), format="musicxml")
         score.toSoundingPitch(inPlace=True)
-    written = []
-    for staff in score.parts:
+    found = []
+    for number, stream in enumerate(score.parts):
         # The staves of a keyboard are one part: ties cross between them.
-        part = str(staff.id).rpartition("-Staff")[0] or id(staff)
-        for event in staff.flatten().notes:
-            if isinstance(event, music21.harmony.Harmony) or not event.quarterLength:
-                continue
-            for note in getattr(event, "notes", [event]):
-                if isinstance(note, music21.note.Note):
-                    tie = note.tie.type if note.tie else ""
-                    pitch = int(note.pitch.ps + 0.5)
-                    written.append((event.offset, event.quarterLength, pitch, part, tie))
+        staff = Staff(str(stream.id).rpartition("-Staff")[0] or number, [], [], [], [])
+        metre = 0.0
+        for bar, measure in enumerate(stream.getElementsByClass("Measure")):
+            if measure.timeSignature:
+                metre = float(measure.timeSignature.barDuration.quarterLength)
+            filled = 0.0
+            for event in measure.flatten().notesAndRests.getElementsNotOfClass("Harmony"):
+                offset, duration = float(event.offset), float(event.quarterLength)
+                filled = max(filled, offset + duration)
+                for note in getattr(event, "notes", [event]):
+                    if duration and isinstance(note, music21.note.Note):
+                        pitch, tie = int(note.pitch.ps + 0.5), note.tie.type if note.tie else ""
+                        staff.notes.append((bar, offset, duration, pitch, tie))
+            staff.bar_lines.append(float(measure.offset))
+            staff.metres.append(metre)
+            staff.filled.append(filled)
+        found.append(staff)
+    return found
+
+
+def with_ties_merged(staves: Iterable[Staff]) -> list[Note]:
+    written = [
+        (staff.bar_lines[bar] + offset, duration, pitch, staff.part, tie)
+        for staff in staves
+        for bar, offset, duration, pitch, tie in staff.notes
+    ]
     merged, waiting = [], defaultdict(list)
     for onset, duration, pitch, part, tie in sorted(written, key=lambda note: note[0]):
-        heads = waiting[part, pitch, round(float(onset), 6)]
+        heads = waiting[part, pitch, round(onset, 5)]
         if tie in ("stop", "continue") and heads:
             note = heads.pop(0)
-            note[1] += float(duration)
+            note[1] += duration
         else:
-            merged.append(note := [float(onset), float(duration), pitch])
+            merged.append(note := [onset, duration, pitch])
         if tie in ("start", "continue"):
-            waiting[part, pitch, round(note[0] + note[1], 6)].append(note)
+            waiting[part, pitch, round(note[0] + note[1], 5)].append(note)
     return [tuple(note) for note in merged]
+
+
+def notes(document: Document) -> list[Note]:
+    return with_ties_merged(staves(document))
 
 
 REFERENCE = Reference("MusicXML", "music21", corpora, notes, sample=60)

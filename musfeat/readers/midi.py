@@ -1,11 +1,14 @@
 """Standard MIDI files, with their own timing and only the metres and keys that they state."""
 
+from bisect import bisect_right
+from operator import itemgetter
+
 import numpy as np
 
 from musfeat.files import decode
 from musfeat.notes import UNRELEASED, UNSPELLED
 from musfeat.piece import Document
-from musfeat.readers.builder import DRUM, ScoreBuilder
+from musfeat.readers.builder import DRUM, ScoreBuilder, check_note_count
 from musfeat.readers.midi_events import OPEN, ChannelValue, Meta, MidiFile, Track, scan
 from musfeat.score import Bend, KeySignature, Metre, Part, Score, Syllable, Tempo, Volume
 
@@ -17,59 +20,87 @@ _WORD_BREAKS = " /\\\r\n"
 
 def read(document: Document) -> Score:
     file = scan(document.data)
+    check_note_count(sum(len(track.starts) for track in file.tracks))
     builder = ScoreBuilder("midi")
     quarter = file.ticks_per_quarter
-    all_programs = sorted(change for track in file.tracks for change in track.programs)
-    tables, parts_by_track = [np.empty((0, 8))], []
+    all_programs = _by_channel(sorted(change for track in file.tracks for change in track.programs))
+    tables, parts_by_track = [], []
     for track in file.tracks:
         first_part = len(builder.parts)
         if track.starts:
-            tables.append(_note_rows(track, all_programs, builder.parts))
+            # Files for several ports use a channel twice, so the track's own changes come first.
+            programs = all_programs | _by_channel(track.programs)
+            tables.append(_note_columns(track, programs, builder.parts))
         parts_by_track.append(range(first_part, len(builder.parts)))
-    # A controller goes to its own track's part on that channel, or else to any track's.
-    anywhere = _first_by_channel(builder.parts, range(len(builder.parts)))
-    for track, parts in zip(file.tracks, parts_by_track, strict=True):
-        on = anywhere | _first_by_channel(builder.parts, parts)
-        builder.bends += [Bend(t / quarter, on[c], v) for t, c, v in track.bends if c in on]
-        builder.volumes += [Volume(t / quarter, on[c], v) for t, c, v in track.volumes if c in on]
         builder.length = max(builder.length, track.length / quarter)
+    _read_controllers(file, parts_by_track, builder)
     _read_signatures(file, builder)
     _read_header(file, builder.fields)
     _read_lyrics(file, parts_by_track, builder)
-    rows = np.concatenate(tables)
-    rows[:, :2] /= quarter
-    score = builder.build(rows)
+    columns = tables[0] if len(tables) == 1 else np.hstack([np.empty((8, 0)), *tables])
+    columns[:2] /= quarter
+    score = builder.build(columns.T)
     score.resolution = round(quarter) or 1
     return score
 
 
-def _note_rows(track: Track, all_programs: list[ChannelValue], parts: list[Part]) -> np.ndarray:
-    """A track's notes as the builder takes them, but in ticks. Its parts are added to `parts`."""
-    starts, ends, strikes = np.array((track.starts, track.ends, track.strikes))
-    channels = strikes >> 14
-    sounds = channels << 8
-    for channel in set(channels.tolist()) - {_DRUM_CHANNEL}:
-        # Files for several ports use a channel twice, so the track's own changes come first.
-        changes = [c for c in track.programs if c.channel == channel]
-        changes = changes or [c for c in all_programs if c.channel == channel]
-        if changes:
-            chosen = channels == channel
-            ticks, _, programs = np.array([(0, 0, -1), *changes]).T
-            sounds[chosen] += programs[ticks.searchsorted(starts[chosen], "right") - 1] + 1
-    distinct = sorted(set(sounds.tolist()))
-    unreleased = ends == OPEN
-    ends[unreleased] = track.length
-    rows = np.zeros((len(starts), 8))
-    rows[:, 0], rows[:, 1] = starts, ends - starts
-    rows[:, 2], rows[:, 3] = strikes >> 7 & 0x7F, UNSPELLED
-    rows[:, 4] = np.searchsorted(distinct, sounds) + len(parts)
-    rows[:, 6] = strikes & 0x7F
-    rows[:, 7] = (channels == _DRUM_CHANNEL) * DRUM + unreleased * UNRELEASED
+def _by_channel(changes: list[ChannelValue]) -> dict[int, list[ChannelValue]]:
+    by_channel: dict[int, list[ChannelValue]] = {}
+    for change in changes:
+        by_channel.setdefault(change.channel, []).append(change)
+    return by_channel
+
+
+def _note_columns(
+    track: Track, programs: dict[int, list[ChannelValue]], parts: list[Part]
+) -> np.ndarray:
+    """A track's notes, a column each and in ticks. Its parts are added to `parts`."""
     name = _first_text(track, _TRACK_NAME)
-    for sound in distinct:
-        channel, program = divmod(sound, 256)
-        parts.append(Part(name, program - 1 if program else None, channel))
-    return rows
+
+    def sound(strike: int, tick: int) -> tuple[int, int]:
+        """The channel, and its program or else -1."""
+        channel = strike >> 14
+        changes = programs.get(channel, []) if channel != _DRUM_CHANNEL else []
+        made = bisect_right(changes, tick, key=itemgetter(0))
+        return channel, changes[made - 1].value if made else -1
+
+    strikes = np.array(track.strikes)
+    columns = np.zeros((8, len(strikes)))
+    onset, duration, pitch, fifths, part, _, velocity, marks = columns
+    onset[:], duration[:], fifths[:] = track.starts, track.ends, UNSPELLED
+    if OPEN in track.ends:
+        marks[duration == OPEN] = UNRELEASED
+        duration[duration == OPEN] = track.length
+    duration -= onset
+    pitch[:], velocity[:] = np.divmod(strikes & 0x3FFF, 0x80)
+    # Most tracks keep to one channel, whose program is set before the first note.
+    distinct = [sound(min(track.strikes), track.starts[0])]
+    channel = distinct[0][0]
+    changed = channel in programs and programs[channel][-1].tick > track.starts[0]
+    if changed or max(track.strikes) >> 14 != channel:
+        sounds = list(map(sound, track.strikes, track.starts))
+        distinct = sorted(set(sounds))
+        numbers = {each: number for number, each in enumerate(distinct, len(parts))}
+        part[:] = [numbers[each] for each in sounds]
+    else:
+        part[:] = len(parts)
+    if any(channel == _DRUM_CHANNEL for channel, _ in distinct):
+        marks[strikes >> 14 == _DRUM_CHANNEL] += DRUM
+    parts += [Part(name, None if program < 0 else program, on) for on, program in distinct]
+    return columns
+
+
+def _read_controllers(file: MidiFile, parts_by_track: list[range], builder: ScoreBuilder) -> None:
+    """A controller goes to its own track's part on that channel, or else to any track's."""
+    quarter, parts = file.ticks_per_quarter, builder.parts
+    anywhere = _first_by_channel(parts, range(len(parts)))
+    for track, own in zip(file.tracks, parts_by_track, strict=True):
+        if track.bends or track.volumes:
+            on = anywhere | _first_by_channel(parts, own)
+            builder.bends += [Bend(t / quarter, on[c], v) for t, c, v in track.bends if c in on]
+            builder.volumes += [
+                Volume(t / quarter, on[c], v) for t, c, v in track.volumes if c in on
+            ]
 
 
 def _first_by_channel(parts: list[Part], among: range) -> dict[int | None, int]:

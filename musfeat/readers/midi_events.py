@@ -1,18 +1,20 @@
 """The events of a standard MIDI file, track by track, with note-ons paired with their note-offs.
 
-symusic hands over finished notes, without their channel and order, and silently drops note-ons
-that it cannot pair. Most of jSymbolic's features depend on all three, so the bytes are scanned
-here; mido keeps them, but is too slow.
+The bytes are scanned here because no library does the job. symusic 0.6 silently drops note-ons
+that it cannot pair, and hands over notes without the channel and order of events on which many
+of jSymbolic's features depend. mido keeps everything, but is many times too slow.
 """
 
 import struct
 from bisect import bisect_right
-from collections import defaultdict, deque
+from collections import deque
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from musfeat.errors import ReadError
-from musfeat.readers.builder import check_note_count
+
+MAX_BYTES = 16 << 20
+"""Room for the most notes that a score may have. A symphony takes under 1 MB."""
 
 OPEN = -1
 """The end of a note that is never released."""
@@ -58,6 +60,8 @@ class MidiFile(NamedTuple):
 
 def scan(data: bytes) -> MidiFile:
     """The tracks of a file. Those of format 2 are separate sequences, and are laid end to end."""
+    if len(data) > MAX_BYTES:
+        raise ReadError(f"larger than {MAX_BYTES >> 20} MB, the limit for MIDI; split the file")
     # RIFF and MacBinary wrappers put a short header of their own first.
     at = data.find(b"MThd", 0, 256)
     if at < 0:
@@ -86,12 +90,17 @@ def scan(data: bytes) -> MidiFile:
 def _scan_track(data: bytes, tick: int, whole: bool) -> Track:
     track = Track()
     starts, ends, strikes = track.starts, track.ends, track.strikes
-    sounding: dict[int, deque[int]] = defaultdict(deque)
+    # The first note that sounds on each key, and apart from it the rare others.
+    sounding: dict[int, int] = {}
+    doubled: dict[int, deque[int]] = {}
     at, size, status = 0, len(data), 0
     while at < size:
         delta = data[at]
         if delta < 0x80:
             at += 1
+        elif (low := data[at + 1]) < 0x80:
+            delta = (delta - 0x80) * 0x80 + low
+            at += 2
         else:
             delta, at = _quantity(data, at)
         tick += delta
@@ -112,6 +121,25 @@ def _scan_track(data: bytes, tick: int, whole: bool) -> Track:
             at += 1
             first = data[at]
         channel = status & 0xF
+        if status < 0xA0:
+            second = data[at + 1]
+            at += 2
+            if first > 0x7F or second > 0x7F or not status:
+                raise ReadError("the MIDI file is damaged: a note has no valid key or velocity")
+            key = channel * 0x80 + first
+            if second and status >= 0x90:
+                if key in sounding:
+                    doubled.setdefault(key, deque()).append(len(starts))
+                else:
+                    sounding[key] = len(starts)
+                starts.append(tick)
+                ends.append(OPEN)
+                strikes.append(key * 0x80 + second)
+            elif key in sounding:
+                ends[sounding.pop(key)] = tick
+                if doubled and doubled.get(key):
+                    sounding[key] = doubled[key].popleft()
+            continue
         if 0xC0 <= status < 0xE0:
             at += 1
             if status < 0xD0:
@@ -119,18 +147,7 @@ def _scan_track(data: bytes, tick: int, whole: bool) -> Track:
             continue
         second = data[at + 1]
         at += 2
-        if status < 0xA0:
-            if not status or (first | second) > 0x7F:
-                raise ReadError("the MIDI file is damaged: a note has no valid key or velocity")
-            key = channel << 7 | first
-            if second and status >= 0x90:
-                sounding[key].append(len(starts))
-                starts.append(tick)
-                ends.append(OPEN)
-                strikes.append(key << 7 | second)
-            elif notes := sounding.get(key):
-                ends[notes.popleft()] = tick
-        elif status >= 0xE0:
+        if status >= 0xE0:
             value = (second & 0x7F) << 7 | first & 0x7F
             track.bends.append(ChannelValue(tick, channel, value - 8192))
         elif status >= 0xB0:
@@ -138,15 +155,14 @@ def _scan_track(data: bytes, tick: int, whole: bool) -> Track:
                 track.volumes.append(ChannelValue(tick, channel, min(second, 127)))
             elif first in (_ALL_SOUND_OFF, _ALL_NOTES_OFF):
                 for key in [key for key in sounding if key >> 7 == channel]:
-                    for note in sounding.pop(key):
+                    for note in (sounding.pop(key), *doubled.pop(key, ())):
                         ends[note] = tick
     else:
         if not whole or at > size:
             raise ReadError(_CUT_SHORT)
-    check_note_count(len(starts))
     track.length = tick
-    if stuck := {key for key, notes in sounding.items() if notes}:
-        _end_at_next_release(track, stuck)
+    if sounding:
+        _end_at_next_release(track, set(sounding))
     return track
 
 

@@ -9,9 +9,8 @@ MAX_BYTES = 64 << 20
 """Any element may point at any other, so the whole tree is held."""
 
 _ALTERNATIVES = {"app": ("lem", "rdg"), "choice": ("corr", "reg", "expan", "*")}
-_WRAPPERS = frozenset(
-    "add abbr corr damage expan lem orig rdg reg restore sic subst supplied unclear".split()
-)
+_WRAPPERS = {"add", "abbr", "corr", "damage", "expan", "lem", "orig", "rdg", "reg", "restore"}
+_WRAPPERS |= {"sic", "subst", "supplied", "unclear"}
 _MAX_COPIED = 5_000_000
 
 

@@ -41,7 +41,7 @@ def _bar_length(
     length = max(playing or ends)
     if not length:
         return metre
-    if metre and (abs(length - metre) < _ROUNDING or notes_end <= metre < length):
+    if metre and notes_end < metre + _ROUNDING and length > metre - _ROUNDING:
         return metre
     return length
 

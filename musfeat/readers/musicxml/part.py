@@ -8,7 +8,7 @@ from musfeat.errors import ReadError
 from musfeat.notes import ACCENT, FERMATA, SNARE_DRUM, STACCATO, TENUTO, UNSPELLED
 from musfeat.readers.builder import DRUM, GRACE, TIE_START, TIE_STOP
 from musfeat.readers.markup import Element, words_of
-from musfeat.readers.musicxml import signs
+from musfeat.readers.musicxml import rounding, signs
 from musfeat.readers.signs import bar_number, transposed_key, transposition_fifths
 from musfeat.readers.spelling import MODES, spell
 from musfeat.score import Dynamic, KeySignature, Metre, Syllable, Tempo
@@ -17,7 +17,7 @@ Sign = Metre | KeySignature | Tempo | Dynamic | Syllable
 
 _WHOLE_CHORD = STACCATO | ACCENT | TENUTO | FERMATA
 _MAX_BAR_LENGTH = 1_000_000
-_LAYOUT = frozenset(("type", "stem", "beam", "dot", "time-modification"))
+_LAYOUT = frozenset(("type", "stem", "beam", "dot"))
 _ALTERS = {"sharp": "1", "flat": "-1", "double-sharp": "2", "sharp-sharp": "2", "flat-flat": "-2"}
 
 
@@ -41,6 +41,7 @@ class PartReader:
         """Indices of the bars that follow a double bar or a repeat sign."""
         self.transposes = False
         self._divisions = 1.0
+        self._rounded = False
         self._bar_length = 0.0
         self._transpositions: dict[str | None, tuple[int, int]] = {}
         """Semitones and fifths by staff, and under None for the whole part."""
@@ -96,6 +97,10 @@ class PartReader:
                         silent = True
                     elif tag == "tie":
                         marks |= TIE_STOP if child.get("type") == "stop" else TIE_START
+                    elif tag == "time-modification":
+                        exact = rounding.unrounded(duration, child, self._divisions)
+                        if exact != duration:
+                            duration, self._rounded = exact, True
                     elif tag == "accidental":
                         # Files written by hand or by scripts often have the sign without <alter>.
                         alter = alter or _ALTERS.get(child.text)
@@ -145,9 +150,11 @@ class PartReader:
                 if not abs(move) < _MAX_BAR_LENGTH:
                     raise ValueError
                 end = max(end, position)
-                position = max(position + (move if tag == "forward" else -move), 0.0)
                 if tag == "backup":
+                    move = -move
                     voices.clear()
+                position = rounding.moved(position, move) if self._rounded else position + move
+                position = max(position, 0.0)
             elif tag == "direction" or tag == "sound":
                 for sign in signs.directions(element, position, self.index, self._divisions):
                     self.signs.append((bar, sign))

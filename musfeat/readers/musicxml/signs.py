@@ -18,19 +18,19 @@ _MARKS = {
     "detached-legato": TENUTO | STACCATO,
     "trill-mark": TRILL,
     "shake": TRILL,
-} | dict.fromkeys(
-    "turn delayed-turn inverted-turn delayed-inverted-turn vertical-turn inverted-vertical-turn"
-    " mordent inverted-mordent schleifer haydn".split(),
-    ORNAMENT,
-)
+}
+_MARKS |= dict.fromkeys(("mordent", "inverted-mordent", "schleifer", "haydn", "turn"), ORNAMENT)
+_MARKS |= dict.fromkeys(("delayed-turn", "inverted-turn", "delayed-inverted-turn"), ORNAMENT)
+_MARKS |= dict.fromkeys(("vertical-turn", "inverted-vertical-turn"), ORNAMENT)
 _SLURS = {"start": SLUR_START, "stop": SLUR_STOP}
 _TIES = {"start": TIE_START, "stop": TIE_STOP}
-_QUARTERS = {
-    name: 16 / 2**halvings
-    for halvings, name in enumerate(
-        "long breve whole half quarter eighth 16th 32nd 64th 128th 256th 512th 1024th".split()
-    )
-}
+_QUARTERS = {"long": 16, "breve": 8, "whole": 4, "half": 2, "quarter": 1, "eighth": 1 / 2}
+_QUARTERS |= {"32nd": 1 / 8} | {f"{value}th": 4 / value for value in (16, 64, 128, 256, 512, 1024)}
+
+
+def note_value(name: str | None, dots: int) -> float:
+    """In quarters; 0 for a name that is none."""
+    return _QUARTERS.get(name or "", 0.0) * (2 - 0.5**dots)
 
 
 def note_marks(notation: Element) -> int:
@@ -74,9 +74,8 @@ def directions(
         elif tag == "sound":
             played = first_number(child.get("tempo"))
         elif tag == "metronome":
-            beat = _QUARTERS.get(child.findtext("beat-unit"), 0.0)
-            dots = len(child.findall("beat-unit-dot"))
-            printed = first_number(child.findtext("per-minute")) * beat * (2 - 0.5**dots)
+            beat = note_value(child.findtext("beat-unit"), len(child.findall("beat-unit-dot")))
+            printed = first_number(child.findtext("per-minute")) * beat
         else:
             offset = first_number(child.text) / divisions
     found: list[Dynamic | Tempo] = [Dynamic(max(onset + offset, 0.0), part, m) for m in marks]

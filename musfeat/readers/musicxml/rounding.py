@@ -1,0 +1,33 @@
+"""Exact times for tuplets that a file's divisions cannot express.
+
+Sibelius writes a triplet as 85, 86 and 85 of 256 divisions, and other programs round their
+septuplets. Taken as written, these would be different durations that give the program away.
+"""
+
+from musfeat.readers.markup import Element
+from musfeat.readers.musicxml.signs import note_value
+from musfeat.readers.signs import first_number
+
+_SLACK = 1 / 70
+"""In quarters: more than rounding adds up to in a bar, and less than a 256th note."""
+
+
+def unrounded(duration: float, modification: Element, divisions: float) -> float:
+    """The notated length of a tuplet's note if `duration` is that, rounded; else `duration`."""
+    count = (modification[0].text or "").strip() if len(modification) else ""
+    actual = int(count) if count.isdecimal() else 0
+    if not actual or not divisions % actual:
+        return duration
+    note = modification.getparent()
+    written = note_value(note.findtext("type"), len(note.findall("dot")))
+    exact = written * first_number(modification.findtext("normal-notes")) / actual
+    return exact if exact > 0 and abs(exact - duration) * divisions < 1 else duration
+
+
+def moved(position: float, move: float) -> float:
+    """Where a <backup> or <forward> leads in a part with rounded durations."""
+    if abs(move) < _SLACK:
+        return position
+    reached = position + move
+    simple = (round(reached * parts) / parts for parts in (1, 2, 4, 3, 6, 8, 12, 5, 7, 16, 32))
+    return next((time for time in simple if abs(time - reached) < _SLACK), reached)
