@@ -14,7 +14,8 @@ from benchmarks.agreement.reference import Note, Reference
 from benchmarks.measure import BUNDLED, DATA
 from musfeat.piece import Document
 
-_PERFORMED = re.compile(r"[:;tTmMwWS$O]|yy")
+_PERFORMED = re.compile(r"[:;tTmMwWS$Oy]")
+_TIMED = re.compile(r"\d")
 
 
 def corpora() -> dict[str, list[Path]]:
@@ -37,7 +38,8 @@ def as_written(score: str) -> str:
         elif line and not line.startswith("!"):
             tokens = ["." if "q" in token.lower() else token for token in line.split("\t")]
             tokens = [_PERFORMED.sub("", token) or "." for token in tokens]
-            if set(tokens) != {"."}:
+            # Left with only a dynamic, a grace note's record would be given time of its own.
+            if "q" not in line.lower() or any(map(_TIMED.search, tokens)):
                 lines.append("\t".join(tokens))
     return "\n".join(lines) + "\n"
 

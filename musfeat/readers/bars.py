@@ -75,4 +75,5 @@ def _regular_onsets(metres: list[Metre], length: float) -> np.ndarray:
     spans = [(metre, min(end, length)) for metre, end in zip(metres, ends, strict=False)]
     check_length(length, sum(max(end - m.onset, 0) / m.bar_length for m, end in spans))
     onsets = [snap(np.arange(metre.onset, end, metre.bar_length)) for metre, end in spans]
-    return np.unique(np.concatenate([[0.0], *onsets]))
+    # Not np.unique, whose first call takes as long as reading a hundred tunes.
+    return np.array(sorted({0.0}.union(*(each.tolist() for each in onsets))))

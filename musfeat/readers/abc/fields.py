@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -43,7 +44,8 @@ _LETTERS = {"ss": "ß", "AE": "Æ", "ae": "æ", "OE": "Œ", "oe": "œ"}
 _LETTERS |= {"AA": "Å", "aa": "å", "/O": "Ø", "/o": "ø"}
 
 
-class Key(NamedTuple):
+@dataclass(frozen=True, eq=False, slots=True)
+class Key:
     sharps: int
     mode: str
     alters: dict[str, int]
@@ -64,6 +66,7 @@ class Staff(NamedTuple):
 NO_KEY = Key(0, "", signature(0))
 
 
+@lru_cache(1024)
 def key_of(value: str, current: Key) -> Key | None:
     """The key of a K: field, or None if it has only a clef or nothing at all."""
     text = _CLEF.sub("", _PROPERTY.sub("", value)).strip()

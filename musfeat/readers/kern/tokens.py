@@ -9,7 +9,7 @@ from musfeat.readers.builder import DRUM, GRACE, TIE_START, TIE_STOP
 from musfeat.readers.spelling import spell
 
 _DURATION = re.compile(r"([0-9]{1,9})(?:%([0-9]{1,9}))?")
-_PITCH = re.compile(r"([A-Ga-g])\1*")
+_LETTER = re.compile(r"[A-Ga-g]")
 _MARKS = {
     sign: mark
     for signs, mark in {
@@ -49,25 +49,30 @@ def event_of(token: str) -> Event:
     grace = "q" in token or "Q" in token
     fault = "has no duration" if shared is None and not grace else ""
     heads = []
+    latest = shared or 0.0
     for word, own in zip(words, durations, strict=True):
+        # In a chord, a note without a duration has that of the note before it.
+        latest = own or latest
         if "r" in word:
             continue
         marks = 0 if shared and not grace else GRACE
         for sign in word:
             marks |= _MARKS.get(sign, 0)
-        duration = 0.0 if marks & GRACE else own or shared or 0.0
-        letters = [match[0] for match in _PITCH.finditer(word)]
+        duration = 0.0 if marks & GRACE else latest
+        # Signs may stand between the letters of one pitch, as in "4f^f".
+        letters = _LETTER.findall(word)
         if letters:
-            letter, repeats = letters[0][0], len(letters[0])
+            letter = letters[0]
+            repeats = letters.count(letter)
             octave = 3 + repeats if letter.islower() else 4 - repeats
             alter = word.count("#") - word.count("-")
             heads.append((duration, *spell(letter.upper(), alter, octave), marks & ~DRUM))
         elif marks & DRUM:
             heads.append((duration, notes.SNARE_DRUM, notes.UNSPELLED, marks))
-        elif own:
+        elif own and len(words) == 1:
             fault = "has no pitch, and was taken for a rest"
-        if len(letters) > 1:
-            fault = "has two pitches with no space between them"
+        if len(set(letters)) > 1 or (not grace and len(_DURATION.findall(word)) > 1):
+            fault = "has two pitches or durations with no space between them"
     return Event(0.0 if grace else shared or 0.0, tuple(heads), fault)
 
 
