@@ -29,16 +29,18 @@ all: $(OUT)/scores.txt
 
 # A step's options are kept in a file that changes when they do, which makes the step stale.
 quoted = '$(subst ','\'',$(1))'
-remember = @mkdir -p $(@D); printf '%s\n' $(call quoted,$(1)) | cmp -s - $@ || printf '%s\n' $(call quoted,$(1)) > $@
+line = printf '%s\n' $(call quoted,$(1))
+unless_kept = $(shell $(call line,$(2)) | cmp -s - $(OUT)/$(1).options || echo FORCE)
+remember = @mkdir -p $(@D); $(call line,$(1)) > $@
 # Make cannot depend on names with spaces, so find looks for inputs newer than the table.
 INPUTS := $(wildcard $(CORPUS) corpora.yaml *.csv *.py)
 CHANGED := $(and $(INPUTS),$(wildcard $(OUT)/features.tab),$(shell find -L $(INPUTS) -newer $(OUT)/features.tab | head -1))
 
-$(OUT)/extract.options: FORCE
+$(OUT)/extract.options: $(call unless_kept,extract,$(CORPUS) $(EXTRACT))
 	$(call remember,$(CORPUS) $(EXTRACT))
-$(OUT)/split.options: FORCE
+$(OUT)/split.options: $(call unless_kept,split,$(SPLIT))
 	$(call remember,$(SPLIT))
-$(OUT)/train.options: FORCE
+$(OUT)/train.options: $(call unless_kept,train,$(TRAIN))
 	$(call remember,$(TRAIN))
 
 $(OUT)/features.tab: $(OUT)/extract.options $(if $(CHANGED),FORCE) | $(INSTALLED)

@@ -41,7 +41,7 @@ class Summary:
     def details(self, limit: int | None = None) -> Iterator[str]:
         """Lines for people, with at most `limit` under each heading."""
         if self.failures:
-            yield f"{counted(self.failed, 'piece')} failed; their rows have missing values:"
+            yield f"{counted(self.failed, 'piece')} failed, with missing values in the table:"
             yield from _at_most(limit, _by_reason(self.failures, limit))
         if self.notices:
             count = sum(map(len, self.notices.values()))
