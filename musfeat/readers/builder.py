@@ -24,6 +24,8 @@ DRUM = 1 << 19
 WrittenNote = tuple[float, float, int, int, int, int, int, int]
 """Onset, duration, pitch, fifths, part, voice within the part, velocity, marks."""
 
+_NO_NOTES = Notes(*np.empty((3, 0)), *np.empty((7, 0), np.int64))
+
 Change = TypeVar("Change", Metre, KeySignature, Tempo)
 
 
@@ -89,10 +91,11 @@ class ScoreBuilder:
         )
 
     def _within_range(self, table: np.ndarray) -> np.ndarray:
-        outside = abs(table[:, 2] - 63.5) > 64
-        if count := np.count_nonzero(outside):
+        pitch = table[:, 2]
+        inside = (pitch >= 0) & (pitch < 128)
+        if count := len(table) - np.count_nonzero(inside):
             self.notice(f"passed over {count} notes outside the range of MIDI")
-        return table[~outside] if count else table
+        return table[inside] if count else table
 
 
 def note_table(rows: Sequence[Sequence[float]]) -> np.ndarray:
@@ -108,27 +111,38 @@ def check_note_count(count: int) -> None:
 def _sorted_notes(table: np.ndarray) -> tuple[Notes, Notes, Notes]:
     """The pitched notes, the grace notes and the drums, with ties joined."""
     # Two matrices, as a NumPy call on a short tune costs the same for one row as for all.
-    order = np.lexsort((table[:, 5], table[:, 4], table[:, 2], snap(table[:, 0])))
-    columns = table.T.take(order, axis=1)
-    times, numbers = columns[:3].copy(), columns[1:].astype(np.int64)
+    times = table.T[:3].copy()
     np.add(times[0], times[1], out=times[2])
     times = snap(times)
-    numbers[0] = order
-    _, pitch, _, part, voice, _, marks = numbers
+    numbers = table.T[1:].astype(np.int64)
+    pitch, part, voice = numbers[1], numbers[3], numbers[4]
     voice |= part << 32
-    if voice.any():
+    order = np.lexsort((voice, pitch, times[0]))
+    times, numbers = times.take(order, axis=1), numbers.take(order, axis=1)
+    onset, duration, end = times[0], times[1], times[2]
+    numbers[0] = order
+    _, pitch, fifths, part, voice, velocity, marks = numbers
+    if np.count_nonzero(voice):
         voice[:] = np.unique(voice, return_inverse=True)[1]
+    present = int(np.bitwise_or.reduce(marks))
+    joined = _join_ties(onset, end, pitch, part, voice, marks) if present & TIE_START else []
+    duration[:] = snap(end - onset)
+    if present < TIE_START:
+        notes = Notes(onset, duration, end, pitch, fifths, part, voice, velocity, marks, order)
+        return notes, _NO_NOTES, _NO_NOTES
     kind = marks & (GRACE | DRUM)
-    kind[_join_ties(times[0], times[2], pitch, part, voice, marks)] = -1
-    times[1] = snap(times[2] - times[0])
+    kind[joined] = -1
     marks &= TIE_START - 1
 
-    def chosen(mask: np.ndarray) -> Notes:
+    def chosen(wanted: int) -> Notes:
+        if wanted & ~present:
+            return _NO_NOTES
+        mask = kind == wanted
         onset, duration, end = times.compress(mask, axis=1)
         order, pitch, fifths, part, voice, velocity, marks = numbers.compress(mask, axis=1)
         return Notes(onset, duration, end, pitch, fifths, part, voice, velocity, marks, order)
 
-    return chosen(kind == 0), chosen(kind == GRACE), chosen(kind == DRUM)
+    return chosen(0), chosen(GRACE), chosen(DRUM)
 
 
 def _join_ties(
@@ -145,8 +159,6 @@ def _join_ties(
     """
     tied = (marks & (TIE_START | TIE_STOP)).nonzero()[0]
     joined: list[int] = []
-    if not len(tied):
-        return joined
     waiting: dict[tuple[int, int, float], dict[int, list[int]]] = {}
     rows = (column[tied].tolist() for column in (onset, end, pitch, part, voice, marks))
     for i, start, stop, key, player, line, bits in zip(tied.tolist(), *rows, strict=True):
@@ -182,5 +194,7 @@ def sung_verses(syllables: list[Syllable]) -> Iterable[str]:
     verses: dict[tuple[int, int], list[str]] = {}
     for syllable in syllables:
         words = verses.setdefault((syllable.part, syllable.verse), [])
-        words.append(syllable.text if syllable.continues else syllable.text + " ")
+        # Some editors type the hyphen into the syllable.
+        goes_on = syllable.continues or syllable.text.endswith("-")
+        words.append(syllable.text.rstrip("-") if goes_on else syllable.text + " ")
     return dict.fromkeys("".join(verses[key]).strip() for key in sorted(verses))

@@ -10,6 +10,7 @@ STRAY_MUSIC = "?"
 """In place of a field's letter: music, and what looks like music after the tune has ended."""
 
 _FIELD = re.compile(r"([A-Za-z+]):(?![|:])|([H-Wh-w]):|([H-W]) +:(?![|:])")
+_KEY = re.compile(r"\n[ \t]*K *:")
 _COMMENT = re.compile(r"(?<!\\)%.*")
 _MUSIC_COMMENT = re.compile(r'("[^"]*")|%.*')
 # Tunes saved from e-mail keep its quoted-printable escapes, and "=3DB" would gain a note D.
@@ -17,14 +18,37 @@ _MAILED = re.compile(r"=3D|=20$|=$")
 _UNMAILED = {"=3D": "=", "=20": "", "=": "\\"}
 
 
-def tune_lines(text: str) -> Iterator[tuple[int, str, str]]:
-    """The number, field letter and value of each line. A %% directive is an I: field.
+Line = tuple[int, str, str]
+"""Its number, field letter and value. A %% directive is an I: field."""
 
-    An empty line ends a tune, unless music follows it directly, as in double-spaced files.
-    """
-    in_header = bool(re.search(r"(?m)^[ \t]*K *:", text))
+
+def tune_lines(text: str) -> list[Line]:
+    """The lines, with a field that goes on by +: or, in lyrics, by a backslash, made one."""
+    lines: list[Line] = []
+    continued: dict[int, list[str]] = {}
+    field, words_go_on = -1, False
+    for line in _classified(text):
+        _, letter, value = line
+        if letter == "+" or (words_go_on and letter == "w"):
+            if field >= 0:
+                continued.setdefault(field, [lines[field][2]]).append(value)
+                words_go_on = lines[field][1] == "w" and value.endswith("\\")
+            continue
+        if letter != "I":
+            field = -1 if letter in (MUSIC, STRAY_MUSIC) else len(lines)
+            words_go_on = letter == "w" and value.endswith("\\")
+        lines.append(line)
+    for field, values in continued.items():
+        number, letter, _ = lines[field]
+        lines[field] = number, letter, " ".join(value.removesuffix("\\") for value in values)
+    return lines
+
+
+def _classified(text: str) -> Iterator[Line]:
+    """An empty line ends a tune, unless music follows it directly, as in double-spaced files."""
+    in_header = bool(_KEY.search("\n" + text))
     begun = after_gap = ended = in_block = False
-    waiting: list[tuple[int, str, str]] = []
+    waiting: list[Line] = []
     for number, line in enumerate(text.split("\n"), 1):
         line = line.strip()
         if not line:

@@ -51,25 +51,15 @@ class _Tune:
         self.underlays: dict[Voice, Underlay] = {}
         self.words: list[tuple[Voice, str]] = []
         self.verses: list[str] = []
-        self.previous = MUSIC
         self.continued = False
 
     def take(self, number: int, letter: str, value: str) -> None:
         if letter == STRAY_MUSIC:
             self.score.notice(f"took {value[:30]!r} for text, not music", number)
-            return
-        if letter == "+":
-            self._continue_field(value)
-            return
-        if letter == "w" and self.words and self.words[-1][1].endswith("\\"):
-            self.previous = letter
-            self._continue_field(value)
-            return
-        if letter == MUSIC:
+        elif letter == MUSIC:
             self._music(value, number)
         else:
             self._field(letter, value)
-        self.previous = letter
 
     def _music(self, text: str, number: int) -> None:
         self._set_words()
@@ -112,13 +102,6 @@ class _Tune:
             self.words.append((self.voice, value))
         elif letter in "Ww":
             self.verses.append(value)
-
-    def _continue_field(self, value: str) -> None:
-        if self.previous == "w" and self.words:
-            voice, text = self.words[-1]
-            self.words[-1] = voice, text.removesuffix("\\") + " " + value
-        elif lines := self.verses if self.previous == "W" else self.header.get(self.previous):
-            lines[-1] += " " + value
 
     def _set_words(self) -> None:
         for voice, text in self.words:
