@@ -4,6 +4,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,9 +31,15 @@ def as_music21_needs(document: Document) -> str:
 
     root = ElementTree.fromstring(xml_bytes(document.data).decode())
     for parent in root.iter("measure"):
-        for note in parent.findall("note[cue][pitch]"):
+        written = parent.findall("note")
+        for note, following in pairwise([*written, ElementTree.Element("note")]):
+            if note.find("cue") is None or note.find("pitch") is None:
+                continue
             if note.find("chord") is not None or note.find("grace") is not None:
                 parent.remove(note)
+            elif (joined := following.find("chord")) is not None:
+                parent.remove(note)
+                following.remove(joined)
             else:
                 note.find("pitch").clear()
                 note.find("pitch").tag = "rest"
@@ -48,8 +55,8 @@ class Staff(NamedTuple):
     """The length of a whole bar."""
     filled: list[float]
     """How far the notes and rests of each bar reach."""
-    notes: list[tuple[int, float, float, int, str]]
-    """Bar index, offset in the bar, duration, pitch, tie."""
+    notes: list[tuple[int, float, float, int, str, object]]
+    """Bar index, offset in the bar, duration, pitch, tie, voice."""
 
 
 @cache
@@ -68,13 +75,15 @@ def staves(document: Document) -> list[Staff]:
             if measure.timeSignature:
                 metre = float(measure.timeSignature.barDuration.quarterLength)
             filled = 0.0
+            voices = {id(event): voice.id for voice in measure.voices for event in voice}
             for event in measure.flatten().notesAndRests.getElementsNotOfClass("Harmony"):
                 offset, duration = float(event.offset), float(event.quarterLength)
                 filled = max(filled, offset + duration)
                 for note in getattr(event, "notes", [event]):
                     if duration and isinstance(note, music21.note.Note):
                         pitch, tie = int(note.pitch.ps + 0.5), note.tie.type if note.tie else ""
-                        staff.notes.append((bar, offset, duration, pitch, tie))
+                        voice = voices.get(id(event))
+                        staff.notes.append((bar, offset, duration, pitch, tie, voice))
             staff.bar_lines.append(float(measure.offset))
             staff.metres.append(metre)
             staff.filled.append(filled)
@@ -84,20 +93,21 @@ def staves(document: Document) -> list[Staff]:
 
 def with_ties_merged(staves: Iterable[Staff]) -> list[Note]:
     written = [
-        (staff.bar_lines[bar] + offset, duration, pitch, staff.part, tie)
+        (staff.bar_lines[bar] + offset, duration, pitch, staff.part, tie, voice)
         for staff in staves
-        for bar, offset, duration, pitch, tie in staff.notes
+        for bar, offset, duration, pitch, tie, voice in staff.notes
     ]
     merged, waiting = [], defaultdict(list)
-    for onset, duration, pitch, part, tie in sorted(written, key=lambda note: note[0]):
+    for onset, duration, pitch, part, tie, voice in sorted(written, key=lambda note: note[0]):
         heads = waiting[part, pitch, round(onset, 5)]
         if tie in ("stop", "continue") and heads:
-            note = heads.pop(0)
+            # In a unison, a tie stays in its voice.
+            note, _ = heads.pop(next((n for n, head in enumerate(heads) if head[1] == voice), 0))
             note[1] += duration
         else:
             merged.append(note := [onset, duration, pitch])
         if tie in ("start", "continue"):
-            waiting[part, pitch, round(note[0] + note[1], 5)].append(note)
+            waiting[part, pitch, round(note[0] + note[1], 5)].append((note, voice))
     return [tuple(note) for note in merged]
 
 

@@ -1,6 +1,6 @@
 """MusicXML parts, each timed bar by bar, put together on one time line."""
 
-from itertools import chain
+from itertools import accumulate, chain
 
 import numpy as np
 
@@ -18,46 +18,77 @@ def assemble(parts: list[PartReader], builder: ScoreBuilder) -> Score:
     groups: dict[tuple[float, ...], list[PartReader]] = {}
     for part in parts:
         groups.setdefault(tuple(bar[2] for bar in part.bars), []).append(part)
-    starts = {}
-    for group in groups.values():
-        bars = zip(*(part.bars for part in group), strict=True)
-        bar_lines = np.cumsum([0.0, *(_bar_length(*zip(*bar, strict=True)) for bar in bars)])
-        starts |= dict.fromkeys(group, bar_lines)
-        builder.length = max(builder.length, bar_lines[-1])
-    leader = max(parts, key=lambda part: len(part.bars))
-    builder.bar_starts = dict(zip(starts[leader].tolist(), leader.numbers, strict=False))
-    builder.section_starts = starts[leader][leader.section_starts].tolist()
+    main, *others = sorted(groups.values(), key=_weight, reverse=True)
+    leader, main_lines = main[0], _bar_lines(main)
+    starts = dict.fromkeys(main, main_lines)
+    for group in others:
+        lines = _bar_lines(group)
+        # As many bars in another total length: 6/8 against 2/4, where the bar lines do meet.
+        if len(lines) == len(main_lines) and abs(lines[-1] - main_lines[-1]) > _ROUNDING:
+            lines = main_lines
+            for part in group:
+                _fit_to_metres(part, leader, builder)
+        starts |= dict.fromkeys(group, lines)
+    builder.length = max(lines[-1] for lines in starts.values())
+    builder.bar_starts = dict(zip(main_lines, leader.numbers, strict=False))
+    builder.section_starts = [main_lines[bar] for bar in leader.section_starts]
     _place_signs(parts, starts, leader, builder)
-    return builder.build(np.concatenate([_note_rows(part, starts[part]) for part in parts]))
+    return builder.build(_note_rows(parts, starts))
 
 
-def _bar_length(
-    notes_ends: tuple[float, ...], ends: tuple[float, ...], metres: tuple[float, ...]
-) -> float:
-    metre, notes_end = metres[0], max(notes_ends)
+def _weight(group: list[PartReader]) -> tuple[int, bool, int]:
+    bars = group[0].bars
+    return len(bars), any(bar[2] for bar in bars), sum(len(part.notes) for part in group)
+
+
+def _bar_lines(group: list[PartReader]) -> list[float]:
+    bars = zip(*(part.bars for part in group), strict=True)
+    return [0.0, *accumulate(map(_bar_length, bars))]
+
+
+def _bar_length(bars: tuple[tuple[float, float, float], ...]) -> float:
+    """From one bar as each part has it."""
+    notes_end, _, metre = max(bars)
+    if notes_end == metre != 0:
+        return metre
     # A whole-bar rest is often given a whole note's or a full bar's duration whatever the bar
     # holds, so parts that play decide.
-    playing = [end for end, notes in zip(ends, notes_ends, strict=True) if notes]
-    length = max(playing or ends)
-    if not length:
-        return metre
-    if metre and notes_end < metre + _ROUNDING and length > metre - _ROUNDING:
+    length = max(end for notes, end, _ in bars if notes or not notes_end)
+    if not length or (metre and notes_end < metre + _ROUNDING and length > metre - _ROUNDING):
         return metre
     return length
 
 
-def _note_rows(part: PartReader, starts: np.ndarray) -> np.ndarray:
-    read = np.fromiter(chain.from_iterable(part.notes), float, 7 * len(part.notes)).reshape(-1, 7)
+def _fit_to_metres(part: PartReader, leader: PartReader, builder: ScoreBuilder) -> None:
+    """Stretch the bars that a part has in a metre of its own, unless the file has done so."""
+    scales = [
+        common / own if own and common and abs(end - common) > _ROUNDING else 1.0
+        for (_, end, own), (*_, common) in zip(part.bars, leader.bars, strict=True)
+    ]
+    part.notes = [
+        (bar, onset * scales[bar], duration * scales[bar], pitch, fifths, voice, marks)
+        for bar, onset, duration, pitch, fifths, voice, marks in part.notes
+    ]
+    part.signs = [(bar, sign._replace(onset=sign.onset * scales[bar])) for bar, sign in part.signs]
+    if any(scale != 1 for scale in scales):
+        builder.notice(f"part {part.index + 1} has a metre of its own and is fitted to the bars")
+
+
+def _note_rows(parts: list[PartReader], starts: dict[PartReader, list[float]]) -> np.ndarray:
+    counts = [len(part.notes) for part in parts]
+    values = chain.from_iterable(chain.from_iterable(part.notes for part in parts))
+    read = np.fromiter(values, float, 7 * sum(counts)).reshape(-1, 7)
     rows = np.empty((len(read), 8))
-    rows[:, (0, 1, 2, 3, 5, 7)] = read[:, 1:]
-    rows[:, 0] += starts[read[:, 0].astype(int)]
-    rows[:, 4], rows[:, 6] = part.index, DEFAULT_VELOCITY
+    rows[:, :4], rows[:, 5], rows[:, 7] = read[:, 1:5], read[:, 5], read[:, 6]
+    rows[:, 4], rows[:, 6] = np.arange(len(parts)).repeat(counts), DEFAULT_VELOCITY
+    bars = np.split(read[:, 0].astype(int), list(accumulate(counts[:-1])))
+    rows[:, 0] += np.concatenate([np.take(starts[p], b) for p, b in zip(parts, bars, strict=True)])
     return rows
 
 
 def _place_signs(
     parts: list[PartReader],
-    starts: dict[PartReader, np.ndarray],
+    starts: dict[PartReader, list[float]],
     leader: PartReader,
     builder: ScoreBuilder,
 ) -> None:
@@ -72,7 +103,7 @@ def _place_signs(
             Metre: builder.metres if part is leader else [],
             KeySignature: builder.keys if part is key_part else [],
         }
-        bar_lines = starts[part].tolist()
+        bar_lines = starts[part]
         for bar, sign in part.signs:
             kind = type(sign)
             lists[kind].append(kind._make((bar_lines[bar] + sign[0], *sign[1:])))
