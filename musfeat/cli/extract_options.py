@@ -12,6 +12,11 @@ reader = click.option(
     type=click.Choice(["musfeat", "music21"], case_sensitive=False),
     help="Read all scores through music21, to reproduce its figures.  [default: musfeat]",
 )
+kind = click.option(
+    "--kind",
+    type=click.Choice(["score", "audio", "lyrics"], case_sensitive=False),
+    help="Which files to take from a folder that mixes kinds.",
+)
 features = click.option(
     "--features",
     metavar="NAME,...",
@@ -31,11 +36,7 @@ extract_options = options.together(
         metavar="RULE",
         help="A corpus's own folds, by a rule as for --label, for evaluate --fold-column fold.",
     ),
-    click.option(
-        "--kind",
-        type=click.Choice(["score", "audio", "lyrics"], case_sensitive=False),
-        help="Which files to take from a folder that mixes kinds.",
-    ),
+    kind,
     click.option(
         "--rows",
         metavar="UNIT",

@@ -16,7 +16,9 @@ NOUNS: dict[Kind, str] = {"score": "score file", "audio": "recording", "lyrics":
 
 _SHEETS = (".csv", ".tsv")
 _MOSTLY_NOT_MUSIC = (*_SHEETS, ".md")
-_PAPERWORK = re.compile(r"(^|/)(read[ _-]?me|licen[cs]e|copying)[^/]*\.(txt|md)$", re.IGNORECASE)
+_PAPERWORK = re.compile(
+    r"(^|/)(read[ _-]?me|licen[cs]e|copying|attribution)[^/]*\.(txt|md)$", re.IGNORECASE
+)
 _STRAY_TEXTS_SHARE = 1 / 3
 
 
@@ -33,7 +35,7 @@ def choose_kind(sources: Sequence[Source], allowed: Sequence[Kind]) -> tuple[Kin
     kinds = [kind for kind in allowed if kind in found]
     if not kinds:
         wanted = " or ".join(f"{NOUNS[kind]}s" for kind in allowed)
-        remedy = "check the path, --features and --kind" if held else "a CSV needs a text column"
+        remedy = "check the path and the options" if held else "a CSV needs a text column"
         raise MusfeatError(f"{where} holds no {wanted}{held and f', but {held}'}; {remedy}")
     if len(kinds) > 1 and 0 < found["lyrics"] <= _STRAY_TEXTS_SHARE * found.total():
         kinds = [kind for kind in kinds if kind != "lyrics"]
@@ -41,7 +43,8 @@ def choose_kind(sources: Sequence[Source], allowed: Sequence[Kind]) -> tuple[Kin
         choices = " or ".join(f"--kind {kind}" for kind in kinds)
         raise MusfeatError(f"{where} mixes {held}; choose with {choices}")
     for kind in found.keys() - set(kinds):
-        log.info("left out %s; --kind %s takes them", counted(found[kind], NOUNS[kind]), kind)
+        remedy = f"; --kind {kind} takes them" if kind in allowed else ""
+        log.info("left out %s%s", counted(found[kind], NOUNS[kind]), remedy)
     return kinds[0], [
         replace(source, files=[f for f in _without_paperwork(source) if _kind(f) == kinds[0]])
         for source in sources

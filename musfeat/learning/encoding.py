@@ -108,7 +108,7 @@ def tf_idf(values: np.ndarray, places: Sequence[int], *, damped: bool = True) ->
     rarity = np.log((1 + len(values)) / (1 + pieces_with_term)) + 1
     return each(
         places,
-        partial(np.fmax, 0),
+        portable.zero_for_negative,
         *([np.log1p] if damped else []),
         portable.times(rarity.astype(np.float32)),
         normalize,
@@ -136,5 +136,6 @@ def scaled(columns: Sequence[Column], values: np.ndarray) -> Encoding:
 
 def for_cosines(columns: Sequence[Column], values: np.ndarray) -> Encoding:
     """Plain TF-IDF of all count columns together; without any, the scaled columns."""
-    places = [n for n, column in enumerate(columns) if "counts" in column.attributes]
+    # Stems would count the words a second time.
+    places = [n for n, c in enumerate(columns) if c.attributes.get("counts") not in (None, "stem")]
     return joined([tf_idf(values, places, damped=False)]) if places else scaled(columns, values)

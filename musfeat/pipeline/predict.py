@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from musfeat.errors import MusfeatError
 from musfeat.files import StrPath
+from musfeat.piece import Kind
 from musfeat.progress import Progress, silent
 from musfeat.tables.names import SUFFIXES, FileType
 from musfeat.tables.read import read_columns, read_table
@@ -23,7 +25,7 @@ class Prediction:
     id: str
     title: str
     status: str
-    """"ok", or why the piece could not be read; then it has no class and no probabilities."""
+    """"ok", or why the piece could not be judged; then it has no class and no probabilities."""
     predicted: str | None
     probabilities: dict[str, float]
     neighbour: str | None = None
@@ -36,6 +38,7 @@ def predict(
     sources: StrPath | Iterable[StrPath],
     *,
     learner: str | None = None,
+    kind: Kind | None = None,
     jobs: int | None = None,
     plugins: Iterable[StrPath] = (),
     corpora: StrPath | None = None,
@@ -46,6 +49,7 @@ def predict(
     Args:
         models: A folder from `train`, or "speech-music" for the model that ships with musfeat.
         learner: Which model to ask; by default the first that was trained, majority aside.
+        kind: Which files to take where a model of words finds both scores and texts.
     """
     given = [sources] if isinstance(sources, str | PathLike) else list(sources)
     if models == "speech-music" and not Path(models, "manifest.json").exists():
@@ -62,18 +66,16 @@ def predict(
     tables = [source for source in given if _is_table(source, names)]
     found = [Dataset.of(read_table(table), str(table)) for table in tables]
     if music := [source for source in given if source not in tables]:
-        from musfeat.pipeline.extract import extract
+        from musfeat.pipeline.transient import transient_table
 
         if not any("recipe" in column.attributes for column in read_columns(header)):
             raise MusfeatError(
                 f"{models} was not trained on a table from extract, so it cannot take "
                 f"{music[0]}; give a table with the columns of {header}"
             )
-        with TemporaryDirectory(prefix="musfeat-") as folder:
-            table = Path(folder, "new.parquet")
-            options = {"jobs": jobs, "plugins": tuple(plugins), "corpora": corpora}
-            extract(music, table, like=header, progress=progress, **options)
-            found.append(Dataset.of(read_table(table), str(music[0])))
+        options = {"kind": kind, "jobs": jobs, "plugins": tuple(plugins), "corpora": corpora}
+        table = transient_table(music, like=header, progress=progress, **options)
+        found.append(Dataset.of(table, str(music[0])))
     return [
         prediction
         for data in found
@@ -106,7 +108,9 @@ def _is_table(source: StrPath, feature_names: set[str]) -> bool:
 
 
 def _predictions(model: "Model", data: "Dataset") -> list[Prediction]:
-    failed = data.failed()
+    # A score without words is read, but gives a model of words nothing to go by.
+    blank = np.concatenate([np.isnan(block.values()).all(axis=1) for block in data.blocks()])
+    failed = data.failed() | blank
     readable = data[~failed]
     rows = iter(model.probabilities(readable).tolist())
     nearest = iter(model.nearest(readable) if model.neighbours else ())
@@ -115,7 +119,8 @@ def _predictions(model: "Model", data: "Dataset") -> list[Prediction]:
         data.ids(), data.titles(), data.meta("status"), failed, strict=True
     ):
         if unread:
-            predictions.append(Prediction(id_, title, status, None, {}))
+            reason = "all its features are missing" if status in ("ok", "") else status
+            predictions.append(Prediction(id_, title, reason, None, {}))
             continue
         given = dict(zip(model.classes, next(rows), strict=True))
         answer = max(given, key=given.__getitem__)

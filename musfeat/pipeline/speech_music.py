@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
@@ -10,10 +9,9 @@ import numpy as np
 from musfeat.errors import MusfeatError
 from musfeat.features.audio import bands, harmonicity, modulation, spectral
 from musfeat.files import StrPath, atomic_write
-from musfeat.pipeline.extract import extract
+from musfeat.pipeline.transient import transient_table
 from musfeat.progress import Progress
 from musfeat.recording import Recording
-from musfeat.tables.read import read_table
 
 CLASSES = ("music", "speech")
 SHIPPED = Path(__file__).with_suffix(".npz")
@@ -72,11 +70,8 @@ def classify(
 ) -> Iterator[tuple[tuple[str, str, str], dict[str, float]]]:
     """Each recording's id, title and status, with its probabilities if it could be measured."""
     model = SpeechMusicModel.load()
-    with TemporaryDirectory(prefix="musfeat-") as folder:
-        path = Path(folder, "new.parquet")
-        names = [feature.name for feature in FEATURES]
-        extract(sources, path, features=names, jobs=jobs, corpora=corpora, progress=progress)
-        table = read_table(path)
+    names = [feature.name for feature in FEATURES]
+    table = transient_table(sources, features=names, jobs=jobs, corpora=corpora, progress=progress)
     numeric = [column.name for column in table.columns if column.type != "string"]
     rows = table.numbers[:, [numeric.index(name) for f in FEATURES for name in f.columns]]
     about = zip(table.texts["id"], table.texts["title"], table.texts["status"], strict=True)

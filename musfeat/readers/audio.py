@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
@@ -20,9 +21,14 @@ if TYPE_CHECKING:
 MAX_HOURS = 24
 
 
+@cache
+def _has_extra() -> bool:
+    return all(find_spec(name) for name in ("av", "soundfile", "soxr"))
+
+
 def require_extra(error: type[MusfeatError] = MusfeatError) -> None:
     """Say how to install the audio libraries if they are missing."""
-    if not all(find_spec(name) for name in ("av", "soundfile", "soxr")):
+    if not _has_extra():
         raise error("recordings need the audio extra; run: pip install 'musfeat[audio]'")
 
 

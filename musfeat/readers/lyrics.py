@@ -13,7 +13,14 @@ _GIBBERISH = re.compile(r"[\x80-\x9f\xa1-\xff‚ƒˆ‰]")
 def read(document: Document) -> Piece:
     text = decode(document.data)
     check_plain_text(text)
-    return Piece(format="text", text=text.strip())
+    return Piece(format="text", text=with_words(text))
+
+
+def with_words(text: str) -> str:
+    """The text, stripped. One without words is no song, and must get no class."""
+    if not any(map(str.isalnum, text)):
+        raise ReadError("empty: no words")
+    return text.strip()
 
 
 def check_plain_text(text: str) -> None:

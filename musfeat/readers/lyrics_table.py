@@ -5,7 +5,7 @@ import json
 from musfeat.errors import MusfeatError, NotMusic, ReadError
 from musfeat.piece import Document, Piece
 from musfeat.readers.formats import Excerpt
-from musfeat.readers.lyrics import check_plain_text
+from musfeat.readers.lyrics import check_plain_text, with_words
 from musfeat.tables.sheet import NoSuchColumn, read_sheet
 
 TEXT_COLUMNS = ("lyrics", "lyric", "text")
@@ -33,4 +33,4 @@ def split(data: bytes) -> list[Excerpt]:
 def read(document: Document) -> Piece:
     """The song text in an excerpt from `split`."""
     text, fields = json.loads(document.data)
-    return Piece(format="csv", text=text, fields=fields)
+    return Piece(format="csv", text=with_words(text), fields=fields)

@@ -36,6 +36,17 @@ class Stream(NamedTuple):
     blocks: Iterator[np.ndarray]
 
 
+class _Forgiving:
+    """A damaged header can send libsndfile before the start, and its callbacks must not raise."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file, self.tell, self.read = file, file.tell, file.read
+
+    def seek(self, offset: int, whence: int) -> None:
+        with suppress(OSError, ValueError, OverflowError):
+            self._file.seek(offset, whence)
+
+
 class _ForwardFile(soundfile.SoundFile):
     def seekable(self) -> bool:
         """Or soundfile would seek after every read, which is slow and makes MP3 click."""
@@ -76,7 +87,7 @@ def _opened(file: BinaryIO) -> AbstractContextManager[Stream]:
     if stated == "whole":
         file.seek(0)
         with suppress(soundfile.LibsndfileError):
-            return _with_libsndfile(_ForwardFile(file))
+            return _with_libsndfile(_ForwardFile(_Forgiving(file)))
     return _with_av(file)
 
 

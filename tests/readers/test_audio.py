@@ -34,6 +34,31 @@ def test_every_format_gives_the_mean_of_its_channels_at_one_rate(suffix, rate, t
     assert second.std() == pytest.approx(0.4 / 2**0.5, rel=0.03)
 
 
+@pytest.mark.parametrize(
+    ("container", "codec", "rate"), [("adts", "aac", RATE), ("webm", "libopus", 48000)]
+)
+def test_downloads_in_other_containers(container, codec, rate):
+    recording = read(through_av(tone(440, 2, rate), container, codec, rate))
+    assert np.abs(np.fft.rfft(signal(recording)[RATE // 2 :][:RATE])).argmax() == 440
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_a_file_cut_within_its_header_fails_quietly(suffix, tmp_path):
+    (path := tmp_path / f"cut{suffix}").write_bytes(encoded(noise(), suffix)[:30])
+    with pytest.raises(ReadError, match="truncated"):
+        formats.read(Document(suffix, b"", path))
+
+
+def test_an_excerpt_has_its_own_samples_only_and_outlives_the_whole():
+    whole = read(encoded(noise(2), ".wav"))
+    expected, inner = signal(whole), whole.excerpt(0.5, 1.5).excerpt(0.5, 9)
+    del whole
+    assert np.array_equal(signal(inner), expected[RATE : RATE * 3 // 2])
+    assert not inner.samples.between(-9, 0).any()
+    assert not inner.samples.between(RATE // 2, RATE).any()
+
+
 def test_six_channels():
     assert read(encoded(np.outer(tone(440), np.ones(6)), ".wav")).encoder == "pcm_16 22050 Hz 6 ch"
 
@@ -114,7 +139,7 @@ def test_options_clean_the_recording():
 
 
 def test_without_the_extra_the_message_says_how_to_get_it(monkeypatch):
-    monkeypatch.setattr(audio, "find_spec", lambda name: None)
+    monkeypatch.setattr(audio, "_has_extra", lambda: False)
     with pytest.raises(MusfeatError, match=r"musfeat\[audio\]"):
         audio.require_extra()
     with pytest.raises(ReadError, match=r"musfeat\[audio\]"):

@@ -31,12 +31,12 @@ def test_an_old_code_page_is_not_read_as_gibberish(words, encoding):
 
 
 def test_each_row_of_a_sheet_is_a_piece_with_fields():
-    data = b'Songs\nTitle;Genre;Lyrics\nOne;folk;"la; la\nlo"\n\nTwo;;\n'
+    data = b'Songs\nTitle;Genre;Lyrics\nOne;folk;"la; la\nlo"\n\nTwo;;lu\n'
     excerpts = formats.split(".csv", data)
     pieces = [formats.read(Document(".csv", excerpt.data)) for excerpt in excerpts]
     assert [(piece.text, piece.fields) for piece in pieces] == [
         ("la; la\nlo", {"title": "One", "genre": "folk"}),
-        ("", {"title": "Two"}),
+        ("lu", {"title": "Two"}),
     ]
     assert [excerpt.line_shift for excerpt in excerpts] == [2, 5]
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from musfeat.cli import options
+from musfeat.cli import extract_options, options
 from musfeat.cli.progress import ShowProgress
 
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 @click.argument("models", type=click.Path())
 @options.sources
 @click.option("--learner", metavar="NAME", help="Which model to ask.  [default: the first trained]")
+@extract_options.kind
 @options.as_json
 @options.jobs
 @options.plugins

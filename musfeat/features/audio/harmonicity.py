@@ -1,8 +1,6 @@
 """How periodic a sound is, at what pitch, and how far its partials stand out."""
 
-from collections.abc import Iterator
 from functools import cache
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -35,7 +33,7 @@ def periodicity(recording: Recording) -> Periodicity:
     for block, power in frames.spectra():
         power += frames.floor(80)
         height, period = _first_period(power)
-        summary.add(block, np.column_stack([height, *_contrasts(power)]))
+        summary.add(block, np.column_stack([height, _contrasts(power)]))
         pitch = np.where(height > _PITCHED_ABOVE, 69 + 12 * np.log2(RATE / period / 440), np.nan)
         pitches.append(pitch[frames.sounding[block]])
     table = summary.table()[: len(_OVER_THE_CLIP)]
@@ -63,10 +61,16 @@ def _first_period(power: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.clip(peaks[chosen], 0, 1), chosen[1] + 1 + shift
 
 
-def _contrasts(power: np.ndarray) -> Iterator[np.ndarray]:
-    for low, high in pairwise([*LONG.frequencies.searchsorted(_OCTAVES), None]):
-        octave = power[:, low:high]
-        yield 10 * (np.log10(octave.mean(axis=1)) - np.log10(octave).mean(axis=1))
+@cache
+def _octave_means() -> np.ndarray:
+    octave = np.digitize(LONG.frequencies, _OCTAVES) - 1
+    within = octave[:, None] == np.arange(len(_OCTAVES))
+    return (within / within.sum(axis=0)).astype(np.float32)
+
+
+def _contrasts(power: np.ndarray) -> np.ndarray:
+    means = _octave_means()
+    return 10 * (np.log10(power @ means) - np.log(power) @ means / np.float32(np.log(10)))
 
 
 @feature(columns=_OVER_THE_CLIP)

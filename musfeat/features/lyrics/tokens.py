@@ -5,6 +5,7 @@ import unicodedata
 
 from musfeat.errors import Undefined
 from musfeat.piece import Piece, view
+from musfeat.score import Score
 
 _UNSPACED_SCRIPTS = (
     *("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "BOPOMOFO", "YI "),
@@ -13,6 +14,9 @@ _UNSPACED_SCRIPTS = (
 _APOSTROPHES = "'’‘ʼ`"
 _ALONE = "\x01"
 """Put before each character of a script that has no spaces between its words."""
+
+_VERSE_NUMBER = re.compile(r"^[ \t]*\(?\d{1,2}[.):](?!\d)", re.MULTILINE)
+_CLAUSE_END = re.compile(r"[,.;:!?。、،؟।]")
 
 # Once punctuation is gone, whatever is neither \w nor a space is a combining mark or an apostrophe.
 _WORD = re.compile(r"(?<=\x01)\w[^\w\s\x01']*|\w[^\s\x01']*(?:'\w[^\s\x01']*)*")
@@ -45,6 +49,10 @@ _CLEANING = _Cleaning()
 @view
 def _cleaned(piece: Piece) -> str:
     folded = unicodedata.normalize("NFKC", piece.text.replace("´", "'")).casefold()
+    folded = _VERSE_NUMBER.sub("", folded)
+    if isinstance(piece, Score):
+        # Under the notes a whole verse is one line.
+        folded = _CLAUSE_END.sub("\n", folded)
     # Turkish İ folds to i with a second dot.
     return unicodedata.normalize("NFC", folded.replace("i\u0307", "i")).translate(_CLEANING)
 

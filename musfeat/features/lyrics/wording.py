@@ -32,7 +32,7 @@ def number_of_words(piece: Piece) -> int:
 
 @feature
 def number_of_text_lines(piece: Piece) -> int:
-    """Lines that have words."""
+    """Lines that have words. In a score, a line ends at each comma, full stop and the like."""
     return len(lines(piece))
 
 

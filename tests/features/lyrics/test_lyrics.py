@@ -6,8 +6,10 @@ import pytest
 from musfeat.errors import Undefined
 from musfeat.features.declaration import Feature
 from musfeat.features.lyrics import wording
+from musfeat.features.lyrics.stem import stem
 from musfeat.features.lyrics.word import word
-from musfeat.piece import Piece
+from musfeat.piece import Document, Piece
+from musfeat.readers import formats
 
 MEASURES = [value for value in vars(wording).values() if isinstance(value, Feature)]
 
@@ -26,6 +28,7 @@ def text(words):
         ("ΛΟΓΟΣ λογος, Ой ОЙ İki", "λογοσ λογοσ ой ой iki"),
         ("नमस्ते दुनिया।", "नमस्ते दुनिया"),
         ("שָׁלוֹם, حُبّ،", "שָׁלוֹם حُبّ"),
+        ("1. Ten\n(2) in 1815.\n3.5", "ten in 1815 3 5"),
         ("사랑해 너를", "사랑해 너를"),
         ("茉莉花，花love ❤️", "茉 莉 花 花 love 茉莉 莉花"),
         ("さくら", "さ く ら さく くら"),
@@ -34,6 +37,17 @@ def text(words):
 )
 def test_words_in_any_script(written, expected):
     assert sorted(word(text(written)).elements()) == sorted(expected.split())
+
+
+def test_stems_bring_the_forms_of_longer_words_together():
+    assert stem(text("Mourn, ye mourners, and love")) == {"mour": 2, "love": 1}
+
+
+def test_a_sung_text_has_whole_words_and_a_line_a_clause():
+    abc = b"X:1\nL:1/4\nK:C\nCDEF|GA|\nw:1.~A-men, a-men. Se-lah\nw:2.~Glo-ry, glo-ry be now\n"
+    score = formats.read(Document(".abc", abc))
+    assert list(word(score)) == ["amen", "selah", "glory", "be", "now"]
+    assert wording.repeated_text_lines(score) == pytest.approx(1 / 5)
 
 
 def test_measures_of_a_known_text():
@@ -63,7 +77,7 @@ def test_the_moving_ratio_is_the_mean_over_all_runs(count):
     assert wording.moving_type_token_ratio(text(" ".join(words))) == pytest.approx(np.mean(ratios))
 
 
-@pytest.mark.parametrize("feature", [word, *MEASURES], ids=lambda feature: feature.name)
+@pytest.mark.parametrize("feature", [word, stem, *MEASURES], ids=lambda feature: feature.name)
 def test_a_text_without_words_has_no_values(feature):
     with pytest.raises(Undefined, match="no words"):
         feature(text(" ... \n"))
