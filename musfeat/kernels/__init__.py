@@ -1,0 +1,1 @@
+"""Learned features: small kernels under which music is a sparse sum."""

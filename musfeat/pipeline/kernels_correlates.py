@@ -1,0 +1,56 @@
+"""For each kernel, the hand-made feature that its use follows most closely across pieces."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from musfeat.features.family import Family, Measurer
+from musfeat.features.selection import Selection
+from musfeat.kernels.bank import Correlate
+from musfeat.kernels.coding import encode
+from musfeat.kernels.roll import Grid
+from musfeat.kernels.shapes import Kernels
+from musfeat.progress import Progress
+from musfeat.score import Score
+
+FEWEST_PIECES = 10
+MOST_PIECES = 200
+MOST_NOTES = 20_000
+"""A longer score is not kept for this."""
+
+_MOST_MISSING = 0.1
+
+
+def correlates(
+    kernels: Kernels, grid: Grid, scores: Sequence[Score], progress: Progress
+) -> list[Correlate]:
+    """Empty for a kernel that none of the scores uses, and for all if the scores are too few."""
+    if len(scores) < FEWEST_PIECES:
+        return [Correlate()] * len(kernels)
+    numeric = [f for f in Selection().features("score") if not (f.counts or f.discrete)]
+    family = Family("hand-made", tuple(numeric))
+    measure, hand_made, uses = Measurer([family]), [], []
+    for done, score in enumerate(scores, 1):
+        # A copy takes its cached views with it when it goes.
+        (record,) = measure([replace(score)]).values()
+        hand_made.append(record["values"])
+        roll = grid.roll(score.notes)
+        uses.append(np.bincount(encode(roll, kernels).kernel, minlength=len(kernels)) / len(roll))
+        progress("comparisons", done, len(scores))
+    values = np.array(hand_made)
+    known = np.flatnonzero(np.isnan(values).mean(axis=0) <= _MOST_MISSING)
+    rho = _unit_ranks(np.array(uses)).T @ _unit_ranks(values[:, known])
+    return [
+        Correlate(family.columns[known[best]], round(row[best], 2)) if row[best] else Correlate()
+        for row, best in zip(rho, abs(rho).round(6).argmax(axis=1), strict=True)
+    ]
+
+
+def _unit_ranks(values: np.ndarray) -> np.ndarray:
+    """Centred and of length 1 in each column. A missing value gets the middle rank."""
+    from scipy.stats import rankdata
+
+    ranks = rankdata(values, axis=0, nan_policy="omit")
+    ranks = np.nan_to_num(ranks - np.nanmean(ranks, axis=0))
+    return ranks / np.maximum(np.linalg.norm(ranks, axis=0), 1e-9)
