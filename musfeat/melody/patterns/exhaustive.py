@@ -8,21 +8,22 @@ from musfeat.errors import MusfeatError
 from musfeat.melody.patterns.groups import Group, group_of
 from musfeat.melody.patterns.repertoire import Repertoire
 from musfeat.melody.patterns.search import Search
-from musfeat.melody.patterns.windows import exact_repeats, near_repeats, sweep_is_quick
+from musfeat.melody.patterns.windows import exact_repeats, near_repeats, sweep_seconds
 
 MOST_OCCURRENCES = 500_000
 
-_MOST_PLACES_SEARCHED = 2e10
-"""Each passage is looked for in all the lines."""
+_MOST_SECONDS = 30
+"""For each of the two stages; by an estimate, so that a refusal comes at once."""
 
 
-def all_groups(repertoire: Repertoire, search: Search, fewest_pieces: int) -> list[Group]:
+def all_groups(repertoire: Repertoire, search: Search) -> list[Group]:
     """Those that cover most notes first. None is part of another with as many occurrences."""
     symbols, distance = repertoire.symbols, search.max_distance or 0
+    fewest_pieces = search.fewest_pieces(repertoire.piece_count)
     support = max(search.min_support, fewest_pieces)
     if not distance:
         repeats = exact_repeats(symbols, search.lengths, support)
-    elif sweep_is_quick(symbols, search.lengths, distance):
+    elif sweep_seconds(symbols, search.lengths, distance) < _MOST_SECONDS:
         repeats = near_repeats(symbols, search.lengths, support, distance)
     else:
         raise MusfeatError(
@@ -30,8 +31,8 @@ def all_groups(repertoire: Repertoire, search: Search, fewest_pieces: int) -> li
             "leave out either, or search fewer pieces at a time, as --each does"
         )
     occurrences = int(repeats.support.sum())
-    searched = len(repeats.start) * len(symbols) * (20 if distance else 1)
-    if occurrences > MOST_OCCURRENCES or searched > _MOST_PLACES_SEARCHED:
+    seconds = symbols.search_seconds(repeats.stop - repeats.start, repeats.support, distance > 0)
+    if occurrences > MOST_OCCURRENCES or seconds.sum() > _MOST_SECONDS:
         raise MusfeatError(
             f"--all would go through {len(repeats.start):,} patterns with {occurrences:,} "
             f"occurrences; raise --min-length or --min-support, "
@@ -40,11 +41,11 @@ def all_groups(repertoire: Repertoire, search: Search, fewest_pieces: int) -> li
     figures: dict[str, tuple[int, int]] = {}
     for start, stop in zip(repeats.start.tolist(), repeats.stop.tolist(), strict=True):
         figures.setdefault(symbols.text[start:stop], (start, stop))
-    groups = (group_of(symbols, *span, distance, search.lengths) for span in figures.values())
+    groups = (group_of(symbols, *span, distance, search) for span in figures.values())
     supported = [
         group
         for group in groups
-        if len(group.members) >= support and repertoire.pieces_with(group.members) >= fewest_pieces
+        if len(group.members) >= support and repertoire.pieces_with(group) >= fewest_pieces
     ]
     return _outermost(sorted(supported, key=lambda g: (-_covered(g), g.model)))
 

@@ -69,7 +69,7 @@ class Findings:
 
     def dictionary(self, learned_from: list[str]) -> Dictionary:
         entries = [
-            Entry(each.label, p.model.written, self.labels(p), p.distance, p.pieces)
+            Entry(each.label, p.model.written, self.labels(p), p.radius, p.pieces)
             for each in self.sets
             for p in each.patterns
         ]

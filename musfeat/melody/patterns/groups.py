@@ -1,11 +1,12 @@
 """From a passage to its group: occurrences that are all within a distance of each other."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple
 
-from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
+from musfeat.melody.patterns.search import Search
 from musfeat.melody.patterns.sequence import Match, Symbols
 
 
@@ -18,22 +19,25 @@ class Group(NamedTuple):
     """The largest between any two members."""
 
 
-def group_of(symbols: Symbols, start: int, stop: int, distance: int, lengths: range) -> Group:
+def group_of(symbols: Symbols, start: int, stop: int, radius: int, search: Search) -> Group:
     """The nearest matches join first, each if it is close enough to all that have joined."""
     model, figure = Match(start, stop, 0), symbols.text[start:stop]
-    joined, refused = {figure}, set()
+    most = search.max_distance or 2 * radius
+    joined = {figure}
+    refused: set[str] = set()
     widest = 0
 
     def admits(match: Match) -> bool:
         nonlocal widest
         variant = symbols.text[match.start : match.stop]
         if variant not in joined and variant not in refused:
-            edits = process.cdist([variant], list(joined), scorer=Levenshtein.distance).max()
-            (joined if edits <= distance else refused).add(variant)
-            widest = max(widest, int(edits) if edits <= distance else 0)
+            edits = max(map(partial(Levenshtein.distance, variant, score_cutoff=most), joined))
+            (joined if edits <= most else refused).add(variant)
+            widest = max(widest, edits if edits <= most else 0)
         return variant in joined
 
-    members = apart([model, *symbols.matches(figure, distance, lengths)], len(symbols), admits)
+    matches = symbols.matches(figure, radius, search.lengths)
+    members = apart([model, *matches], len(symbols), admits)
     return Group(model, members, widest)
 
 

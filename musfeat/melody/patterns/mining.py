@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from musfeat.melody.lines import Line
 from musfeat.melody.note_names import note_name
 from musfeat.melody.patterns.exhaustive import all_groups
 from musfeat.melody.patterns.groups import Group
-from musfeat.melody.patterns.ranking import Ranking
+from musfeat.melody.patterns.ranking import best_groups
 from musfeat.melody.patterns.repertoire import Repertoire, Voices
 from musfeat.melody.patterns.search import Search
 from musfeat.melody.patterns.sequence import Match
@@ -78,6 +77,11 @@ class Pattern:
     """The largest edit distance between two occurrences."""
 
     @property
+    def radius(self) -> int:
+        """The largest edit distance from the model."""
+        return max(occurrence.distance for occurrence in self.occurrences)
+
+    @property
     def pieces(self) -> int:
         return len({occurrence.piece for occurrence in self.occurrences})
 
@@ -93,11 +97,9 @@ def mine(
     if not any(pieces):
         return []
     repertoire = Repertoire(pieces, search.view.relative)
-    fewest_pieces = search.min_pieces or min(2, len(pieces))
-    if exhaustive:
-        groups = all_groups(repertoire, search, fewest_pieces)[:top]
-    else:
-        groups = [g for g, _ in islice(Ranking(repertoire, search, fewest_pieces).best(), top or 8)]
+    groups = (
+        all_groups(repertoire, search)[:top] if exhaustive else best_groups(repertoire, search, top)
+    )
     return [_pattern(group, repertoire, ids) for group in groups]
 
 

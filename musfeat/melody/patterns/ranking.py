@@ -1,71 +1,94 @@
-"""The few patterns that explain most: each in turn saves the most bits on what is left."""
+"""The few patterns that explain most: each in turn is the one worth most on what is left."""
 
 import heapq
 from collections.abc import Iterator
-from math import log2
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
-from musfeat.melody.patterns.groups import Group, group_of
+from musfeat.melody.patterns.candidates import Candidates, Span
+from musfeat.melody.patterns.groups import Group
 from musfeat.melody.patterns.repertoire import Repertoire
-from musfeat.melody.patterns.salience import boundaries, information
 from musfeat.melody.patterns.search import Search
-from musfeat.melody.patterns.windows import exact_repeats
+from musfeat.melody.patterns.windows import exact_repeats, near_repeats, sweep_seconds
+from musfeat.melody.patterns.worth import Worth
 
-EDIT = 8.0
-POINTER = 8.0
-EDGE = 1.0
-HOPE = 2.0
+_SHARED_LISTED = 20
+_FEWEST_LISTED = 4
+_MOST_LISTED = 10
+
+_HOPE = 2.0
+"""How many times its worth a passage may gain when its ends are moved."""
+
+_SHORTEST_SEED = 4
+_SECONDS_FOR_SEEDS = 3
+"""By an estimate, so that results do not depend on the machine."""
 
 
-class Ranking:
-    def __init__(self, repertoire: Repertoire, search: Search, pieces: int) -> None:
-        self._repertoire, self._search, self._pieces = repertoire, search, pieces
-        self._symbols = repertoire.symbols
-        self._bits = information(self._symbols)
-        self._all = self._left = np.append(0, self._bits.cumsum())
-        self._starting, self._stopping = boundaries(repertoire)
-        self._groups: dict[tuple[int, int], Group] = {}
+class _Chosen(NamedTuple):
+    group: Group
+    worth: float
+    share: float
+    """Its worth against what was unexplained before it."""
 
-    def best(self) -> Iterator[tuple[Group, float]]:
-        seeds = exact_repeats(self._symbols, self._search.lengths, 2)
-        hopes = (seeds.support - 1) * (self._all[seeds.stop] - self._all[seeds.start])
-        queue = [
-            (-HOPE * hopes[n], int(seeds.start[n]), int(seeds.stop[n]))
-            for n in (-hopes).argsort(kind="stable")[:300]
-        ]
-        while queue:
-            _, start, stop = heapq.heappop(queue)
-            worth = self._worth(start, stop)
-            if worth <= 0:
-                continue
-            if queue and worth < -queue[0][0]:
-                heapq.heappush(queue, (-worth, start, stop))
-                continue
-            group = self._group(start, stop)
-            for member in group.members[1:]:
-                self._bits[member.start : member.stop] = 0
-            self._left = np.append(0, self._bits.cumsum())
-            yield group, worth
 
-    def _group(self, start: int, stop: int) -> Group:
-        if (start, stop) not in self._groups:
-            distance = self._search.max_distance
-            if distance is None:
-                spare = self._all[stop] - self._all[start] - 2 * log2(len(self._symbols))
-                distance = max(0, min(int(spare / EDIT), (stop - start) // 4))
-            self._groups[start, stop] = group_of(
-                self._symbols, start, stop, distance, self._search.lengths
-            )
-        return self._groups[start, stop]
+def best_groups(repertoire: Repertoire, search: Search, top: int | None) -> list[Group]:
+    """Without `top`, a piece's list ends where the patterns no longer stand out."""
+    shared = search.fewest_pieces(repertoire.piece_count) > 1
+    most = top or (_SHARED_LISTED if shared else _MOST_LISTED)
+    listed: list[_Chosen] = []
+    for chosen in islice(_in_turn(repertoire, search, shared, most), most):
+        if not (top or shared or _stands_out(chosen, listed)):
+            break
+        listed.append(chosen)
+    return [chosen.group for chosen in listed]
 
-    def _worth(self, start: int, stop: int) -> float:
-        members = self._group(start, stop).members
-        if len(members) < self._search.min_support:
-            return 0
-        if self._repertoire.pieces_with(members) < self._pieces:
-            return 0
-        starts, stops, edits = np.array(members).T
-        saved = (self._left[stops] - self._left[starts] - EDIT * edits - POINTER).clip(0)
-        edges = 1 + EDGE * (self._starting[starts].mean() + self._stopping[stops].mean())
-        return float((saved.sum() - saved.max()) * edges)
+
+def _stands_out(chosen: _Chosen, listed: list[_Chosen]) -> bool:
+    """Past the first few, a pattern must explain much of the rest, or be about as good as they."""
+    if len(listed) < _FEWEST_LISTED:
+        return True
+    return chosen.share >= 0.2 or chosen.worth >= 0.75 * listed[_FEWEST_LISTED - 1].worth
+
+
+def _in_turn(repertoire: Repertoire, search: Search, shared: bool, most: int) -> Iterator[_Chosen]:
+    worth = Worth(repertoire, shared)
+    candidates = Candidates(repertoire, search, worth)
+    seeds = _seeds(repertoire, search, worth, shared, most)
+    queue = [(-_HOPE * candidates.worth(span), span, False) for span in seeds]
+    heapq.heapify(queue)
+    # Worth mostly falls as patterns are chosen, so only the head of the queue needs another look.
+    while queue:
+        promised, span, settled = heapq.heappop(queue)
+        if not (own := candidates.worth(span)):
+            continue
+        if (hope := own if settled else _HOPE * own) < -promised:
+            heapq.heappush(queue, (-hope, span, settled))
+        elif not settled:
+            span = candidates.settle(span)
+            heapq.heappush(queue, (-candidates.worth(span), span, True))
+        else:
+            share = own / worth.unexplained
+            yield _Chosen(candidates.choose(span), own, share)
+
+
+def _seeds(
+    repertoire: Repertoire, search: Search, worth: Worth, shared: bool, most: int
+) -> list[Span]:
+    """The most promising exact repeats, and near ones where those are quickly found."""
+    symbols, lengths, distance = repertoire.symbols, search.lengths, search.max_distance
+    # With edits, the occurrences may have only a short stretch in common.
+    shortest = lengths.start if distance == 0 else min(lengths.start, _SHORTEST_SEED)
+    support = search.min_support if distance == 0 and not shared else 2
+    pieces = repertoire.piece if shared else None
+    found = [exact_repeats(symbols, range(shortest, lengths.stop), support, pieces)]
+    if distance and sweep_seconds(symbols, lengths, distance) < _SECONDS_FOR_SEEDS:
+        found.append(near_repeats(symbols, lengths, search.min_support, distance))
+    repeats = np.concatenate(found, axis=1)
+    start, stop, supports = repeats[:, (-worth.estimate(*repeats)).argsort(kind="stable")]
+    lacking = np.maximum(lengths.start - (stop - start), 0)
+    seconds = symbols.search_seconds(stop - start + lacking, supports, distance != 0).cumsum()
+    kept = slice(seconds.searchsorted(_SECONDS_FOR_SEEDS * max(1, most / _SHARED_LISTED)) + 1)
+    spans = np.column_stack((start - lacking, stop, start, stop + lacking))[kept].reshape(-1, 2)
+    return list(dict.fromkeys(map(tuple, spans.tolist())))

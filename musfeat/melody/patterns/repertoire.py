@@ -1,12 +1,13 @@
 """The lines of some pieces under one viewpoint, and the way back from symbols to notes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from musfeat.melody.lines import Line, chosen_lines
-from musfeat.melody.patterns.sequence import Match, Symbols
+from musfeat.melody.patterns.groups import Group
+from musfeat.melody.patterns.sequence import BREAK, Match, Symbols
 from musfeat.melody.viewpoints import Viewpoint
 from musfeat.score import Score
 
@@ -37,8 +38,20 @@ class Repertoire:
         """For each place but the last, which is a break, the number of its piece."""
         return self._piece_of_line[self.symbols.line[:-1]]
 
-    def pieces_with(self, matches: Sequence[Match]) -> int:
-        return len(set(self.piece[[match.start for match in matches]].tolist()))
+    @cached_property
+    def onset(self) -> np.ndarray:
+        return self.by_place(lambda line: line.onset)
+
+    def by_place(self, of_notes: Callable[[Line], np.ndarray]) -> np.ndarray:
+        """Values of notes, at the places of their symbols."""
+        values = np.zeros(len(self.symbols))
+        values[self.symbols.codes != BREAK] = np.concatenate(
+            [of_notes(line)[self.relative :] for line in self.lines]
+        )
+        return values
+
+    def pieces_with(self, group: Group) -> int:
+        return len(set(self.piece[[match.start for match in group.members]].tolist()))
 
     def span(self, match: Match) -> tuple[int, slice]:
         """The number of its line, and its notes there."""

@@ -1,20 +1,40 @@
-"""What makes a passage stand out: how unexpected its notes are, and where phrases part."""
+"""What makes notes stand out: how unexpected they are, and where a line parts into phrases."""
 
 import numpy as np
 
-from musfeat.melody.lines import Line
+from musfeat.melody.lines import Line, top_line
 from musfeat.melody.patterns.repertoire import Repertoire
 from musfeat.melody.patterns.sequence import BREAK, Symbols
 
 _NEIGHBOURS = 4
+"""A note is long or short beside so many on either side."""
+
+_FIGURATION = 0.3
+_UNDER_THE_TOP = 0.6
+_LONG_NOTE = 0.7
+_REST = 0.6
 
 
 def information(symbols: Symbols) -> np.ndarray:
-    """For each place, the bits that its symbol takes, by how rare it is."""
-    counts = np.bincount(symbols.codes)
-    bits = np.log2(len(symbols) / counts)
-    bits[BREAK] = 0
-    return bits[symbols.codes]
+    """For each place, the bits of its symbol: more if it is rare, fewer in a scale or a trill."""
+    codes = symbols.codes
+    bits = np.log2(len(codes) / np.bincount(codes)).clip(1)[codes]
+    bits[codes == BREAK] = 0
+    bits[2:][codes[2:] == codes[:-2]] *= _FIGURATION
+    return bits
+
+
+def pace(repertoire: Repertoire) -> np.ndarray:
+    """For each place, a weight near 1: a slow figure is heard more than a run of as many notes."""
+    wait = repertoire.by_place(lambda line: np.roll(line.duration, repertoire.relative))
+    return (wait / np.median(wait[wait > 0])).clip(0.25, 4) ** 0.25
+
+
+def prominence(repertoire: Repertoire) -> np.ndarray:
+    """For each place, 1 if its note is in the top line, and less if it is under that."""
+    return repertoire.by_place(
+        lambda line: np.where(np.isin(line.notes, top_line(line.score).notes), 1, _UNDER_THE_TOP)
+    )
 
 
 def boundaries(repertoire: Repertoire) -> tuple[np.ndarray, np.ndarray]:
@@ -31,9 +51,14 @@ def boundaries(repertoire: Repertoire) -> tuple[np.ndarray, np.ndarray]:
 def _gaps(line: Line) -> np.ndarray:
     """How clearly the line parts before each note and after the last: by a rest or a long note."""
     wait = np.maximum(line.duration, 1e-3)
-    silent = 1 - line.score.notes.duration[line.notes] / wait
-    around = np.pad(np.log2(wait), _NEIGHBOURS, "reflect")
-    usual = np.convolve(around, np.ones(2 * _NEIGHBOURS + 1), "valid") - np.log2(wait)
-    long = (np.log2(wait) - usual / (2 * _NEIGHBOURS)).clip(0, 2) / 2
-    rest = (silent - np.median(silent)) > 0.2
-    return np.concatenate(([1], np.minimum(0.7 * long + 0.6 * rest, 1)[:-1], [1]))
+    length, kernel = np.log2(wait), np.ones(2 * _NEIGHBOURS + 1)
+    kernel[_NEIGHBOURS] = 0
+    around, counts = (
+        np.convolve(values, kernel)[_NEIGHBOURS:-_NEIGHBOURS]
+        for values in (length, np.ones(len(line)))
+    )
+    long = (length - around / counts).clip(0, 2) / 2
+    # MIDI files shorten every note a little.
+    rest = line.score.notes.duration[line.notes] < 0.76 * wait
+    rest &= np.count_nonzero(rest) < len(line) / 2
+    return np.concatenate(([1], np.minimum(_LONG_NOTE * long + _REST * rest, 1)[:-1], [1]))

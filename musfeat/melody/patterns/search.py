@@ -50,6 +50,9 @@ class Search:
                 f"--min-length to {2 * distance + self.view.relative}"
             )
 
+    def fewest_pieces(self, searched: int) -> int:
+        return self.min_pieces or min(2, searched)
+
     @cached_property
     def view(self) -> viewpoints.Viewpoint:
         return viewpoints.viewpoint(self.viewpoint)

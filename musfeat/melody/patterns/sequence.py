@@ -29,6 +29,7 @@ class Symbols:
         self.codes = np.insert(codes + 1, np.append(0, lengths.cumsum()), BREAK)
         self.text = self.codes.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
         self.line_starts = (lengths + 1).cumsum() - lengths
+        self.line_stops = self.line_starts + lengths
         self.line = np.cumsum(self.codes == BREAK, dtype=np.int32) - 1
         """For each place, its line; a break counts with the line after it."""
         self._places: dict[str, int] = {}
@@ -36,6 +37,14 @@ class Symbols:
 
     def __len__(self) -> int:
         return len(self.codes)
+
+    def in_one_line(self, start: int, stop: int) -> bool:
+        return start > 0 and stop < len(self) and self.text.find(chr(BREAK), start, stop) < 0
+
+    def search_seconds(self, size: np.ndarray, matches: np.ndarray, edits: bool) -> np.ndarray:
+        """About how long it takes to find and group the matches of figures of these sizes."""
+        scan = (size + 20) * (len(self) + 3000) * 6e-10 if edits else len(self) * 1e-9
+        return scan + 1e-4 + matches * (3e-6 + size * 2e-9)
 
     def spell(self, symbols: np.ndarray) -> str:
         """Symbols from elsewhere, in the letters of `text`."""
@@ -59,12 +68,13 @@ class Symbols:
         close = np.flatnonzero(ending[1:-1] <= distance) + 1
         ends = close[ending[close] <= np.minimum(ending[close - 1], ending[close + 1])]
         firsts = self.line_starts[self.line[ends]]
+        slacks = sorted(range(-distance, distance + 1), key=abs)
         found = []
         for stop, first, least in zip(
             (ends + 1).tolist(), firsts.tolist(), ending[ends].tolist(), strict=True
         ):
             best = Match(0, 0, distance + 1)
-            for slack in sorted(range(-distance, distance + 1), key=abs) if least else (0,):
+            for slack in slacks if least else (0,):
                 start = stop - size - slack
                 if first <= start < stop and (lengths is None or stop - start in lengths):
                     edits = Levenshtein.distance(

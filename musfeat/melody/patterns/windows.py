@@ -1,12 +1,15 @@
 """Passages that recur, found by joining windows that recur for as long as their support holds."""
 
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from musfeat.errors import MusfeatError
 from musfeat.melody.patterns.sequence import BREAK, Symbols
+
+_MOST_WINDOWS = 100_000_000
 
 
 class Repeats(NamedTuple):
@@ -18,17 +21,26 @@ class Repeats(NamedTuple):
     """At least the number of its occurrences, since some may overlap."""
 
 
-def exact_repeats(symbols: Symbols, lengths: range, support: int) -> Repeats:
+def exact_repeats(
+    symbols: Symbols, lengths: range, support: int, pieces: np.ndarray | None = None
+) -> Repeats:
     """The passages that would lose an occurrence, or overlap one, if they were any longer.
 
-    Equal windows are a group. Each round splits the groups by their next symbol.
+    Equal windows are a group. Each round splits the groups by their next symbol. Given the piece
+    of each place, support is counted in pieces.
     """
     codes = symbols.codes
     starts = np.flatnonzero(codes != BREAK)
     group = np.zeros(len(starts), np.int64)
     bounded = lengths.stop <= len(symbols)
     found = [np.empty((3, 0), np.int64)]
+    windows = 0
     for length in range(1, lengths.stop):
+        if (windows := windows + len(starts)) > _MOST_WINDOWS + 20 * len(symbols):
+            raise MusfeatError(
+                "under this viewpoint the same figure repeats for thousands of notes; link it "
+                f"with another --viewpoint, or give a --max-length below {length // 2}"
+            )
         key = group * (len(symbols.alphabet) + 1) + codes[starts + length - 1]
         order = key.argsort(kind="stable")
         starts, key = starts[order], key[order]
@@ -37,7 +49,10 @@ def exact_repeats(symbols: Symbols, lengths: range, support: int) -> Repeats:
         new = np.append(True, key[1:] != key[:-1])
         heads, group = np.flatnonzero(new), new.cumsum() - 1
         sizes, first = np.bincount(group), starts[heads]
-        alive = (sizes >= support) & (starts[heads + sizes - 1] - first >= (support - 1) * length)
+        alive = starts[heads + sizes - 1] - first >= (support - 1) * length
+        if pieces is not None:
+            sizes = np.bincount(group[new | (np.diff(pieces[starts], prepend=-1) != 0)])
+        alive &= sizes >= support
         begins_here = _differ(codes[starts - 1], heads)
         if not bounded:
             # What always follows one symbol is part of a repeat that starts earlier.
@@ -66,10 +81,10 @@ class _Window(NamedTuple):
     """How many matches it has besides itself."""
 
 
-def sweep_is_quick(symbols: Symbols, lengths: range, distance: int, seconds: float = 20) -> bool:
-    """Whether `near_repeats` takes about so long at most. Its time grows with the notes squared."""
+def sweep_seconds(symbols: Symbols, lengths: range, distance: int) -> float:
+    """About how long `near_repeats` takes, which grows with the square of the number of notes."""
     steps = len(symbols) * (lengths.start + 2 * distance + 4) * (distance + 2)
-    return steps * (len(symbols) + 2000) < seconds * 4e9
+    return steps * (len(symbols) + 2000) / 4e9
 
 
 def near_repeats(symbols: Symbols, lengths: range, support: int, distance: int) -> Repeats:
@@ -107,7 +122,7 @@ def _sweep(
 
 def _step(ends: tuple[int, ...], equal: int, inside: int) -> tuple[int, ...]:
     grown = [ends[0] << 1 & equal]
-    for closer, own in zip(ends, ends[1:], strict=False):
+    for closer, own in pairwise(ends):
         grown.append(own << 1 & equal | closer | (closer | grown[-1]) << 1 & inside)
     return tuple(grown)
 

@@ -1,0 +1,119 @@
+"""Passages as candidates for patterns: their groups, their worth, and the best ends for them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from musfeat.melody.patterns.groups import Group, group_of
+from musfeat.melody.patterns.repertoire import Repertoire
+from musfeat.melody.patterns.search import Search
+from musfeat.melody.patterns.worth import Worth
+
+Span = tuple[int, int]
+
+_MOST_MOVES = 12
+_SHORTEST_REACH = 16
+_MOST_CELLS = 300_000
+"""Of the table in which the moves of one group are weighed."""
+
+
+class Candidates:
+    """It remembers each search, and each worth until the next pattern is chosen."""
+
+    def __init__(self, repertoire: Repertoire, search: Search, worth: Worth) -> None:
+        self._repertoire, self._search, self._worth = repertoire, search, worth
+        self._symbols = repertoire.symbols
+        self._fewest_pieces = search.fewest_pieces(repertoire.piece_count)
+        self._groups: dict[Span, Group] = {}
+        self._members: dict[Span, np.ndarray | None] = {}
+        self._worths: dict[Span, float] = {}
+        self._moves: dict[Span, Span] = {}
+
+    def worth(self, span: Span) -> float:
+        """Zero if it does not meet the limits of the search."""
+        if span not in self._worths:
+            if span not in self._members:
+                self._members[span] = self._look_for(*span)
+            members = self._members[span]
+            self._worths[span] = 0 if members is None else float(self._worth(*members)[0])
+        return self._worths[span]
+
+    def settle(self, span: Span) -> Span:
+        """Move the ends of a passage that has some worth for as long as it gains."""
+        for _ in range(_MOST_MOVES):
+            if span not in self._moves:
+                moves = (span, *self._moves_in_step(span), *self._leaps(span))
+                self._moves[span] = max(moves, key=self.worth)
+            span = self._moves[span]
+        return span
+
+    def choose(self, span: Span) -> Group:
+        self._worth.explain(self._groups[span])
+        self._worths.clear()
+        self._moves.clear()
+        return self._groups[span]
+
+    def _look_for(self, start: int, stop: int) -> np.ndarray | None:
+        """The starts, stops and edits of its group's members, each as a column."""
+        search = self._search
+        if stop - start not in search.lengths or not self._symbols.in_one_line(start, stop):
+            return None
+        radius = int(self._tolerance(start, stop))
+        group = group_of(self._symbols, start, stop, radius, search)
+        if len(group.members) < search.min_support:
+            return None
+        if self._fewest_pieces > 1 and self._repertoire.pieces_with(group) < self._fewest_pieces:
+            return None
+        self._groups[start, stop] = group
+        return np.array(group.members).T[:, :, None]
+
+    def _tolerance(self, start: np.ndarray | int, stop: np.ndarray | int) -> np.ndarray | int:
+        distance = self._search.max_distance
+        return self._worth.tolerance(start, stop) if distance is None else distance
+
+    def _moves_in_step(self, span: Span) -> Iterator[Span]:
+        """The best move of its start, of its end, and of both.
+
+        Supposing that the occurrences go on note for note, all are weighed without a search.
+        """
+        group, symbols, lengths = self._groups[span], self._symbols, self._search.lengths
+        starts, stops, edits = np.array(group.members).T[:, :, None]
+        own, size = group.members.index(group.model), span[1] - span[0]
+        reach = min(max(size, _SHORTEST_REACH), max(_MOST_CELLS // (6 * len(starts)), 2))
+        shifts = np.arange(-reach, reach + 1)
+
+        def mismatches(ends: np.ndarray) -> np.ndarray:
+            """From each end up to each shift; negative before it."""
+            near = symbols.codes.take(ends + shifts - 1, mode="clip")
+            counts = (near != near[own]).cumsum(axis=1)
+            return counts - counts[:, reach, None]
+
+        at_start, at_stop, still = mismatches(starts), mismatches(stops), np.zeros_like(shifts)
+        edits = np.maximum(edits + np.hstack((-at_start, at_stop, at_stop - at_start)), 0.0)
+        line = symbols.line[starts]
+        starts = starts + np.concatenate((shifts, still, shifts))
+        stops = stops + np.concatenate((still, shifts, shifts))
+        fits = (starts >= symbols.line_starts[line]) & (stops <= symbols.line_stops[line])
+        starts, stops = starts % len(symbols), stops % len(symbols)
+        fits &= edits <= self._tolerance(starts[own], stops[own])
+        fits[1:] &= starts[1:] >= stops[:-1]
+        edits[~fits] = np.inf
+        sizes = stops[own] - starts[own]
+        allowed = fits[own] & (sizes >= lengths.start) & (sizes < lengths.stop)
+        allowed &= fits.sum(axis=0) >= self._search.min_support
+        worths = self._worth(starts, stops, edits) * allowed
+        for move in worths.reshape(3, -1).argmax(axis=1) + len(shifts) * np.arange(3):
+            if worths[move] > self.worth(span):
+                yield int(starts[own, move]), int(stops[own, move])
+
+    def _leaps(self, span: Span) -> Iterator[Span]:
+        """Moves that need a search: past an added or missing note, or to another model."""
+        if self._search.max_distance == 0:
+            return
+        (start, stop), group = span, self._groups[span]
+        leap = max(4, (stop - start) // 4)
+        yield from ((start - leap, stop), (start, stop + leap))
+        for following in group.members[group.members.index(group.model) + 1 :][:1]:
+            if following.start - stop < stop - start:
+                yield start, following.start - self._repertoire.relative
+        yield from [(member.start, member.stop) for member in group.members if member.distance][:2]

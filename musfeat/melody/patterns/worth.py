@@ -1,0 +1,121 @@
+"""What a pattern is worth: the bits that it saves, weighted by how whole its occurrences are."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from musfeat.melody.patterns.groups import Group
+from musfeat.melody.patterns.repertoire import Repertoire
+from musfeat.melody.patterns.salience import boundaries, information, pace, prominence
+
+# In bits: what it costs to describe an edit, and to say that the pattern occurs.
+_EDIT = 8
+_MENTION = 6
+
+# Logarithms of the factors by which an occurrence gains.
+_CLEAR_START = 0.8
+_CLEAR_END = 0.5
+_REPEATED_AT_ONCE = 0.6
+_OPENS_THE_PIECE = 0.5
+
+_SHORTEST_SECTION = 24
+"""A shorter passage that is repeated at once may be mere figuration, and gains less."""
+
+_MOST_EDITS = 40
+
+_ACCOMPANIMENT = 0.2
+"""What is left unexplained of the other voices while one repeats itself."""
+
+
+class Worth:
+    """It keeps account of what the patterns chosen so far leave unexplained.
+
+    With `shared`, a pattern is worth as much as it is common: it counts once a piece.
+    """
+
+    def __init__(self, repertoire: Repertoire, shared: bool) -> None:
+        self._repertoire, self._shared = repertoire, shared
+        self._polyphonic = repertoire.piece_count == 1 and len(repertoire.lines) > 1
+        bits = information(repertoire.symbols)
+        self._bits_before = _running(bits)
+        self._by_chance = 2 * np.log2(len(bits))
+        self._unexplained = bits * pace(repertoire)
+        if self._polyphonic:
+            self._unexplained *= prominence(repertoire)
+        self._unexplained_before = _running(self._unexplained)
+        self._starting, self._stopping = boundaries(repertoire)
+        entries = np.array([line.onset[0] for line in repertoire.lines])
+        self._opens = np.zeros(len(bits), bool)
+        self._opens[repertoire.symbols.line_starts[entries == entries.min()]] = True
+
+    @property
+    def unexplained(self) -> float:
+        return self._unexplained_before[-1]
+
+    def tolerance(self, start: np.ndarray | int, stop: np.ndarray | int) -> np.ndarray:
+        """The edits that a passage can take and still be told from chance, and recognised."""
+        spare = self._bits_before[stop] - self._bits_before[start] - self._by_chance
+        size = stop - start
+        recognisable = np.minimum(np.minimum(size // 3, 3 + size // 8), _MOST_EDITS)
+        return np.maximum(np.minimum(spare // _EDIT, recognisable), 0)
+
+    def estimate(self, start: np.ndarray, stop: np.ndarray, support: np.ndarray) -> np.ndarray:
+        """A rough figure for passages whose occurrences have not been looked at."""
+        bits = self._bits_before[stop] - self._bits_before[start]
+        support = np.minimum(support, len(self._unexplained) // (stop - start))
+        return (support - 1) * (np.sqrt(bits) if self._shared else bits)
+
+    def __call__(self, starts: np.ndarray, stops: np.ndarray, edits: np.ndarray) -> np.ndarray:
+        """Of several versions of a group: a column a version, a row a member in order of place.
+
+        A member that a version lacks has infinitely many edits.
+        """
+        bits = self._unexplained_before[stops] - self._unexplained_before[starts]
+        saved = np.maximum(bits - _EDIT * edits - _MENTION, 0)
+        gain = _CLEAR_START * self._starting[starts] + _CLEAR_END * self._stopping[stops]
+        if self._shared:
+            # The root puts what many pieces have before a long passage that two versions have.
+            each = np.sqrt(saved * np.exp(gain))
+            each = _best_of_runs(each, self._repertoire.piece[starts[:, 0]])
+            return each.sum(axis=0) - each.max(axis=0)
+        present = edits < np.inf
+        follows = (starts[1:] - stops[:-1] == self._repertoire.relative) & present[1:]
+        adjacent = np.zeros(starts.shape, bool)
+        adjacent[1:] = follows & present[:-1]
+        adjacent[:-1] |= follows
+        gain += _REPEATED_AT_ONCE * adjacent * np.minimum((stops - starts) / _SHORTEST_SECTION, 1)
+        gain += _OPENS_THE_PIECE * (self._opens[starts] & present).any(axis=0)
+        if self._polyphonic:
+            # Voices that double each other state a figure once.
+            onsets = self._repertoire.onset[starts[:, 0]]
+            order = onsets.argsort()
+            saved, gain = (_best_of_runs(rows[order], onsets[order]) for rows in (saved, gain))
+        # One occurrence has to be written out, so it saves nothing.
+        total = saved.sum(axis=0)
+        return (saved * np.exp(gain)).sum(axis=0) * (total - saved.max(axis=0)) / (total + 1e-9)
+
+    def explain(self, group: Group) -> None:
+        """Count all its occurrences but one as known: only in that one can motifs still pay."""
+        left = self._unexplained_before
+        kept = max(
+            group.members, key=lambda m: round(left[m.stop] - left[m.start]) - _EDIT * m.distance
+        )
+        for member in group.members:
+            if member != kept:
+                self._unexplained[member.start : member.stop] = 0
+            self._starting[member.start] = self._stopping[member.stop] = 1
+        if self._polyphonic:
+            line, onset = self._repertoire.symbols.line, self._repertoire.onset
+            for earlier, later in pairwise(group.members):
+                if line[earlier.start] == line[later.start]:
+                    during = (onset >= onset[later.start]) & (onset <= onset[later.stop - 1])
+                    self._unexplained[during & (line != line[later.start])] *= _ACCOMPANIMENT
+        self._unexplained_before = _running(self._unexplained)
+
+
+def _running(values: np.ndarray) -> np.ndarray:
+    return np.append(0, values.cumsum())
+
+
+def _best_of_runs(rows: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    return np.maximum.reduceat(rows, np.flatnonzero(np.append(True, keys[1:] != keys[:-1])))
