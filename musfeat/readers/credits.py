@@ -16,7 +16,7 @@ _VARIABLE = re.compile(
 @lru_cache(1024)
 def encoder_name(credit: str) -> str:
     """The credit without dates, serial numbers and addresses, which differ from piece to piece."""
-    credit = _PREAMBLE.sub("", credit[:200])
-    name = " ".join(_VARIABLE.sub("", credit).split()).strip(" ,.;:*-\"'()<>#")
+    credit = credit[:200]
+    name = _PREAMBLE.sub("", " ".join(_VARIABLE.sub("", credit).split())).strip(" ,.;:*-\"'()<>#")
     address = re.search(r"[\w.+-]+@[\w.-]+|(?<=://)[\w.-]+", credit)
     return name or (address[0] if address else "")

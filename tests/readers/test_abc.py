@@ -56,6 +56,8 @@ def book(data):
         ("C transpose=-2", "c", [70]),
         ("C", "F [K:G] F |\nK:F\nF B", [65, 66, 65, 70]),
         ("C", '"Am"A "^Fine"B !coda!c +trill+d [r:a bad edge] y `e % fade', [69, 71, 72, 74, 76]),
+        ("C", "“Am”a’ „G“B |", [93, 71]),
+        ("C", "m: ~n2 = (3o/n/m/ n\n~A2 |", [69]),
         ("C", "A B|!c d|!\ne$f|", [69, 71, 72, 74, 76, 77]),
         ("C", "A |\n%%begintext\nbad | cage\n%%endtext\ns:!f! * |\nB |", [69, 71]),
         ("C", "|:A|1B:|2c||[1,3d::[2-4e|]", [69, 71, 72, 74, 76]),
@@ -124,10 +126,16 @@ def test_a_chord_lasts_as_long_as_its_first_note():
     [
         ("c4 & E4 & C4 | d4", [(0, 4, 60), (0, 4, 64), (0, 4, 72), (4, 4, 74)]),
         ("c4- & C4- | c4 & C4 |", [(0, 8, 60), (0, 8, 72)]),
-        ("c4 | d4 |\n&& C4 | D4 | e4", [(0, 4, 60), (0, 4, 72), (4, 4, 62), (4, 4, 74), (8, 4, 76)]),
-        ("z2 (& c2 | c2 & C2 | D2 &) e2", [(2, 2, 60), (2, 2, 72), (4, 2, 62), (4, 2, 72), (6, 2, 76)]),
+        (
+            "c4 | d4 |\n&& C4 | D4 | e4",
+            [(0, 4, 60), (0, 4, 72), (4, 4, 62), (4, 4, 74), (8, 4, 76)],
+        ),
+        (
+            "z2 (& c2 | c2 & C2 | D2 &) e2",
+            [(2, 2, 60), (2, 2, 72), (4, 2, 62), (4, 2, 72), (6, 2, 76)],
+        ),
     ],
-)  # fmt: skip
+)
 def test_overlays(body, expected):
     score = tune(body)
     assert timed(score) == expected
@@ -233,6 +241,11 @@ def test_an_error_gives_the_line_in_the_book():
     assert BOOK.split("\n")[caught.value.line + second.line_shift - 1] == "K:C"
 
 
+def test_a_double_spaced_tune_ends_at_a_wider_gap():
+    score = read("X:1\n\nK:G\n\nF G |\n\nA B\n\nc |\n\n\n\nA bad face")
+    assert score.notes.pitch.tolist() == [66, 67, 69, 71, 72]
+
+
 def test_tunes_saved_from_mail():
     assert tune("f=3DB|", "F").notes.pitch.tolist() == [77, 71]
 
@@ -245,6 +258,9 @@ def test_tunes_saved_from_mail():
         ("A2>B |", "unequal length"),
         ("(3ABc>d |", "unequal length"),
         ("A B rit |", "'r'"),
+        ("A B!cd!e |", "'!cd!'"),
+        ("k:G", "write K:"),
+        ("m: Q = abcd\nQ |", "macro"),
         ("Play this slowly", "for text"),
     ],
 )

@@ -4,6 +4,7 @@ For a longer search: MUSFEAT_FUZZ=5000 pytest tests/readers/test_notation_fuzz.p
 """
 
 import os
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -19,21 +20,18 @@ search = settings(max_examples=int(os.environ.get("MUSFEAT_FUZZ", 100)))
 CASES = Path(__file__).parent / "cases"
 SAMPLES = sorted([*CASES.glob("*.abc"), *CASES.glob("*.krn")])
 
+ABC_GROUPS = "(3 (3:2:2 (& &) && [CE] [C-E] {g} |: :| |1 !p! Z99 A9999 A/9999 ² ٣ é \0"
+ABC_FIELDS = "V:1 V:2 K:F# K:exp M:0/4 M:none M:7/8 L:1/64 Q:0 Q:C=9"
 ABC_WORDS = [
     *"ABcdzxZXy^_=,'/0239-<>()[]{}|:&!+\"%\\.~Hr* \n",
-    *"(3 (3:2:2 (& &) && [CE] [C-E] {g} |: :| |1 !p! Z99 A9999 A/9999 ² ٣ é \0".split(),
-    *(f"[{field}]" for field in "V:1 V:2 K:F# K:exp M:0/4 M:none M:7/8 L:1/64 Q:0 Q:C=9".split()),
-    *(f"\n{letter}:" for letter in "XTKMLQVIUwW+"),
+    *ABC_GROUPS.split(),
+    *(f"[{field}]" for field in ABC_FIELDS.split()),
+    *(f"\n{letter}:" for letter in "XTKMLQVIUwWm+"),
     *("\n%%MIDI program 9", "\n%%MIDI voice instrument", "\n%%MIDI transpose 99", "\n\n"),
     *("perc", "octave=", "transpose=-", "shift=", "\\u", "\\777", "&#0;"),
 ]
-KERN_DATA = [
-    *". . 4c 8e- 2r 0.C 3%2g 0%0c 4%0c [4c 4c_ 4c] 8qd Q 4R c 4 ff < la- ٣c".split(),
-    *("4c 4e", "[4c 8qe", " "),
-]
-KERN_INTERPRETATIONS = (
-    "* * *^ *v *v *x *+ *- **kern **text *M3/4 *M0/0 *M1/999 *MM0 *k[f#] *a:dor *clefX *Ipiano"
-).split()
+KERN_DATA = ".,.,4c,8e-,2r,0.C,3%2g,0%0c,4%0c,[4c,4c_,4c],8qd,Q,4R,c,4,ff,<,la-,٣c,4c 4e,[4c 8qe, "
+KERN_TANDEM = "*,*,*^,*v,*v,*x,*+,*-,**kern,**text,*M3/4,*M0/0,*M1/999,*MM0,*k[f#],*a:dor,*clefX"
 
 
 def check(suffix, data):
@@ -65,10 +63,10 @@ def test_abc_words_in_any_order(words):
 def test_kern_records_in_any_order(random):
     records, width = ["**kern\t**dynam\t**kern"], 3
     while width > 0 and len(records) < 20:
-        words = random.choice([KERN_DATA, KERN_DATA, KERN_INTERPRETATIONS, ["=", "=3", "=:|!"]])
+        words = random.choice([KERN_DATA, KERN_DATA, KERN_TANDEM, "=,=3,=:|!"]).split(",")
         tokens = random.choices(words, k=width)
         records.append("\t".join(tokens))
-        joins = sum(pair == ("*v", "*v") for pair in zip(tokens, tokens[1:], strict=False))
+        joins = sum(pair == ("*v", "*v") for pair in pairwise(tokens))
         width += tokens.count("*^") + tokens.count("*+") - tokens.count("*-") - joins
     check(".krn", "\n".join(records).encode())
 

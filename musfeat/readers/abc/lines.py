@@ -11,11 +11,14 @@ STRAY_MUSIC = "?"
 
 _FIELD = re.compile(r"([A-Za-z+]):(?![|:])|([H-Wh-w]):|([H-W]) +:(?![|:])")
 _KEY = re.compile(r"\n[ \t]*K *:")
+_DOUBLE_SPACED = re.compile(r"\n\nK:[^\n]*\n\n")
 _COMMENT = re.compile(r"(?<!\\)%.*")
 _MUSIC_COMMENT = re.compile(r'("[^"]*")|%.*')
 # Tunes saved from e-mail keep its quoted-printable escapes, and "=3DB" would gain a note D.
 _MAILED = re.compile(r"=3D|=20$|=$")
 _UNMAILED = {"=3D": "=", "=20": "", "=": "\\"}
+# What word processors make of the signs for chord symbols, octaves and ties.
+_UNCURLED = str.maketrans("“”„’‘–", '"""\'\'-')
 
 
 Line = tuple[int, str, str]
@@ -45,14 +48,16 @@ def tune_lines(text: str) -> list[Line]:
 
 
 def _classified(text: str) -> Iterator[Line]:
-    """An empty line ends a tune, unless music follows it directly, as in double-spaced files."""
+    """An empty line ends a tune, unless a bar follows it directly or the tune is double-spaced."""
     in_header = bool(_KEY.search("\n" + text))
+    spacing, empty_lines = bool(_DOUBLE_SPACED.search(text)), 0
     begun = after_gap = ended = in_block = False
     waiting: list[Line] = []
     for number, line in enumerate(text.split("\n"), 1):
         line = line.strip()
+        empty_lines = 0 if line else empty_lines + 1
         if not line:
-            after_gap = begun
+            after_gap = after_gap or (begun and empty_lines > spacing)
         elif line.startswith(("%%begin", "%%end")):
             in_block = line.startswith("%%begin")
         elif in_block:
@@ -69,6 +74,8 @@ def _classified(text: str) -> Iterator[Line]:
             else:
                 waiting.append((number, letter, value))
         else:
+            if not line.isascii():
+                line = line.translate(_UNCURLED)
             if "%" in line:
                 line = _MUSIC_COMMENT.sub(r"\1", line).rstrip()
             if "=" in line:

@@ -91,6 +91,7 @@ find_tokens = re.compile(
 
 _NOTE_PARTS = re.compile(r"([\^_=]*)([A-Ga-g])([,']*)(.*)")
 _OLD_CHORD = re.compile(rf"\+((?:{_NOTE}[ -]*+){{2,}}+)\+({_LENGTH})")
+_ONLY_NOTES = re.compile(rf"(?:{_NOTE}){{2,}}+")
 _LENGTH_PARTS = re.compile(r"([0-9]{0,4})(/{0,8})([0-9]{0,4})(/{0,8})")
 _FIXED: dict[str, Token] = {
     ".": (MARK, notes.STACCATO),
@@ -182,7 +183,8 @@ def _decoration(name: str) -> Token:
         return MARK, DECORATIONS[name]
     if name in _HAIRPINS or _DYNAMIC.fullmatch(name):
         return DYNAMIC, _HAIRPINS.get(name, name)
-    return SILENT, None
+    # In old tunebooks a lone "!" ends a staff, so these may be notes between two of them.
+    return (UNKNOWN, f"!{name}!") if _ONLY_NOTES.fullmatch(name) else (SILENT, None)
 
 
 def _length(text: str) -> float:

@@ -21,6 +21,8 @@ from musfeat.score import KeySignature, Metre, Part, Score, Tempo
 MAX_MEGABYTES = 2
 MAX_VOICES = 200
 
+# A macro for a decorated note only says how to play it, and the note stays as written.
+_DECORATED_NOTE = re.compile(r"[~.H-Wh-w][\^_]*[A-Gna-g][,'\d/]*\s*=")
 _DESCRIPTIVE = frozenset("ABCDEFGHNORSTXZ")
 _DESCRIPTIVE_IN_HEADER = frozenset("KLMPQ")
 
@@ -56,6 +58,10 @@ class _Tune:
     def take(self, number: int, letter: str, value: str) -> None:
         if letter == STRAY_MUSIC:
             self.score.notice(f"took {value[:30]!r} for text, not music", number)
+        elif letter == "m" and not _DECORATED_NOTE.match(value):
+            self.score.notice(f"did not expand the macro m:{value[:30]}", number)
+        elif letter in ("k", "l"):
+            self.score.notice(f"passed over {letter}:{value[:30]}; write {letter.upper()}:", number)
         elif letter == MUSIC:
             self._music(value, number)
         else:

@@ -12,7 +12,7 @@ _NUMBER = re.compile(rb"\n[ \t]*(?:X[ \t]*:(?![|:])|x:[ \t]*\d)")
 _TITLE_AFTER_GAP = re.compile(rb"\n[ \t]*(?=\n[ \t]*T:)")
 _KEY = re.compile(rb"\n[ \t]*K:")
 _MUSIC = re.compile(rb"\n[ \t]*+(?![A-Za-z+]:|%)[^\n|]*\|")
-_SHARED_LINE = re.compile(rb"\n[ \t]*((?:[A-DF-IL-OQ-SUZ]:|%%(?:MIDI|propagate|abc-))[^\n]*)")
+_SHARED_LINE = re.compile(rb"\n[ \t]*((?:[A-DF-IL-OQ-SUZm]:|%%(?:MIDI|propagate|abc-))[^\n]*)")
 
 
 def split(data: bytes) -> list[Excerpt]:
