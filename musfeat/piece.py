@@ -6,6 +6,8 @@ from functools import wraps
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeVar, get_args
 
+from musfeat.errors import Undefined
+
 Kind = Literal["score", "audio", "lyrics"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
@@ -58,15 +60,25 @@ T = TypeVar("T")
 
 
 def view(compute: Callable[[P], T]) -> Callable[[P], T]:
-    """Make a function of a piece a shared view: computed once a piece, when first asked for."""
+    """Make a function of a piece a shared view: computed once a piece, when first asked for.
+
+    That it is `Undefined` is remembered too.
+    """
     key = f"{compute.__module__}.{compute.__qualname__}"
+    reason = f"{key}!"
 
     @wraps(compute)
     def cached(piece: P) -> T:
         views = piece.__dict__
         if key in views:
             return views[key]
-        value = views[key] = compute(piece)
+        if reason in views:
+            raise Undefined(views[reason])
+        try:
+            value = views[key] = compute(piece)
+        except Undefined as error:
+            views[reason] = str(error)
+            raise
         return value
 
     return cached

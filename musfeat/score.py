@@ -5,6 +5,7 @@ Times are in quarter notes from the start of the piece, pickup included.
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from musfeat.errors import Undefined
 from musfeat.notes import UNSPELLED, Notes
 from musfeat.piece import Piece
+from musfeat.runs import changes, run_ends
 
 DEFAULT_TEMPO = 120.0
 
@@ -131,28 +133,39 @@ class Score(Piece):
     @cached_property
     def top_line(self) -> np.ndarray:
         """Indices into `notes` of the highest note at each onset."""
-        return _last_of_runs(self.notes.onset)
+        return run_ends(self.notes.onset).nonzero()[0]
+
+    @cached_property
+    def line_notes(self) -> np.ndarray:
+        """Indices into `notes` of each voice's highest note at each onset, voice after voice."""
+        voice = self.notes.voice
+        if not np.count_nonzero(voice):
+            return self.top_line
+        order = voice.argsort(kind="stable")
+        return order[run_ends(voice[order]) | run_ends(self.notes.onset[order])]
 
     @cached_property
     def lines(self) -> list[np.ndarray]:
-        """For each voice, the indices into `notes` of its highest note at each onset."""
-        voice = self.notes.voice
-        if not len(voice):
-            return []
-        if voice.min() == voice.max():
-            return [self.top_line]
-        order = voice.argsort(kind="stable")
-        voices = np.split(order, _last_of_runs(voice[order])[:-1] + 1)
-        return [notes[_last_of_runs(self.notes.onset[notes])] for notes in voices]
+        """`line_notes`, with an array for each voice."""
+        notes = self.line_notes
+        starts = changes(self.notes.voice[notes]).nonzero()[0].tolist()
+        return [notes[start:end] for start, end in pairwise([*starts, len(notes)])]
+
+    @cached_property
+    def successions(self) -> tuple[np.ndarray, np.ndarray]:
+        """Indices into `notes` of each note of `lines` that has a next, and of that next."""
+        notes = self.line_notes
+        voice = self.notes.voice[notes]
+        within = voice[1:] == voice[:-1]
+        return notes[:-1][within], notes[1:][within]
 
     @cached_property
     def melodic_intervals(self) -> np.ndarray:
         """Semitones from each note of `lines` to the next, up being positive."""
-        pitches = [self.notes.pitch[line] for line in self.lines]
-        intervals = [pitch[1:] - pitch[:-1] for pitch in pitches if len(pitch) > 1]
-        if not intervals:
+        before, after = self.successions
+        if not len(before):
             raise Undefined("no melodic intervals")
-        return np.concatenate(intervals)
+        return self.notes.pitch[after] - self.notes.pitch[before]
 
     @cached_property
     def bar_index(self) -> np.ndarray:
@@ -166,14 +179,16 @@ class Score(Piece):
 
     def seconds(self, times: np.ndarray) -> np.ndarray:
         """Times in seconds, at 120 quarters a minute until the first tempo mark."""
-        onsets, rates = np.array([(0.0, DEFAULT_TEMPO), *self.tempi]).T
-        pace = 60 / rates
-        elapsed = np.concatenate(([0.0], ((onsets[1:] - onsets[:-1]) * pace[:-1]).cumsum()))
+        if not self.tempi or not self.tempi[-1].onset:
+            tempo = self.tempi[-1].quarters_per_minute if self.tempi else DEFAULT_TEMPO
+            return times * (60 / tempo)
+        onsets, pace, elapsed = self._tempo_map
         mark = onsets.searchsorted(times, "right") - 1
         return elapsed[mark] + (times - onsets[mark]) * pace[mark]
 
-
-def _last_of_runs(values: np.ndarray) -> np.ndarray:
-    last = np.ones(len(values), bool)
-    np.not_equal(values[:-1], values[1:], out=last[:-1])
-    return last.nonzero()[0]
+    @cached_property
+    def _tempo_map(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each tempo: its onset, its seconds a quarter, and the seconds before it."""
+        onsets, rates = np.array([(0.0, DEFAULT_TEMPO), *self.tempi]).T
+        pace = 60 / rates
+        return onsets, pace, np.concatenate(([0.0], (np.diff(onsets) * pace[:-1]).cumsum()))

@@ -12,6 +12,7 @@ from musfeat.corpus.twins import FEWEST_SHARED, SKETCH_SIZE
 from musfeat.errors import Undefined
 from musfeat.features.lyrics.tokens import words
 from musfeat.piece import Piece
+from musfeat.runs import distinct
 from musfeat.score import Score
 
 VERSION = 1
@@ -43,7 +44,7 @@ def fingerprint(piece: Piece) -> str:
         return import_module("musfeat.features.audio.identity").fingerprint(piece)
     if isinstance(piece, Score) and (notes := piece.notes or piece.drums):
         ticks = np.rint((notes.onset - notes.onset[0]) * _TICKS_PER_QUARTER).astype(np.int64)
-        content = _distinct(ticks * 1024 + notes.pitch).astype("<i8").tobytes()
+        content = distinct(ticks * 1024 + notes.pitch).astype("<i8").tobytes()
     else:
         content = " ".join(_words(piece)).encode()
     return hashlib.sha256(content).hexdigest()[:16] if content else ""
@@ -102,13 +103,7 @@ def _sampled_runs(symbols: np.ndarray, length: int) -> np.ndarray:
         return np.empty(0, np.uint32)
     hashes = np.convolve(symbols.astype(np.uint64), _MIXERS[:length], "valid")
     hashes = (hashes ^ (hashes >> np.uint64(29))) * _MIXERS[-1]
-    runs = _distinct((hashes >> np.uint64(32)).astype(np.uint32))
+    runs = distinct((hashes >> np.uint64(32)).astype(np.uint32))
     if len(runs) < FEWEST_SHARED:
         return np.array([zlib.crc32(symbols.astype("<i8").tobytes())], np.uint32)
     return runs[:SKETCH_SIZE]
-
-
-def _distinct(values: np.ndarray) -> np.ndarray:
-    """`np.unique`, which takes several times as long on a tune and imports `numpy.ma`."""
-    values = np.sort(values)
-    return np.concatenate((values[:1], values[1:][values[1:] != values[:-1]]))

@@ -1,10 +1,11 @@
 """Cadences: the chord on which each phrase ends, and the one that leads to it."""
 
+from functools import cache
 from typing import NamedTuple
 
 from musfeat.piece import view
 from musfeat.score import Score
-from musfeat.theory.chords import QUALITIES, slice_chords
+from musfeat.theory.chords import QUALITIES, UNISON, slice_chords
 from musfeat.theory.key import key
 from musfeat.theory.outer_voices import melody, phrase_ends
 from musfeat.theory.slices import pitch_class_sets, slices
@@ -53,24 +54,27 @@ def cadences(score: Score) -> list[str]:
     def chord(index: int) -> _Chord:
         return _Chord(roots[index], QUALITIES[qualities[index]], basses[index], sets[index])
 
-    kinds = []
-    for index, tonic, top in zip(arrivals.tolist(), tonics.tolist(), tops.tolist(), strict=True):
-        arrival = chord(index)
-        earlier = map(chord, range(index - 1, max(index - _LOOK_BACK, -1), -1))
-        approach = next((before for before in earlier if _leads_to(before, arrival)), None)
-        kinds.append(_kind(approach, arrival, tonic, top) if approach else "other")
-    return kinds
+    def approach(index: int) -> _Chord | None:
+        """The latest other harmony: not the arrival broken, nor a dissonance over its bass."""
+        foreign = ~_own_notes(roots[index], sets[index])
+        for before in range(index - 1, max(index - _LOOK_BACK, -1), -1):
+            if sets[before] & foreign and qualities[before] != UNISON:
+                found = chord(before)
+                if found.bass != basses[index] or found.quality in ("major", "minor"):
+                    return found
+        return None
+
+    return [
+        _kind(before, chord(index), tonic, top) if (before := approach(index)) else "other"
+        for index, tonic, top in zip(arrivals.tolist(), tonics.tolist(), tops.tolist(), strict=True)
+    ]
 
 
-def _leads_to(before: _Chord, arrival: _Chord) -> bool:
-    """Whether a chord is another harmony, and not the arrival broken or decorated."""
-    if before.quality == "unison":
-        return False
-    if before.bass == arrival.bass and before.quality not in ("major", "minor"):
-        return False
-    thirds = [third for third in (3, 4) if arrival.has(arrival.root + third)] or [3, 4]
-    own = sum(1 << (arrival.root + semitones) % 12 for semitones in (0, *thirds, 7))
-    return bool(before.notes & ~(own | arrival.notes))
+@cache
+def _own_notes(root: int, notes: int) -> int:
+    """A chord's pitch classes with those that complete its triad."""
+    thirds = [third for third in (3, 4) if notes >> (root + third) % 12 & 1] or [3, 4]
+    return notes | sum(1 << (root + semitones) % 12 for semitones in (0, *thirds, 7))
 
 
 def _kind(approach: _Chord, arrival: _Chord, tonic: int, top: int) -> str:

@@ -1,12 +1,14 @@
 """Chords: the root, quality and inversion of what sounds together."""
 
 from functools import lru_cache
+from itertools import chain, repeat
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from musfeat.errors import Undefined
 from musfeat.piece import view
+from musfeat.runs import changes
 from musfeat.score import Score
 from musfeat.theory.slices import slices
 from musfeat.theory.spelling import spelling
@@ -75,9 +77,9 @@ def slice_chords(score: Score) -> Chords:
     cut, fifths = slices(score), spelling(score)
     bass = fifths[cut.bass]
     bits = np.minimum(np.maximum(fifths[cut.note] - bass[cut.slice], -_REACH), _REACH) + _REACH
-    sets, which = np.unique(np.bitwise_or.reduceat(1 << bits, cut.first), return_inverse=True)
-    spelled = bool(score.spelled)
-    root, quality = np.array([_identify(notes, spelled) for notes in sets.tolist()])[which].T
+    sets = np.bitwise_or.reduceat(1 << bits, cut.first).tolist()
+    found = chain.from_iterable(map(_identify, sets, repeat(bool(score.spelled))))
+    root, quality = np.fromiter(found, int, 2 * len(sets)).reshape(-1, 2).T
     root_fifths = bass + root
     return Chords(
         cut.onset,
@@ -104,7 +106,7 @@ def merged(every: Chords, chosen: np.ndarray) -> Chords:
     if not len(kept):
         raise Undefined("no chords")
     identity = (every.root_fifths * 256 + every.quality * 8 + every.inversion)[kept]
-    starts = np.concatenate(([True], identity[1:] != identity[:-1])).nonzero()[0]
+    starts = changes(identity).nonzero()[0]
     heads = kept[starts]
     duration = np.add.reduceat(every.duration[kept], starts)
     return Chords(every.onset[heads], duration, *(column[heads] for column in every[2:]))

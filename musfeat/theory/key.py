@@ -110,7 +110,9 @@ def local_keys(score: Score) -> LocalKeys:
     block = starts.searchsorted(np.arange(len(onset)), "right") - 1
     # The root keeps a held note from outweighing the passage round it.
     weight = np.sqrt(note_weight(score))
-    chroma = np.bincount(block * 12 + classes, weight / weight.mean(), 12 * len(starts))
+    chroma = np.bincount(
+        block * 12 + classes, weight * (len(weight) / weight.sum()), 12 * len(starts)
+    )
     likelihoods = (chroma.reshape(-1, 12) @ _LOG_KEYS).round(6)
     changes = _likeliest_keys(likelihoods, home=12 * key(score).mode)
     blocks, keys = np.array(changes).T
@@ -123,16 +125,19 @@ def _likeliest_keys(totals: np.ndarray, home: int) -> list[tuple[int, int]]:
     totals[0, home] += _CHANGE_COST / 2
     totals[-1, home] += _CHANGE_COST / 2
     leaders, previous = [], totals[0]
+    floor, best = np.empty((2, 24))
     for row in totals[1:]:
-        leader = previous.argmax()
-        floor = previous[leader] - _CHANGE_COST
-        leaders.append((int(leader), floor))
-        row += np.maximum(previous, floor)
+        leader = int(previous.argmax())
+        least = previous.item(leader) - _CHANGE_COST
+        leaders.append((leader, least))
+        # NumPy takes longer to spread a number over a row than to add two rows.
+        floor.fill(least)
+        row += np.maximum(previous, floor, out=best)
         previous = row
     state, changes = int(previous.argmax()), []
     for block in range(len(leaders), 0, -1):
-        before, floor = leaders[block - 1]
-        if totals[block - 1, state] < floor:
+        before, least = leaders[block - 1]
+        if totals.item(block - 1, state) < least:
             changes.append((block, state))
             state = before
     return [(0, state), *reversed(changes)]

@@ -68,6 +68,13 @@ def metric_weight(score: Score) -> np.ndarray:
 
 
 @view
+def whole_bar_index(score: Score) -> np.ndarray:
+    """For each note, its bar from 1, with split bars joined; an opening upbeat is 0."""
+    grid(score)  # Bars mean nothing without a metre.
+    return (score.bars.downbeat == score.bars.onset).cumsum()[score.bar_index]
+
+
+@view
 def beat_index(score: Score) -> np.ndarray:
     """For each note, a number that is the same for the notes of one beat."""
     tick, bar_ticks, *_ = grid(score)

@@ -53,7 +53,8 @@ def slices(score: Score) -> Slices:
     times = notes.onset[score.top_line]
     times = times[np.concatenate(([True], times[1:] - times[:-1] > TOGETHER))]
     start = times.searchsorted(notes.onset, "right") - 1
-    count = (times.searchsorted(notes.end - TOGETHER) - start).clip(1, _MOST_SLICES)
+    count = times.searchsorted(notes.end - TOGETHER) - start
+    count = np.minimum(np.maximum(count, 1), _MOST_SLICES)
     note = np.arange(len(notes)).repeat(count)
     age = np.arange(len(note)) - (count.cumsum() - count)[note]
     within = start[note] + age

@@ -7,9 +7,9 @@ import numpy as np
 from musfeat.errors import Undefined
 from musfeat.features.declaration import feature
 from musfeat.features.jsymbolic.slices import Slices, slices
-from musfeat.features.jsymbolic.spans import changes
 from musfeat.features.jsymbolic.statistics import Histogram, ratio, tally
 from musfeat.piece import view
+from musfeat.runs import changes
 from musfeat.score import Score
 
 TYPE_NAMES = (
@@ -53,10 +53,11 @@ def chords(score: Score) -> Chords:
     cut = slices(score)
     classes = np.bitwise_or.reduceat(1 << cut.tone_pitch % 12, cut.first_tone)
     count = np.bitwise_count(classes).astype(int)
+    voicings = _voicings(cut, count) if cut.has_chords else classes
     return Chords(
         class_counts=tally(count, weights=cut.duration),
         type_ticks=np.bincount(TYPES_OF_SETS[classes], cut.duration, 12)[:NO_CHORD].tolist(),
-        changes=int(np.count_nonzero(changes(_voicings(cut, count)))) - 1,
+        changes=int(np.count_nonzero(changes(voicings))) - 1,
     )
 
 

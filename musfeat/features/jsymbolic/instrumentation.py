@@ -6,9 +6,9 @@ from musfeat.errors import Undefined
 from musfeat.features.declaration import feature
 from musfeat.features.jsymbolic.general_midi import DRUM_KEYS, DRUM_NAMES, PROGRAM_NAMES
 from musfeat.features.jsymbolic.playing import clock, is_midi, played, seconds_between
-from musfeat.features.jsymbolic.spans import union
 from musfeat.features.jsymbolic.statistics import spread
 from musfeat.piece import view
+from musfeat.runs import union
 from musfeat.score import Score
 
 UNNAMED = len(PROGRAM_NAMES)
@@ -23,16 +23,11 @@ def programs(score: Score) -> np.ndarray:
 
 
 @view
-def _counts_or_none(score: Score) -> np.ndarray | None:
-    counts = np.bincount(programs(score), minlength=UNNAMED + 1)
-    return None if 0 < counts[UNNAMED] == len(score.notes) else counts[:UNNAMED]
-
-
 def _program_counts(score: Score) -> np.ndarray:
-    counts = _counts_or_none(score)
-    if counts is None:
+    counts = np.bincount(programs(score), minlength=UNNAMED + 1)
+    if 0 < counts[UNNAMED] == len(score.notes):
         raise Undefined("no instrument is named")
-    return counts
+    return counts[:UNNAMED]
 
 
 @view
@@ -87,7 +82,7 @@ def time_prevalence_of_pitched_instruments(score: Score) -> np.ndarray:
 
     Differs from jSymbolic: it rounds both times down to whole seconds before dividing.
     """
-    if not _program_counts(score).any():
+    if not np.count_nonzero(_program_counts(score)):
         return np.zeros(len(PROGRAM_NAMES))
     notes, program = played(score), programs(score)
     order = np.lexsort((notes.onset[: notes.pitched], program))

@@ -8,9 +8,9 @@ from musfeat.errors import Undefined
 from musfeat.features.declaration import feature
 from musfeat.features.jsymbolic.channels import steps
 from musfeat.features.jsymbolic.playing import MIDI_PITCHES, attacks, played, with_pitch
-from musfeat.features.jsymbolic.spans import changes
 from musfeat.features.jsymbolic.statistics import Histogram, mean, ratio, tally
 from musfeat.piece import view
+from musfeat.runs import changes
 from musfeat.score import Score
 
 LONGEST_RETURN = 16

@@ -4,9 +4,9 @@ import numpy as np
 
 from musfeat.features.declaration import feature
 from musfeat.features.jsymbolic.slices import Slices, slices
-from musfeat.features.jsymbolic.spans import expand, pairs
 from musfeat.features.jsymbolic.statistics import ratio
 from musfeat.piece import view
+from musfeat.runs import expand, pairs
 from musfeat.score import Score
 
 LOOKAHEAD_TICKS = 150
@@ -37,7 +37,7 @@ def _progressions(cut: Slices) -> tuple[list[int], list[int]]:
     """The slices that are followed soon by one of as many pitches, and those followers."""
     before: list[int] = []
     after: list[int] = []
-    if len(cut.tone_pitch) == len(cut.size):
+    if not cut.has_chords:
         return before, after
     sizes, ends = cut.size.tolist(), cut.duration.cumsum().tolist()
     here, last = 0, len(sizes) - 1

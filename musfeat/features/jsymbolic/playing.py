@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from musfeat.errors import Undefined
-from musfeat.features.jsymbolic.spans import changes, union
 from musfeat.notes import UNRELEASED, Notes
 from musfeat.piece import view
+from musfeat.runs import changes, union
 from musfeat.score import Score
 
 MIDI_PITCHES = 128

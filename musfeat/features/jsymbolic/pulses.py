@@ -7,9 +7,9 @@ import numpy as np
 
 from musfeat.errors import Undefined
 from musfeat.features.jsymbolic.playing import clock, levels, onsets, played
-from musfeat.features.jsymbolic.spans import pairs
 from musfeat.features.jsymbolic.statistics import spread
 from musfeat.piece import view
+from musfeat.runs import pairs
 from musfeat.score import DEFAULT_TEMPO, Score
 
 RATES = range(40, 201)
@@ -82,31 +82,15 @@ class Pulses:
         return peaks
 
 
-def standard_pulses(score: Score) -> Pulses:
-    return _found(_at_default_tempo(score))
-
-
-def timed_pulses(score: Score) -> Pulses:
-    return _found(_at_mean_tempo(score))
-
-
-def _found(pulses: Pulses | None) -> Pulses:
-    if pulses is None:
-        raise Undefined("no rhythmic pulse")
-    return pulses
-
-
 @view
-def _at_default_tempo(score: Score) -> Pulses | None:
+def standard_pulses(score: Score) -> Pulses:
     return _pulses(score, DEFAULT_TEMPO)
 
 
 @view
-def _at_mean_tempo(score: Score) -> Pulses | None:
+def timed_pulses(score: Score) -> Pulses:
     tempo = 60 * played(score).length / score.resolution / clock(score).length
-    if abs(tempo - DEFAULT_TEMPO) < 1e-9:
-        return _at_default_tempo(score)
-    return _pulses(score, tempo) if tempo <= FASTEST_TEMPO else None
+    return standard_pulses(score) if abs(tempo - DEFAULT_TEMPO) < 1e-9 else _pulses(score, tempo)
 
 
 @view
@@ -117,8 +101,10 @@ def _accents(score: Score) -> tuple[np.ndarray, np.ndarray]:
     return played(score).onset[order[starts]], weights
 
 
-def _pulses(score: Score, tempo: float) -> Pulses | None:
+def _pulses(score: Score, tempo: float) -> Pulses:
     """Autocorrelation, summed over the pairs of onsets because most ticks have none."""
+    if tempo > FASTEST_TEMPO:
+        raise Undefined("no rhythmic pulse")
     onset, weight = _accents(score)
     periods = (tempo * score.resolution / _EDGE_RATES + 1e-7).astype(int)
     sums = np.zeros(len(periods) + 1)
@@ -127,4 +113,6 @@ def _pulses(score: Score, tempo: float) -> Pulses | None:
         sums += np.bincount(bins, weight[earlier] * weight[later], len(sums))
     sums = sums[-2:0:-1]
     total = np.add.reduce(sums)
-    return Pulses(sums / total) if total else None
+    if not total:
+        raise Undefined("no rhythmic pulse")
+    return Pulses(sums / total)

@@ -6,7 +6,6 @@ import numpy as np
 
 from musfeat.features.declaration import feature
 from musfeat.features.jsymbolic.playing import onsets, played
-from musfeat.features.jsymbolic.spans import changes, run_lengths
 from musfeat.features.jsymbolic.statistics import (
     Histogram,
     density_spread,
@@ -17,6 +16,7 @@ from musfeat.features.jsymbolic.statistics import (
     spread,
 )
 from musfeat.piece import view
+from musfeat.runs import changes, run_lengths
 from musfeat.score import Score
 
 VALUE_NAMES = (

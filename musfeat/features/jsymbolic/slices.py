@@ -6,8 +6,8 @@ import numpy as np
 
 from musfeat.errors import Undefined
 from musfeat.features.jsymbolic.playing import MIDI_PITCHES, with_pitch
-from musfeat.features.jsymbolic.spans import changes, expand, run_lengths
 from musfeat.piece import view
+from musfeat.runs import changes, distinct, expand, run_lengths
 from musfeat.score import Score
 
 
@@ -25,16 +25,25 @@ class Slices(NamedTuple):
     """The sum over the notes that sound it."""
     tone_doubled: np.ndarray
 
+    @property
+    def has_chords(self) -> bool:
+        return len(self.tone_pitch) > len(self.size)
+
 
 @view
 def slices(score: Score) -> Slices:
     notes = with_pitch(score)
     count = notes.pitched
     pitch, velocity = notes.pitch[:count], notes.velocity[:count]
+    onset, stop = notes.onset[:count], notes.stop[:count]
+    if np.count_nonzero(stop > onset) == count and not np.count_nonzero(stop[:-1] > onset[1:]):
+        # In a bare melody, the commonest kind of piece, each note is a slice.
+        index, size, doubled = np.arange(count), np.ones(count, int), np.zeros(count, bool)
+        return Slices(onset, stop - onset, size, index, index, pitch, velocity, doubled)
 
     # Running totals over each pitch's starts and stops, so that the cost does not grow with
     # the number of notes that hold one pitch.
-    time = np.concatenate((notes.onset[:count], notes.stop[:count]))
+    time = np.concatenate((onset, stop))
     pitch = np.concatenate((pitch, pitch))
     order = (pitch * (notes.length + 1) + time).argsort()
     time, pitch = time[order], pitch[order]
@@ -44,8 +53,7 @@ def slices(score: Score) -> Slices:
     if not len(held):
         raise Undefined("no note has a duration")
 
-    cuts = np.sort(time)
-    cuts = cuts[changes(cuts)]
+    cuts = distinct(time)
     cut = cuts.searchsorted(time)
     width = cut[held + 1] - cut[held]
     cut, held = expand(cut[held], width), held.repeat(width)

@@ -1,12 +1,13 @@
 """Summary statistics as jSymbolic takes them. Tiny histograms are quickest in plain Python."""
 
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from math import sqrt
 
 import numpy as np
 
 from musfeat.errors import Undefined
-from musfeat.features.jsymbolic.spans import changes, run_lengths
+from musfeat.runs import changes, run_lengths
 
 
 class Histogram:
@@ -15,15 +16,17 @@ class Histogram:
     def __init__(self, counts: Sequence[float], values: Sequence[float] | None = None) -> None:
         self.counts = counts
         self.values = values = range(len(counts)) if values is None else values
-        self.used = used = [index for index, count in enumerate(counts) if count]
+        self.used = used = list(compress(range(len(counts)), counts))
         self.ranked = sorted(used, key=counts.__getitem__, reverse=True)
         self.total = total = sum(counts)
         self.mean = mean = sum([counts[index] * values[index] for index in used]) / total
-        squares = self._fourths = 0.0
+        squares = fourths = 0.0
         for index in used:
-            square = (values[index] - mean) ** 2
+            deviation = values[index] - mean
+            square = deviation * deviation
             squares += counts[index] * square
-            self._fourths += counts[index] * square * square
+            fourths += counts[index] * square * square
+        self._fourths = fourths
         self.spread = sqrt(squares / (total - 1)) if len(used) > 1 else 0.0
 
     @property

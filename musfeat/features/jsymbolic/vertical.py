@@ -8,16 +8,17 @@ from musfeat.errors import Undefined
 from musfeat.features.declaration import feature
 from musfeat.features.jsymbolic.playing import MIDI_PITCHES
 from musfeat.features.jsymbolic.slices import slices
-from musfeat.features.jsymbolic.spans import pairs
-from musfeat.features.jsymbolic.statistics import Histogram, ratio
+from musfeat.features.jsymbolic.statistics import Histogram, ratio, tally
 from musfeat.piece import view
+from musfeat.runs import pairs
 from musfeat.score import Score
 
 INTERVAL_NAMES = ("P1", "m2", "M2", "m3", "M3", "P4", "tritone", "P5", "m6", "M6", "m7", "M7")
+_WRAPPED = np.arange(MIDI_PITCHES) % 12
 
 
 class Sounded(NamedTuple):
-    weights: list[float]
+    weights: np.ndarray
     """For each interval in semitones."""
     minor_third_time: float
     major_third_time: float
@@ -29,20 +30,22 @@ def sounded(score: Score) -> Sounded:
     weight = cut.tone_velocity * cut.duration[cut.tone_slice].astype(float)
     weights = np.zeros(MIDI_PITCHES)
     weights[0] = weight.dot(cut.tone_doubled)
+    if not cut.has_chords:
+        return Sounded(weights, 0, 0)
     present = np.zeros((12, len(cut.size)), bool)
     for lower, upper in pairs((cut.first_tone + cut.size)[cut.tone_slice]):
         semitones = cut.tone_pitch[upper] - cut.tone_pitch[lower]
         weights += np.bincount(semitones, weight[lower] + weight[upper], MIDI_PITCHES)
         present[semitones % 12, cut.tone_slice[lower]] = True
-    return Sounded(weights.tolist(), *present[3:5].dot(cut.duration) / np.add.reduce(cut.duration))
+    return Sounded(weights, *present[3:5].dot(cut.duration) / np.add.reduce(cut.duration))
 
 
 @view
 def wrapped(score: Score) -> Histogram:
     weights = sounded(score).weights
-    if not any(weights):
+    if not np.count_nonzero(weights):
         raise Undefined("no notes sound together")
-    return Histogram([sum(weights[semitones::12]) for semitones in range(12)])
+    return tally(_WRAPPED, weights=weights)
 
 
 def _unisons(score: Score) -> float:
@@ -58,7 +61,7 @@ def vertical_interval_histogram(score: Score) -> np.ndarray:
     makes one unison. Each weighs its duration times the sum of its notes' velocities.
     """
     total = wrapped(score).total
-    return np.array(sounded(score).weights) / total
+    return sounded(score).weights / total
 
 
 @feature(jsymbolic="C-2", columns=INTERVAL_NAMES, notation=True)

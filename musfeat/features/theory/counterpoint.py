@@ -1,9 +1,5 @@
 """How voices move against each other, and how they treat dissonance."""
 
-from collections import Counter
-from itertools import chain
-from operator import countOf
-
 import numpy as np
 
 from musfeat.errors import Undefined
@@ -11,6 +7,7 @@ from musfeat.features.declaration import feature, fraction
 from musfeat.features.theory.repetition import run_hashes
 from musfeat.features.theory.tally import mean, shares
 from musfeat.piece import view
+from musfeat.runs import changes, run_ends
 from musfeat.score import Score
 from musfeat.theory.metre import BEAT, metric_weight
 from musfeat.theory.outer_voices import MOVES, moves
@@ -91,9 +88,9 @@ def dissonance_treatment(score: Score) -> np.ndarray:
     cut, pitch = slices(score), score.notes.pitch
     arrives, leaves = np.full((2, len(pitch)), _NO_MOVE)
     followed = np.zeros(len(pitch), bool)
-    for line in score.lines:
-        arrives[line[1:]] = leaves[line[:-1]] = moves(pitch[line[1:]] - pitch[line[:-1]])
-        followed[line] = True
+    followed[score.line_notes] = True
+    before, after = score.successions
+    arrives[after] = leaves[before] = moves(pitch[after] - pitch[before])
     bass_struck = cut.struck[cut.first][cut.slice]
     entry = (_against_bass(score) & (cut.struck | bass_struck) & followed[cut.note]).nonzero()[0]
     upper, held = cut.note[entry], ~cut.struck[entry]
@@ -120,11 +117,15 @@ def outer_voice_motion(score: Score) -> np.ndarray:
 @feature
 def imitation(score: Score) -> float:
     """Fraction of a voice's different runs of four intervals that another voice has too."""
-    if len(score.lines) < 2:
+    notes = score.line_notes
+    pitch, voice = score.notes.pitch[notes], score.notes.voice[notes]
+    if not len(voice) or voice[0] == voice[-1]:
         raise Undefined("fewer than two voices")
-    pitches = [score.notes.pitch[line] for line in score.lines]
-    voices = [set(run_hashes(pitch[1:] - pitch[:-1])[1].tolist()) for pitch in pitches]
-    sharers = Counter(chain.from_iterable(voices))
-    if not sharers:
+    within = (voice[4:] == voice[:-4]).nonzero()[0]
+    if not len(within):
         raise Undefined("no voice has five notes")
-    return 1 - countOf(sharers.values(), 1) / sharers.total()
+    runs = run_hashes(pitch[1:] - pitch[:-1])[1][within]
+    order = runs.argsort(kind="stable")
+    runs, voice = runs[order], voice[within[order]]
+    runs = runs[changes(runs) | changes(voice)]
+    return 1 - fraction(changes(runs) & run_ends(runs))

@@ -8,6 +8,7 @@ from musfeat.errors import Undefined
 from musfeat.features.declaration import feature
 from musfeat.features.theory.tally import shares
 from musfeat.piece import view
+from musfeat.runs import changes
 from musfeat.score import Score
 from musfeat.theory.chords import QUALITIES
 from musfeat.theory.key import above_tonic, note_weight
@@ -48,7 +49,7 @@ def _triads(score: Score) -> _Triads:
     total = np.add.reduce(weight)
     if not total:
         raise Undefined("the notes have no length")
-    row = np.concatenate(([False], span[1:] != span[:-1])).cumsum()
+    row = changes(span).cumsum() - 1
     held = np.bincount(row * 12 + classes, weight, 12 * row[-1] + 12).reshape(-1, 12) @ _MEMBERS
     triad = (held + _PREFERENCE).argmax(axis=1)
     return _Triads(triad, np.add.reduce(held[np.arange(len(triad)), triad]) / total)

@@ -6,6 +6,7 @@ from musfeat.errors import Undefined
 from musfeat.features.declaration import feature, fraction
 from musfeat.features.theory.tally import deviation, mean, shares, with_other
 from musfeat.piece import view
+from musfeat.runs import changes
 from musfeat.score import Score
 from musfeat.theory.metre import (
     BEAT,
@@ -14,6 +15,7 @@ from musfeat.theory.metre import (
     beat_index,
     grid,
     metric_weight,
+    whole_bar_index,
 )
 from musfeat.theory.outer_voices import melody
 
@@ -57,10 +59,7 @@ def _places(score: Score) -> np.ndarray:
 @view
 def _onsets_in_bars(score: Score) -> np.ndarray:
     """How many onsets each bar has, from the first downbeat; split bars are joined."""
-    grid(score)  # Bars mean nothing without a metre.
-    bars = score.bars
-    whole_bar = (bars.downbeat == bars.onset).cumsum()
-    return np.bincount(whole_bar[score.bar_index[score.top_line]])[1:]
+    return np.bincount(whole_bar_index(score)[score.top_line])[1:]
 
 
 @feature(columns=range(_PLACES), notation=True)
@@ -102,7 +101,7 @@ def beat_figures(score: Score) -> np.ndarray:
     """Of the beats in which the melody has onsets, the fraction divided in each way."""
     note = melody(score).note
     beat, bits = beat_index(score)[note], 1 << grid(score).tick[note] % TICKS_PER_BEAT
-    firsts = np.concatenate(([True], beat[1:] != beat[:-1])).nonzero()[0]
+    firsts = changes(beat).nonzero()[0]
     figures = np.bitwise_or.reduceat(bits, firsts).tolist()
     other = len(_FIGURES)
     return shares(np.array([_FIGURE_OF_BITS.get(bits, other) for bits in figures]), other + 1)

@@ -3,18 +3,19 @@
 Parts without pitched notes are passed over. How music is laid out in parts is up to its editor.
 """
 
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from musfeat.errors import Undefined
 from musfeat.features.declaration import feature
-from musfeat.features.theory.tally import mean
 from musfeat.piece import view
+from musfeat.runs import changes, run_ends, union
 from musfeat.score import Score
 
-_PLACES = ("first", "inner", "last")
+_by_part = feature(
+    columns=("first", "inner", "last"), notation=True, if_missing="too few parts or notes"
+)
 
 
 class _Part(NamedTuple):
@@ -23,7 +24,7 @@ class _Part(NamedTuple):
     lowest: int
     highest: int
     mean_pitch: float
-    mean_move: float
+    semitones_moved: float
     sounding: float
 
 
@@ -33,24 +34,27 @@ def _parts(score: Score) -> list[_Part]:
     if not len(notes):
         raise Undefined("no pitched notes")
     order = notes.part.argsort(kind="stable")
-    ends = np.bincount(notes.part).cumsum().tolist()
-    spans = [order[start:end] for start, end in pairwise([0, *ends]) if end > start]
-    return [_summary(notes.onset[own], notes.end[own], notes.pitch[own]) for own in spans]
-
-
-def _summary(onset: np.ndarray, end: np.ndarray, pitch: np.ndarray) -> _Part:
-    top = np.concatenate((pitch[:-1][onset[1:] != onset[:-1]], pitch[-1:]))
-    reached = np.maximum.accumulate(end)
-    silence = np.add.reduce(np.maximum(onset[1:] - reached[:-1], 0))
-    return _Part(
-        notes=len(pitch),
-        onsets=len(top),
-        lowest=int(pitch[pitch.argmin()]),
-        highest=int(pitch[pitch.argmax()]),
-        mean_pitch=mean(pitch),
-        mean_move=mean(abs(top[1:] - top[:-1])) if len(top) > 1 else np.nan,
-        sounding=float(reached[-1] - onset[0] - silence),
+    part, onset, pitch = (
+        changes(notes.part[order]).cumsum() - 1,
+        notes.onset[order],
+        notes.pitch[order],
     )
+    count = np.bincount(part)
+    starts = count.cumsum() - count
+    top = (run_ends(part) | run_ends(onset)).nonzero()[0]
+    line, top_pitch = part[top], pitch[top]
+    moved = abs(top_pitch[1:] - top_pitch[:-1]) * (line[1:] == line[:-1])
+    sounding, start, stop = union(part, onset, notes.end[order], int(score.length) + 1)
+    columns = (
+        count,
+        np.bincount(line),
+        np.minimum.reduceat(pitch, starts),
+        np.maximum.reduceat(pitch, starts),
+        np.add.reduceat(pitch, starts) / count,
+        np.bincount(line[1:], moved, len(count)),
+        np.bincount(sounding, stop - start),
+    )
+    return list(map(_Part, *(column.tolist() for column in columns)))
 
 
 def _by_place(values: list[float]) -> tuple[float, float, float]:
@@ -66,37 +70,37 @@ def number_of_parts(score: Score) -> int:
     return len(_parts(score))
 
 
-@feature(columns=_PLACES, notation=True)
+@_by_part
 def part_range(score: Score) -> tuple[float, ...]:
     """Semitones from lowest to highest note in the first part, the inner ones and the last."""
     return _by_place([part.highest - part.lowest for part in _parts(score)])
 
 
-@feature(columns=_PLACES, notation=True)
+@_by_part
 def part_highest_pitch(score: Score) -> tuple[float, ...]:
     """The highest MIDI pitch of the first part, the inner ones and the last."""
     return _by_place([part.highest for part in _parts(score)])
 
 
-@feature(columns=_PLACES, notation=True)
+@_by_part
 def part_mean_pitch(score: Score) -> tuple[float, ...]:
     """The mean MIDI pitch of the first part, the inner ones and the last."""
     return _by_place([part.mean_pitch for part in _parts(score)])
 
 
-@feature(columns=_PLACES, notation=True)
+@_by_part
 def part_mean_interval(score: Score) -> tuple[float, ...]:
     """Mean semitones between successive top notes of the first part, inner ones and last."""
-    return _by_place([part.mean_move for part in _parts(score)])
+    return _by_place([part.semitones_moved / (part.onsets - 1 or np.nan) for part in _parts(score)])
 
 
-@feature(columns=_PLACES, notation=True)
+@_by_part
 def part_note_share(score: Score) -> tuple[float, ...]:
     """Fraction of all notes that are in the first part, an inner one and the last."""
     return _by_place([part.notes / len(score.notes) for part in _parts(score)])
 
 
-@feature(columns=_PLACES, notation=True)
+@_by_part
 def part_density(score: Score) -> tuple[float, ...]:
     """Onsets to a quarter note while the first part, an inner one and the last are sounding."""
     parts = _parts(score)
@@ -105,7 +109,7 @@ def part_density(score: Score) -> tuple[float, ...]:
     )
 
 
-@feature(columns=_PLACES, notation=True)
+@_by_part
 def part_sounding_fraction(score: Score) -> tuple[float, ...]:
     """Fraction of the piece's length in which the first part, an inner one and the last sound."""
     if not score.length:

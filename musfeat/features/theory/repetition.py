@@ -2,18 +2,19 @@
 
 import numpy as np
 
-from musfeat.errors import Undefined
 from musfeat.features.declaration import feature
 from musfeat.features.theory.proportion import gap_ratios
 from musfeat.features.theory.tally import entropy
 from musfeat.piece import view
+from musfeat.runs import distinct
 from musfeat.score import Score
 from musfeat.theory.key import above_tonic
-from musfeat.theory.metre import grid
+from musfeat.theory.metre import grid, whole_bar_index
 from musfeat.theory.outer_voices import melody
 
 _RUN_LENGTHS = (2, 4, 8)
-_LAGS = (1, 2, 4, 8)
+_LAGS = np.array([1, 2, 4, 8])
+_TOO_SHORT = "the melody is too short"
 _WIDEST = 24
 _INTERVAL_CODES = np.arange(2 * _WIDEST + 1)
 
@@ -25,6 +26,11 @@ _MIXERS = (0x1E3779B97F4A7C15, 0x3F58476D1CE4E5B9, 0x14D049BB133111EB)
 def _intervals(score: Score) -> np.ndarray:
     """The melody's intervals as small codes; those over two octaves are alike."""
     return _INTERVAL_CODES.take(melody(score).interval + _WIDEST, mode="clip")
+
+
+@view
+def _interval_runs(score: Score) -> list[np.ndarray]:
+    return run_hashes(melody(score).interval)
 
 
 @feature
@@ -46,41 +52,45 @@ def rhythm_entropy(score: Score) -> tuple[float, float]:
     return _entropies(ratios, ratios[ratios.argmax()] + 1)
 
 
-@feature(columns=_RUN_LENGTHS)
+@feature(columns=_RUN_LENGTHS, if_missing=_TOO_SHORT)
 def repeated_interval_runs(score: Score) -> list[float]:
     """Fraction of the melody's runs of 2, 4 and 8 intervals that have occurred before."""
-    return [_repeated(runs) for runs in run_hashes(melody(score).interval)]
+    return [_repeated(runs) for runs in _interval_runs(score)]
 
 
-@feature(columns=_RUN_LENGTHS)
+@feature(columns=_RUN_LENGTHS, if_missing=_TOO_SHORT)
 def repeated_rhythm_runs(score: Score) -> list[float]:
     """Fraction of the melody's runs of 2, 4 and 8 ratios of gaps that have occurred before."""
     return [_repeated(runs) for runs in run_hashes(gap_ratios(score))]
 
 
-@feature
+@feature(if_missing=_TOO_SHORT)
 def transposed_run_fraction(score: Score) -> float:
     """Fraction of the melody's runs of four intervals that have occurred, but not at that pitch."""
-    line = melody(score)
-    runs = run_hashes(line.interval)[1]
+    line, runs = melody(score), _interval_runs(score)[1]
     return _repeated(runs) - _repeated(runs * _MIXERS[2] + line.pitch[: len(runs)])
 
 
-@feature(columns=[f"{what}_{lag}" for what in ("rhythm", "pitch") for lag in _LAGS], notation=True)
-def recurrence_after_bars(score: Score) -> np.ndarray:
+@feature(
+    columns=[f"{what}_{lag}" for what in ("rhythm", "pitch") for lag in _LAGS],
+    notation=True,
+    if_missing=_TOO_SHORT,
+)
+def recurrence_after_bars(score: Score) -> list[float]:
     """Fraction of melody notes with an onset, and their own pitch, 1, 2, 4 and 8 bars before."""
     line, (tick, bar_ticks, *_) = melody(score), grid(score)
-    whole_bar = (score.bars.downbeat == score.bars.onset).cumsum()[score.bar_index[line.note]]
     stride = bar_ticks[bar_ticks.argmax()]
-    place = np.maximum.accumulate(whole_bar * stride + tick[line.note])
-    earlier = place - stride * np.array(_LAGS)[:, None]
+    place = np.maximum.accumulate((whole_bar_index(score) * stride + tick)[line.note])
+    lags = stride * _LAGS
+    earlier = place - lags[:, None]
     found = place.searchsorted(earlier)
     same_time = place[found] == earlier
-    matches = np.concatenate((same_time, same_time & (line.pitch[found] == line.pitch)))
-    possible = np.tile(len(place) - place.searchsorted(place[0] + stride * np.array(_LAGS)), 2)
-    if not possible[0]:
-        raise Undefined("the melody is shorter than a bar")
-    return np.add.reduce(matches, axis=1) / np.where(possible, possible, np.nan)
+    same_pitch = same_time & (line.pitch[found] == line.pitch)
+    possible = (len(place) - place.searchsorted(place[0] + lags)).tolist()
+    return [
+        np.count_nonzero(matches) / count if count else np.nan
+        for matches, count in zip([*same_time, *same_pitch], possible * 2, strict=True)
+    ]
 
 
 def run_hashes(symbols: np.ndarray) -> list[np.ndarray]:
@@ -93,7 +103,7 @@ def run_hashes(symbols: np.ndarray) -> list[np.ndarray]:
 
 
 def _repeated(runs: np.ndarray) -> float:
-    return 1 - len(set(runs.tolist())) / len(runs) if len(runs) else np.nan
+    return 1 - len(distinct(runs)) / len(runs) if len(runs) else np.nan
 
 
 def _entropies(codes: np.ndarray, size: int) -> tuple[float, float]:

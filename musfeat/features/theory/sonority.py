@@ -7,6 +7,7 @@ import numpy as np
 from musfeat.errors import Undefined
 from musfeat.features.declaration import feature, fraction
 from musfeat.features.theory.tally import mean, shares
+from musfeat.runs import distinct
 from musfeat.score import Score
 from musfeat.theory.chords import DOMINANT_NINTH, DOMINANT_SEVENTH, QUALITIES, slice_chords
 from musfeat.theory.slices import pitch_class_sets, slices
@@ -69,8 +70,8 @@ def misspelled_triad_fraction(score: Score) -> float:
 @feature(columns=("sets", "set_classes"))
 def sonority_variety(score: Score) -> tuple[int, int]:
     """How many different pitch-class sets sound, and how many that differ under transposition."""
-    sets = pitch_class_sets(score)
-    return len(set(sets.tolist())), len(set(_set_classes()[sets].tolist()))
+    sets = distinct(pitch_class_sets(score))
+    return len(sets), len(set(_set_classes()[sets].tolist()))
 
 
 @feature(columns=("set", "set_class"))

@@ -24,8 +24,8 @@ _STEP_BINS = np.arange(len(_STEPS))
 def _melodic(score: Score) -> tuple[np.ndarray, np.ndarray]:
     """Each melodic interval in staff steps, and in fifths from its lower note to its upper."""
     semitones, spelled = score.melodic_intervals, spelling(score)
-    lines = [spelled[line] for line in score.lines]
-    fifths = np.concatenate([line[1:] - line[:-1] for line in lines])
+    before, after = score.successions
+    fifths = spelled[after] - spelled[before]
     steps = staff_steps(semitones, fifths)
     return steps, np.where(2 * steps + np.sign(semitones) < 0, -fifths, fifths)
 

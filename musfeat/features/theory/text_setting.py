@@ -12,6 +12,7 @@ from musfeat.errors import Undefined
 from musfeat.features.declaration import feature
 from musfeat.features.theory.tally import mean, shares
 from musfeat.piece import view
+from musfeat.runs import run_ends, run_lengths
 from musfeat.score import Score
 
 _REST = 0.2
@@ -37,12 +38,12 @@ def _setting(score: Score) -> _Setting:
         own = (notes.part == part).nonzero()[0]
         if not len(own):
             continue
-        own = own[np.append(notes.onset[own[1:]] != notes.onset[own[:-1]], True)]
+        own = own[run_ends(notes.onset[own])]
         onset = notes.onset[own]
         opens = np.array([time in starts[part] for time in onset.tolist()])
-        after_rest = np.append(True, onset[1:] - notes.end[own[:-1]] > _REST)
+        after_rest = np.concatenate(([True], onset[1:] - notes.end[own[:-1]] > _REST))
         bounds = (opens | after_rest).nonzero()[0]
-        lengths = np.append(bounds[1:], len(own)) - bounds
+        lengths = run_lengths(bounds, len(own))
         counts.append(lengths[opens[bounds]])
         pitches.append(notes.pitch[own[opens[bounds].repeat(lengths)]])
     if not any(map(len, counts)):

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from musfeat import runs
 from musfeat.errors import Undefined
 from musfeat.features.catalogue import in_set
-from musfeat.features.jsymbolic import spans
 from musfeat.notes import UNRELEASED
 from musfeat.score import Metre, Tempo
 from tests.scores import played
@@ -98,5 +98,5 @@ def test_the_size_of_blocks_changes_nothing(monkeypatch):
         for low, step in ((50, 1), (60, 2), (70, 3))
     ]
     whole = values(played(*voices))
-    monkeypatch.setattr(spans, "PAIRS_AT_ONCE", 5)
+    monkeypatch.setattr(runs, "PAIRS_AT_ONCE", 5)
     assert values(played(*voices)) == pytest.approx(whole)

@@ -15,6 +15,17 @@ def changes(values: np.ndarray) -> np.ndarray:
     return first
 
 
+def run_ends(values: np.ndarray) -> np.ndarray:
+    """Whether each value is the last of a run of equal ones."""
+    return changes(values[::-1])[::-1]
+
+
+def distinct(values: np.ndarray) -> np.ndarray:
+    """`np.unique`, which takes several times as long on a tune and imports `numpy.ma`."""
+    values = np.sort(values)
+    return values[changes(values)]
+
+
 def run_lengths(starts: np.ndarray, end: int) -> np.ndarray:
     """The lengths of runs that start at some indices, the last reaching to `end`."""
     return np.concatenate((starts[1:], (end,))) - starts
