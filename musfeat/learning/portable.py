@@ -52,6 +52,9 @@ single_precision = methodcaller("astype", "float32", copy=False)
 
 zero_for_missing = np.nan_to_num
 
+zero_for_negative = partial(np.fmax, 0)
+"""And for missing."""
+
 
 def softmax_classifier(weights: np.ndarray, offsets: np.ndarray) -> LogisticRegression:
     """Probabilities in proportion to exp(x · weights + offsets); a column of weights a class."""

@@ -8,6 +8,7 @@ from math import prod
 
 import numpy as np
 
+from musfeat import notes as marks
 from musfeat.errors import Undefined, UsageError, suggestion
 from musfeat.melody.grid import NOTE_VALUES, POINTS_PER_QUARTER, RATIOS, grid_label, grid_points
 from musfeat.melody.lines import Line
@@ -21,6 +22,17 @@ _PITCH_CLASSES = [pitch_name(simplest_fifths(semitones)) for semitones in range(
 _DEGREES = [degree_name(simplest_fifths(semitones)) for semitones in range(12)]
 _CONTOURS = ("leap-down", "step-down", "same", "step-up", "leap-up")
 _CONTOUR_BOUNDS = np.array([-2.5, -0.5, 0.5, 2.5])
+_ARTICULATIONS = {
+    "plain": 0,
+    "staccato": marks.STACCATO,
+    "slur": marks.SLUR_START,
+    "slur-end": marks.SLUR_STOP,
+    "accent": marks.ACCENT | marks.TENUTO,
+    "ornament": marks.TRILL | marks.ORNAMENT,
+    "fermata": marks.FERMATA,
+}
+"""A note with several marks counts under the first."""
+_ARTICULATION_OF_MARKS = (np.arange(256)[:, None] & list(_ARTICULATIONS.values()) > 0).argmax(1)
 _WIDEST_INTERVAL = 127
 _POSITIONS = 64 * POINTS_PER_QUARTER
 _ONSETS = 1 << 18
@@ -78,6 +90,10 @@ def _position(line: Line) -> np.ndarray:
     return np.minimum(grid_points(np.maximum(line.position, 0)), _POSITIONS - 1)
 
 
+def _articulation(line: Line) -> np.ndarray:
+    return _ARTICULATION_OF_MARKS[line.score.notes.marks[line.notes] & 255]
+
+
 def _require_bars(line: Line) -> None:
     if not line.score.metres and len(line.score.bars.onset) < 2:
         raise Undefined("no time signature and no bar lines")
@@ -99,6 +115,7 @@ ASPECTS = {
     ),
     "onset": Aspect(_onset, _ONSETS, grid_label),
     "position": Aspect(_position, _POSITIONS, grid_label),
+    "articulation": Aspect(_articulation, len(_ARTICULATIONS), list(_ARTICULATIONS).__getitem__),
 }
 
 

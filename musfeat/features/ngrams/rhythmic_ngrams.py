@@ -1,4 +1,4 @@
-"""N-grams of the rhythm of the top line. A note lasts until the next one starts."""
+"""N-grams of the rhythm and articulation of the top line. A note lasts until the next one starts."""
 
 from musfeat.features.declaration import feature
 from musfeat.features.ngrams.grams import Counts, LineGrams
@@ -7,6 +7,7 @@ from musfeat.score import Score
 
 _RATIOS = LineGrams("duration-ratio")
 _PLACED = LineGrams("duration+position")
+_MARKED = LineGrams("articulation+position")
 
 
 @feature(vocabulary=_RATIOS)
@@ -19,3 +20,9 @@ def duration_ratio(score: Score) -> Counts:
 def duration_position(score: Score) -> Counts:
     """Runs of durations at positions in the bar, in quarters: `1/2@0` is a downbeat eighth."""
     return _PLACED.count(top_line(score))
+
+
+@feature(vocabulary=_MARKED, notation=True)
+def articulation_position(score: Score) -> Counts:
+    """Runs of articulations at positions in the bar: `slur@0_slur-end@1/2` is a slurred pair."""
+    return _MARKED.count(top_line(score))
