@@ -10,6 +10,10 @@ from .pipeline.cluster import submit as submit
 from .pipeline.evaluate import evaluate as evaluate
 from .pipeline.explain import explain as explain
 from .pipeline.extract import extract as extract
+from .pipeline.kernels_generate import generate_phrase as generate_phrase
+from .pipeline.kernels_generate import rebuild_piece as rebuild_piece
+from .pipeline.kernels_learn import learn_kernels as learn_kernels
+from .pipeline.kernels_show import show_kernels as show_kernels
 from .pipeline.listing import list_features as list_features
 from .pipeline.pieces import read_pieces as read_pieces
 from .pipeline.plot import plot as plot

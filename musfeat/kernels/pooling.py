@@ -39,7 +39,7 @@ POOLS = ("used", *LIKENESSES)
 
 
 class Pooling:
-    """Gives, for each of `POOLS` and each kernel, the common logarithm of its share of the notes."""
+    """For each of `POOLS` and each kernel, the common logarithm of its share of the notes."""
 
     def __init__(self, kernels: Kernels) -> None:
         self.kernels = kernels

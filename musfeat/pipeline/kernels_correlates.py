@@ -15,9 +15,6 @@ from musfeat.progress import Progress
 from musfeat.score import Score
 
 FEWEST_PIECES = 10
-MOST_PIECES = 200
-MOST_NOTES = 20_000
-"""A longer score is not kept for this."""
 
 _MOST_MISSING = 0.1
 

@@ -1,12 +1,11 @@
 """`kernels learn`: from sources to a file of kernels."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from musfeat.errors import MusfeatError, UsageError
+from musfeat.errors import UsageError
 from musfeat.features.identity import fingerprint
 from musfeat.files import StrPath
 from musfeat.kernels.bank import Bank, Settings
@@ -14,11 +13,11 @@ from musfeat.kernels.dictionary import learn_by_coding
 from musfeat.kernels.patches import draw_at_random, learn_by_kmeans
 from musfeat.kernels.roll import Roll
 from musfeat.kernels.sample import Reservoir
-from musfeat.pipeline.kernels_correlates import MOST_NOTES, MOST_PIECES, correlates
-from musfeat.pipeline.pieces import NamedPiece, read_pieces
+from musfeat.pipeline.kernels_correlates import correlates
+from musfeat.pipeline.kernels_scores import ScoreSample, scores_with_notes
+from musfeat.pipeline.pieces import read_pieces
 from musfeat.pipeline.training_pieces import training_pieces
 from musfeat.progress import Progress, counted, log, silent
-from musfeat.score import Score
 
 PASSAGES = 4000
 PASSAGE_CELLS = 256
@@ -47,14 +46,13 @@ def learn_kernels(
         raise UsageError(f"{output} is no name for kernels; end it with .npz")
     random = np.random.default_rng(chosen.seed)
     passages: Reservoir[tuple[str, str, Roll]] = Reservoir(PASSAGES, random)
-    compared: Reservoir[Score] = Reservoir(MOST_PIECES, random)
+    compared = ScoreSample(random)
     pieces = read_pieces(sources, corpora=corpora, progress=progress)
     for id, score in scores_with_notes(training_pieces(pieces, only)):
         own = fingerprint(score)
         for passage in chosen.grid.roll(score.notes).passages(PASSAGE_CELLS):
             passages.offer((id, own, passage))
-        if len(score.notes) <= MOST_NOTES:
-            compared.offer(replace(score, document=None))
+        compared.offer(score)
     rolls = [roll for _, _, roll in passages.things()]
     kernels = LEARNERS[chosen.method](rolls, chosen.box, chosen.count, random, progress)
     bank = Bank(
@@ -71,14 +69,3 @@ def learn_kernels(
         *(output, counted(len(kernels), "kernel"), amount, counted(len(bank.pieces), "piece")),
     )
     return bank
-
-
-def scores_with_notes(pieces: Iterable[NamedPiece]) -> Iterator[tuple[str, Score]]:
-    """With their ids. It is an error if there is none."""
-    found = False
-    for id, _, piece in pieces:
-        if isinstance(piece, Score) and piece.notes:
-            found = True
-            yield id, piece
-    if not found:
-        raise MusfeatError("no piece has a pitched note; name other sources")

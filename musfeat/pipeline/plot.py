@@ -1,11 +1,11 @@
 """A picture of one recording or score."""
 
-from musfeat.corpus.items import Item, Loader, list_items
+from musfeat.corpus.items import Loader, list_items
 from musfeat.corpus.kinds import choose_kind
 from musfeat.corpus.sources import as_arguments, find_sources
-from musfeat.errors import MusfeatError, ReadError, Undefined, suggestion
+from musfeat.errors import MusfeatError, ReadError, Undefined
 from musfeat.files import StrPath
-from musfeat.progress import counted, log
+from musfeat.pipeline.one_piece import chosen_item
 from musfeat.readers import formats
 from musfeat.readers.formats import ReadOptions
 from musfeat.recording import Recording
@@ -30,7 +30,7 @@ def plot(
     """
     picture_format(output)
     _, found = choose_kind(find_sources(as_arguments(source), corpora), ["score", "audio"])
-    item = _chosen(list_items(found), piece, source)
+    item = chosen_item(list_items(found), piece, source, "drawing")
     options = ReadOptions(trim_silence=trim_silence, denoise=denoise)
 
     from musfeat.report.piece_plot import recording_figure, score_figure
@@ -47,19 +47,3 @@ def plot(
     except (ReadError, Undefined) as error:
         raise MusfeatError(f"{item.where(getattr(error, 'line', 0))}: {error}") from None
     save_figure(figure, output)
-
-
-def _chosen(items: list[Item], piece: str | None, source: StrPath) -> Item:
-    if not items:
-        raise MusfeatError(f"{source} holds no piece; check the path")
-    held = counted(len(items), "piece")
-    if piece is None:
-        if len(items) > 1:
-            log.info("drawing %s, the first of %s; --piece takes another", items[0].id, held)
-        return items[0]
-    by_id = {item.id: item for item in items}
-    if piece in by_id:
-        return by_id[piece]
-    if piece.isdecimal() and 1 <= int(piece) <= len(items):
-        return items[int(piece) - 1]
-    raise MusfeatError(f"{source} has {held}, and none is {piece}; {suggestion(piece, by_id)}")

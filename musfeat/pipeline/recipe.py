@@ -10,6 +10,7 @@ from musfeat.features.declaration import Feature
 from musfeat.features.family import Family
 from musfeat.features.selection import Selection, families_of, is_from_outside
 from musfeat.piece import Kind
+from musfeat.pipeline import carried_files
 from musfeat.pipeline.request import Request
 from musfeat.progress import counted, examples, log
 from musfeat.tables.table import Column
@@ -25,11 +26,14 @@ class Recipe:
     denoise: bool = False
     versions: dict[str, str] = field(default_factory=dict)
     """The checkpoint column of each family."""
+    files: dict[str, str] = field(default_factory=dict)
+    """For features such as `kernels:FILE`, the file itself, packed."""
 
     def adapted_to(self, request: Request) -> "Recipe":
         """With whatever the request says, and this recipe's choice where it says nothing."""
         given = {name: getattr(request, name, None) for name in vars(self)}
-        return replace(self, **{name: value for name, value in given.items() if value})
+        recipe = replace(self, **{name: value for name, value in given.items() if value})
+        return replace(recipe, files=carried_files.pack(request.features) or self.files)
 
     def with_versions(self, families: Sequence[Family]) -> "Recipe":
         return replace(self, versions={family.name: family.stored_as for family in families})
@@ -64,9 +68,7 @@ class Like:
         needed = dict.fromkeys(built_in.get(_source(column)) for column in self.columns)
         names = [name for name in needed if name]
         if None in needed:
-            names += [
-                name for name in request.features or self.recipe.features if is_from_outside(name)
-            ]
+            names += self._outside_features(request)
             names += self._own_features(request)
         selection = Selection(tuple(names), request.plugins)
         kind: Kind = selection.kinds()[0] if names else "score"
@@ -83,6 +85,19 @@ class Like:
                 f"({examples(unknown)}); {remedy}"
             )
         return selection
+
+    def _outside_features(self, request: Request) -> list[str]:
+        """Those that the request names, or else the recipe's with the files that it carries."""
+        if given := [name for name in request.features if is_from_outside(name)]:
+            return given
+        files = self.recipe.files
+        return [
+            carried_files.unpack(name, files[name], request.folder, self.path)
+            if name in files
+            else name
+            for name in dict.fromkeys([*self.recipe.features, *files])
+            if is_from_outside(name)
+        ]
 
     def _own_features(self, request: Request) -> list[str]:
         from musfeat.features import plugins

@@ -63,3 +63,72 @@ def learn(sources: tuple[str, ...], output: str, **settings: Any) -> None:
     from musfeat.pipeline.kernels_learn import learn_kernels
 
     learn_kernels(sources, output, progress=ShowProgress(), **options.given(settings))
+
+
+_bank = click.argument("bank", metavar="KERNELS", type=click.Path())
+
+
+@kernels.command()
+@_bank
+@click.argument("sources", metavar="[SOURCE]...", nargs=-1, type=click.Path())
+@options.output("The sheet of piano rolls: a .png, .svg or .pdf file.")
+@click.option("--top", type=int, metavar="N", help="Only the N most useful kernels.")
+@options.corpora
+def show(bank: str, output: str | None, **settings: Any) -> None:
+    """List and draw the kernels, each with its name in theory.
+
+    Each also gets the hand-made feature that it correlates with most: in the pieces that it was
+    learned from, or in the sources given.
+
+    \b
+    Example:
+      musfeat kernels show kernels.npz -o kernels.png
+    """
+    from musfeat.pipeline.kernels_show import show_kernels
+    from musfeat.report.kernel_list import kernel_lines
+
+    entries = show_kernels(bank, output, progress=ShowProgress(), **settings)
+    click.echo("\n".join(kernel_lines(entries)))
+
+
+@kernels.command()
+@_bank
+@options.sources
+@options.output("The MIDI file.", required=True)
+@click.option("--rebuild", is_flag=True, help="Rebuild one piece from its sparse code.")
+@click.option(
+    "--piece", metavar="ID", help="Which piece to rebuild, by id or by place.  [default: 1]"
+)
+@click.option("--bars", type=int, help="The length of the new phrase.  [default: 8]")
+@options.seed
+@options.corpora
+def generate(
+    bank: str,
+    sources: tuple[str, ...],
+    output: str,
+    rebuild: bool,
+    piece: str | None,
+    bars: int | None,
+    seed: int,
+    corpora: str | None,
+) -> None:
+    """Write a new phrase, or a rebuilt piece, as MIDI.
+
+    The phrase is drawn from the activations of the kernels in the sources.
+
+    \b
+    Example:
+      musfeat kernels generate kernels.npz scores/ -o phrase.mid
+      musfeat kernels generate kernels.npz sonata.krn --rebuild -o rebuilt.mid
+    """
+    from musfeat.pipeline.kernels_generate import generate_phrase, rebuild_piece
+    from musfeat.report.kernel_list import phrase_text, rebuilt_text
+
+    if not rebuild and piece is None:
+        settings = options.given({"bars": bars, "seed": seed, "corpora": corpora})
+        phrase = generate_phrase(bank, sources, output, progress=ShowProgress(), **settings)
+        click.echo(phrase_text(phrase))
+    elif bars is None:
+        click.echo(rebuilt_text(rebuild_piece(bank, sources, output, piece=piece, corpora=corpora)))
+    else:
+        raise click.UsageError("--bars is for a new phrase; leave it out to rebuild a piece")

@@ -1,0 +1,44 @@
+"""The files of `kernels:FILE` and `patterns:FILE`, carried in a table's header.
+
+So `--like` and `predict` work from any folder, and after the file has been moved or replaced.
+"""
+
+import base64
+import hashlib
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+
+from musfeat.errors import MusfeatError
+from musfeat.files import atomic_write, read_bytes
+
+_PREFIXES = ("kernels", "patterns")
+_MOST_BYTES = 20_000_000
+_MOST_PACKED = 400_000
+"""A larger file stays where it is, and is found by the name that it was given."""
+
+
+def pack(names: Iterable[str]) -> dict[str, str]:
+    """By feature name, the text that stands for its file."""
+    files = {}
+    for name in names:
+        prefix, _, path = name.partition(":")
+        if prefix.lower() in _PREFIXES and path and len(data := read_bytes(path)) <= _MOST_BYTES:
+            files[name] = base64.b64encode(zlib.compress(data)).decode()
+    return {name: text for name, text in files.items() if len(text) <= _MOST_PACKED}
+
+
+def unpack(name: str, text: str, checkpoint: Path, table: str) -> str:
+    """Put a file into the checkpoint, where workers find it, and give its feature name there."""
+    try:
+        data = zlib.decompressobj().decompress(base64.b64decode(text), _MOST_BYTES)
+    except (ValueError, TypeError, zlib.error):
+        raise MusfeatError(
+            f"{table}: the copy of {name} in its header is damaged; name that with --features"
+        ) from None
+    prefix, _, original = name.partition(":")
+    path = checkpoint / f"carried-{hashlib.sha256(data).hexdigest()[:16]}{Path(original).suffix}"
+    if not path.exists():
+        with atomic_write(path) as file:
+            file.write(data)
+    return f"{prefix}:{path}"

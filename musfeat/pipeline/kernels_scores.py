@@ -1,0 +1,51 @@
+"""The scores that the kernel commands work on."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from musfeat.errors import MusfeatError
+from musfeat.files import StrPath
+from musfeat.kernels.sample import Reservoir
+from musfeat.pipeline.pieces import NamedPiece, read_pieces
+from musfeat.progress import Progress
+from musfeat.score import Score
+
+_MOST_SCORES = 200
+_MOST_NOTES = 20_000
+
+
+class ScoreSample(Reservoir[Score]):
+    """Some scores, of each at most the first `_MOST_NOTES` notes."""
+
+    def __init__(self, random: np.random.Generator) -> None:
+        super().__init__(_MOST_SCORES, random)
+
+    def offer(self, score: Score) -> None:
+        if len(score.notes) > _MOST_NOTES:
+            score = replace(score, notes=score.notes[np.arange(_MOST_NOTES)])
+        super().offer(replace(score, document=None))
+
+
+def sampled_scores(
+    sources: StrPath | Sequence[StrPath],
+    corpora: StrPath | None,
+    random: np.random.Generator,
+    progress: Progress,
+) -> list[Score]:
+    sample = ScoreSample(random)
+    for _, score in scores_with_notes(read_pieces(sources, corpora=corpora, progress=progress)):
+        sample.offer(score)
+    return sample.things()
+
+
+def scores_with_notes(pieces: Iterable[NamedPiece]) -> Iterator[tuple[str, Score]]:
+    """With their ids. It is an error if there is none."""
+    found = False
+    for id, _, piece in pieces:
+        if isinstance(piece, Score) and piece.notes:
+            found = True
+            yield id, piece
+    if not found:
+        raise MusfeatError("no piece has a pitched note; name other sources")
