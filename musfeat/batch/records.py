@@ -1,6 +1,6 @@
 """What a job gives back, and many such records packed into flat arrays for the way home."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -36,6 +36,19 @@ def pack(records: Iterable[tuple[str, Record]]) -> list[Batch]:
     return [_batch(group) for group in alike.values()]
 
 
+def joined(batches: list[Batch]) -> Batch:
+    """One batch from several with the same columns."""
+
+    def lists(column: str, name: str) -> Lists:
+        lengths, values = zip(*(batch.columns[column][name] for batch in batches), strict=True)
+        return Lists(list(chain.from_iterable(lengths)), _end_to_end(values))
+
+    columns = {
+        c: {name: lists(c, name) for name in names} for c, names in batches[0].columns.items()
+    }
+    return Batch([key for batch in batches for key in batch.keys], columns)
+
+
 def _batch(records: dict[str, Record]) -> Batch:
     rows = list(records.values())
     columns = {
@@ -46,5 +59,8 @@ def _batch(records: dict[str, Record]) -> Batch:
 
 
 def _lists(each: list[Values]) -> Lists:
-    flat = list(chain.from_iterable(each)) if isinstance(each[0], list) else np.concatenate(each)
-    return Lists([len(values) for values in each], flat)
+    return Lists(list(map(len, each)), _end_to_end(each))
+
+
+def _end_to_end(each: Sequence[Values]) -> Values:
+    return list(chain.from_iterable(each)) if isinstance(each[0], list) else np.concatenate(each)

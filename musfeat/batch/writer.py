@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from musfeat.batch import parts
-from musfeat.batch.records import Batch
+from musfeat.batch.records import Batch, joined
 from musfeat.files import remove_abandoned
 
 FLUSH_SECONDS = 2.0
@@ -22,7 +22,7 @@ class PartWriter:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._waiting: dict[tuple[str, ...], list[pa.Table]] = {}
+        self._waiting: dict[tuple[str, ...], list[Batch]] = {}
         self._written: list[Path] = []
         self._due = time.monotonic() + FLUSH_SECONDS
 
@@ -35,7 +35,7 @@ class PartWriter:
     def add(self, batches: Iterable[Batch]) -> None:
         """Take batches. Call it every second or so, also with none."""
         for batch in batches:
-            self._waiting.setdefault(tuple(batch.columns), []).append(parts.to_table(batch))
+            self._waiting.setdefault(tuple(batch.columns), []).append(batch)
         if time.monotonic() >= self._due:
             self._flush()
             if len(self._written) >= MERGE_FROM_PARTS:
@@ -43,8 +43,8 @@ class PartWriter:
             self._due = time.monotonic() + FLUSH_SECONDS
 
     def _flush(self) -> None:
-        for columns, tables in list(self._waiting.items()):
-            self._written.append(parts.write(self.folder, pa.concat_tables(tables)))
+        for columns, batches in list(self._waiting.items()):
+            self._written.append(parts.write(self.folder, parts.to_table(joined(batches))))
             del self._waiting[columns]
 
 
