@@ -26,12 +26,12 @@ from benchmarks.measure import BUNDLED, DATA, MUSFEAT, Usage, cpu_seconds, print
 
 MUSIF = "musif==1.3.0"
 MUSIF_SCRIPT = """
-import sys, time
+import time
 from musif.extract.extract import FeaturesExtractor
 
 features = "core ambitus melody tempo density texture lyrics scale key dynamics rhythm".split()
 start = time.process_time()
-FeaturesExtractor(None, data_dir=sys.argv[1], basic_modules=["scoring"], features=features).extract()
+FeaturesExtractor(None, data_dir=".", basic_modules=["scoring"], features=features).extract()
 print(time.process_time() - start)
 """
 LONGEST_SAMPLE = 2000
@@ -102,7 +102,7 @@ def musif_seconds(python: Path, path: Path) -> float | None:
             converter.parse(path).write("musicxml", Path(folder, "piece.xml"))
         else:
             Path(folder, path.name).write_bytes(path.read_bytes())
-        command = [python, "-c", MUSIF_SCRIPT, folder]
+        command = [python, "-c", MUSIF_SCRIPT]
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     return None if done.returncode else float(done.stdout.split()[-1])
 
@@ -112,12 +112,17 @@ def compared(corpus: Corpus, musif: Path | None) -> list[object]:
     mean = sum(notes.values()) / len(notes)
     by_length = sorted(notes, key=lambda path: abs(notes[path] - min(mean, LONGEST_SAMPLE)))
     sample = by_length[: corpus.sample_size]
-    usage = extract(corpus.paths)
-    ours = usage.cpu / len(notes)
+    ours = extract(corpus.paths).cpu / len(notes)
     seconds = sum(cpu_seconds(partial(music21_extractors, path)) for path in sample)
     theirs = seconds * mean / sum(notes[path] for path in sample)
-    row = [corpus.name, len(notes), round(mean), 1000 * ours, usage.megabytes]
-    row += [1000 * theirs, f"{theirs / ours:.0f}x"]
+    row = [
+        corpus.name,
+        len(notes),
+        round(mean),
+        1000 * ours,
+        1000 * theirs,
+        f"{theirs / ours:.0f}x",
+    ]
     if not musif or not (seconds := musif_seconds(musif, sample[0])):
         return [*row, "failed" if musif else "", ""]
     theirs = seconds * mean / notes[sample[0]]
@@ -129,27 +134,32 @@ def main() -> None:
     parser.add_argument("--no-musif", action="store_true", help="halves the time")
     musif = None if parser.parse_args().no_musif else musif_python()
     warnings.simplefilter("ignore")
-    single = {"One folk tune": min((BUNDLED / "ryansMammoth").glob("*.abc"))}
-    # Neither side is timed on what it loads or compiles only once.
-    extract(list(single.values()))
-    music21_extractors(single["One folk tune"])
+    tune = min((BUNDLED / "ryansMammoth").glob("*.abc"))
+    single = {"One folk tune": tune}
+    if DATA:
+        quartets = (DATA / "quartets").glob("*.mxl")
+        single["The largest quartet"] = max(quartets, key=lambda path: path.stat().st_size)
+    extract([tune])  # Neither side is timed on what it compiles or loads only once.
+    # These come first, since a child's peak memory starts from that of this process.
+    usages = [extract([path]) for path in single.values()]
+    print_table(
+        "`extract` on a single piece",
+        ["Piece", "Notes", "CPU seconds", "Peak MB"],
+        (
+            [name, len(read(path).notes), usage.cpu, usage.megabytes]
+            for (name, path), usage in zip(single.items(), usages, strict=True)
+        ),
+    )
+    music21_extractors(tune)
     with tempfile.TemporaryDirectory() as scratch:
         print_table(
             "`extract` with the default features and one worker, in CPU milliseconds a piece",
             [
-                *("Corpus", "Pieces", "Notes a piece", "musfeat", "Peak MB"),
+                *("Corpus", "Pieces", "Notes a piece", "musfeat"),
                 *("music21", "Speed-up", "musif", "Speed-up"),
             ],
             (compared(corpus, musif) for corpus in corpora(Path(scratch))),
         )
-    if DATA:
-        quartets = (DATA / "quartets").glob("*.mxl")
-        single["The largest quartet"] = max(quartets, key=lambda path: path.stat().st_size)
-    print_table(
-        "`extract` on a single piece",
-        ["Piece", "Notes", "CPU seconds", "Peak MB"],
-        ([name, len(read(path).notes), *extract([path])[1:]] for name, path in single.items()),
-    )
 
 
 if __name__ == "__main__":

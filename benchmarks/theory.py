@@ -27,13 +27,14 @@ MODES = {"major": (0, 0), "mixolydian": (1, 0), "dorian": (2, 1), "minor": (3, 1
 
 
 class Label(NamedTuple):
-    """An analyst's chord; `tonic` and `root` are pitch classes."""
+    """An analyst's chord; `tonic`, `root` and `bass` are pitch classes."""
 
     bar: int
     position: float
     tonic: int
     minor: bool
     root: int
+    bass: int
 
 
 def percent(hits: list[bool]) -> str:
@@ -71,6 +72,7 @@ def labels(path: Path) -> list[Label]:
             numeral.key.tonic.pitchClass,
             numeral.key.mode == "minor",
             numeral.root().pitchClass,
+            numeral.bass().pitchClass,
         )
         for bar in converter.parse(path, storePickle=False)[stream.Measure]
         for numeral in bar.getElementsByClass("RomanNumeral")
@@ -90,8 +92,8 @@ def analysed_madrigals() -> Iterator[tuple[Path, Path]]:
             yield path, analysis
 
 
-def at_labels(score: Score, given: list[Label]) -> Iterator[tuple[bool, bool, bool]]:
-    """For each label: whether the local key is the same, the chord whole, the root the same."""
+def at_labels(score: Score, given: list[Label]) -> Iterator[tuple[bool, ...]]:
+    """For each label: whether the chord is whole, and has the same bass, local key and root."""
     every, passages = slice_chords(score), local_keys(score)
     modes = passages.mode.repeat(passages.size)
     downbeats = dict(zip(score.bars.number[::-1].tolist(), score.bars.downbeat[::-1], strict=True))
@@ -101,12 +103,15 @@ def at_labels(score: Score, given: list[Label]) -> Iterator[tuple[bool, bool, bo
         first = score.notes.onset.searchsorted(every.onset[at])
         local = 7 * local_tonic(score)[first] % 12, modes[first]
         whole = every.quality[at] < MAJOR_THIRD
-        yield local == (label.tonic, label.minor), whole, every.root[at] == label.root
+        same_key = local == (label.tonic, label.minor)
+        yield whole, every.bass[at] == label.bass, same_key, every.root[at] == label.root
 
 
 def against_analysts(name: str, pairs: Iterator[tuple[Path, Path]]) -> list[object]:
     pieces = [np.array(list(at_labels(read(path), labels(analysis)))) for path, analysis in pairs]
-    same_key, whole, same_root = np.concatenate(pieces).T
+    # Some analyses are of another edition, in another key or with other bars.
+    pieces = [piece for piece in pieces if piece[:, 1].mean() > 2 / 3]
+    whole, _, same_key, same_root = np.concatenate(pieces).T
     shares = same_key, whole, same_root[whole], (same_key & same_root)[whole]
     return [name, len(pieces), len(whole), *map(percent, shares)]
 

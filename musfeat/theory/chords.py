@@ -14,7 +14,7 @@ from musfeat.theory.slices import slices
 from musfeat.theory.spelling import spelling
 
 # Each quality's notes above the root, in fifths: 4 is a major third, -3 a minor, -2 a seventh.
-_SHAPES = {
+_SHAPES: dict[str, list[tuple[int, ...]]] = {
     "major": [(4, 1)],
     "minor": [(-3, 1)],
     "diminished": [(-3, -6)],

@@ -110,9 +110,8 @@ def local_keys(score: Score) -> LocalKeys:
     block = starts.searchsorted(np.arange(len(onset)), "right") - 1
     # The root keeps a held note from outweighing the passage round it.
     weight = np.sqrt(note_weight(score))
-    chroma = np.bincount(
-        block * 12 + classes, weight * (len(weight) / weight.sum()), 12 * len(starts)
-    )
+    weight *= len(weight) / weight.sum()
+    chroma = np.bincount(block * 12 + classes, weight, 12 * len(starts))
     likelihoods = (chroma.reshape(-1, 12) @ _LOG_KEYS).round(6)
     changes = _likeliest_keys(likelihoods, home=12 * key(score).mode)
     blocks, keys = np.array(changes).T

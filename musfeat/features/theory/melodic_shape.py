@@ -43,10 +43,10 @@ def contour_class(score: Score) -> str:
 
 
 @feature(columns=("lowest", "highest", "first", "last"))
-def melody_landmarks(score: Score) -> np.ndarray:
+def melody_landmarks(score: Score) -> tuple[float, ...]:
     """The melody's lowest, highest, first and last notes, in semitones above its mean pitch."""
     heights = _heights(score)
-    return heights[[heights.argmin(), heights.argmax(), 0, -1]]
+    return heights[heights.argmin()], heights[heights.argmax()], heights[0], heights[-1]
 
 
 @feature(columns=("below", "above"))
