@@ -96,6 +96,11 @@ def notice_entities(xml: bytes, builder: ScoreBuilder) -> None:
         builder.notice("XML entities are not expanded", xml.count(b"\n", 0, at) + 1)
 
 
+def child_named(element: Element, tag: str) -> Element | None:
+    """As `find`, which takes several times as long because it reads its argument as a path."""
+    return next(element.iterchildren(tag), None)
+
+
 def words_of(element: Element | None) -> str:
     """All the text within an element, on one line."""
     if element is None:
@@ -146,15 +151,19 @@ def _unpack(data: bytes) -> bytes:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             names = archive.namelist()
-            if "META-INF/container.xml" in names:
+            scores = [
+                name
+                for name in names
+                if name.lower().endswith((".xml", ".musicxml"))
+                and not name.startswith(("META-INF/", "__MACOSX/"))
+            ]
+            if len(scores) != 1 and "META-INF/container.xml" in names:
                 container = _as_utf8(member("META-INF/container.xml"))
                 for root_file in passing_elements(container, "{*}rootfile"):
                     if root_file.get("full-path") in names:
                         return member(root_file.get("full-path"))
-            for name in names:
-                is_xml = name.lower().endswith((".xml", ".musicxml"))
-                if is_xml and not name.startswith(("META-INF/", "__MACOSX/")):
-                    return member(name)
+            if scores:
+                return member(scores[0])
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError):
         raise ReadError("the archive is damaged, cut short or locked; get a whole copy") from None
     raise ReadError("the archive holds no MusicXML file")

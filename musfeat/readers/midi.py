@@ -33,10 +33,12 @@ def read(document: Document) -> Score:
             tables.append(_note_columns(track, programs, builder.parts))
         parts_by_track.append(range(first_part, len(builder.parts)))
         builder.length = max(builder.length, track.length / quarter)
-    _read_controllers(file, parts_by_track, builder)
+    if any(track.bends or track.volumes for track in file.tracks):
+        _read_controllers(file, parts_by_track, builder)
     _read_signatures(file, builder)
-    _read_header(file, builder.fields)
-    _read_lyrics(file, parts_by_track, builder)
+    if any(meta.kind <= _LYRIC for track in file.tracks for meta in track.metas):
+        _read_header(file, builder.fields)
+        _read_lyrics(file, parts_by_track, builder)
     columns = tables[0] if len(tables) == 1 else np.hstack([np.empty((8, 0)), *tables])
     columns[:2] /= quarter
     score = builder.build(columns.T)
@@ -57,35 +59,34 @@ def _note_columns(
     """A track's notes, a column each and in ticks. Its parts are added to `parts`."""
     name = _first_text(track, _TRACK_NAME)
 
-    def sound(strike: int, tick: int) -> tuple[int, int]:
+    def sound(channel: int, tick: int) -> tuple[int, int]:
         """The channel, and its program or else -1."""
-        channel = strike >> 14
         changes = programs.get(channel, []) if channel != _DRUM_CHANNEL else []
         made = bisect_right(changes, tick, key=itemgetter(0))
         return channel, changes[made - 1].value if made else -1
 
-    strikes = np.array(track.strikes)
-    columns = np.zeros((8, len(strikes)))
-    onset, duration, pitch, fifths, part, _, velocity, marks = columns
-    onset[:], duration[:], fifths[:] = track.starts, track.ends, UNSPELLED
+    channels, keys, velocities = (track.strikes[place::3] for place in range(3))
+    columns = np.zeros((8, len(keys)))
+    columns[0], columns[1], columns[3] = track.starts, track.ends, UNSPELLED
+    columns[2], columns[6] = keys, velocities
+    duration, marks = columns[1], columns[7]
     if OPEN in track.ends:
         marks[duration == OPEN] = UNRELEASED
         duration[duration == OPEN] = track.length
-    duration -= onset
-    pitch[:], velocity[:] = np.divmod(strikes & 0x3FFF, 0x80)
+    duration -= columns[0]
     # Most tracks keep to one channel, whose program is set before the first note.
-    distinct = [sound(min(track.strikes), track.starts[0])]
-    channel = distinct[0][0]
+    channel = channels[0]
+    distinct = [sound(channel, track.starts[0])]
     changed = channel in programs and programs[channel][-1].tick > track.starts[0]
-    if changed or max(track.strikes) >> 14 != channel:
-        sounds = list(map(sound, track.strikes, track.starts))
+    if changed or channels.count(channel) < len(channels):
+        sounds = list(map(sound, channels, track.starts))
         distinct = sorted(set(sounds))
         numbers = {each: number for number, each in enumerate(distinct, len(parts))}
-        part[:] = [numbers[each] for each in sounds]
-    else:
-        part[:] = len(parts)
-    if any(channel == _DRUM_CHANNEL for channel, _ in distinct):
-        marks[strikes >> 14 == _DRUM_CHANNEL] += DRUM
+        columns[4] = [numbers[each] for each in sounds]
+    elif parts:
+        columns[4] = len(parts)
+    if _DRUM_CHANNEL in channels:
+        marks[np.equal(channels, _DRUM_CHANNEL)] += DRUM
     parts += [Part(name, None if program < 0 else program, on) for on, program in distinct]
     return columns
 
@@ -95,12 +96,9 @@ def _read_controllers(file: MidiFile, parts_by_track: list[range], builder: Scor
     quarter, parts = file.ticks_per_quarter, builder.parts
     anywhere = _first_by_channel(parts, range(len(parts)))
     for track, own in zip(file.tracks, parts_by_track, strict=True):
-        if track.bends or track.volumes:
-            on = anywhere | _first_by_channel(parts, own)
-            builder.bends += [Bend(t / quarter, on[c], v) for t, c, v in track.bends if c in on]
-            builder.volumes += [
-                Volume(t / quarter, on[c], v) for t, c, v in track.volumes if c in on
-            ]
+        on = anywhere | _first_by_channel(parts, own)
+        builder.bends += [Bend(t / quarter, on[c], v) for t, c, v in track.bends if c in on]
+        builder.volumes += [Volume(t / quarter, on[c], v) for t, c, v in track.volumes if c in on]
 
 
 def _first_by_channel(parts: list[Part], among: range) -> dict[int | None, int]:
@@ -127,8 +125,6 @@ def _read_signatures(file: MidiFile, builder: ScoreBuilder) -> None:
 
 
 def _read_header(file: MidiFile, fields: dict[str, str]) -> None:
-    if not file.tracks:
-        return
     first = file.tracks[0]
     # The first track's name is the piece's, unless the track is one instrument among several.
     title = _first_text(first, _TRACK_NAME) if len(file.tracks) == 1 or not first.starts else ""

@@ -38,12 +38,12 @@ class Meta(NamedTuple):
 
 @dataclass
 class Track:
-    """Times are in ticks. The first three lists have an entry a note, in note-on order."""
+    """Times are in ticks. Notes are in the order of their note-ons."""
 
     starts: list[int] = field(default_factory=list)
     ends: list[int] = field(default_factory=list)
     strikes: list[int] = field(default_factory=list)
-    """Channel, key and velocity, in seven bits each from the highest down."""
+    """Three entries a note: channel, key and velocity."""
     programs: list[ChannelValue] = field(default_factory=list)
     volumes: list[ChannelValue] = field(default_factory=list)
     bends: list[ChannelValue] = field(default_factory=list)
@@ -134,7 +134,7 @@ def _scan_track(data: bytes, tick: int, whole: bool) -> Track:
                     sounding[key] = len(starts)
                 starts.append(tick)
                 ends.append(OPEN)
-                strikes.append(key * 0x80 + second)
+                strikes += channel, first, second
             elif key in sounding:
                 ends[sounding.pop(key)] = tick
                 if doubled and doubled.get(key):
@@ -172,9 +172,9 @@ def _end_at_next_release(track: Track, keys: set[int]) -> None:
     There, first-in-first-out gives every later note the release that belongs to its successor.
     """
     by_key: dict[int, list[int]] = {key: [] for key in keys}
-    for note, strike in enumerate(track.strikes):
-        if strike >> 7 in by_key:
-            by_key[strike >> 7].append(note)
+    for note in range(len(track.starts)):
+        if (key := track.strikes[3 * note] * 0x80 + track.strikes[3 * note + 1]) in by_key:
+            by_key[key].append(note)
     for notes in by_key.values():
         releases = [track.ends[note] for note in notes if track.ends[note] != OPEN]
         for note in notes:

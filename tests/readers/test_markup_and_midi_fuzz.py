@@ -21,9 +21,9 @@ seeds = st.randoms(use_true_random=True)
 HERE = Path(__file__).parent
 VALUES = [None, "", " ", "0", "-1", "1", "3", "7", "0.5", "1e-300", "1e308", "nan", "9" * 30, "²"]
 VALUES += ["x", "C", "3+2", "99s", "#a", "#b", "2m+1", ".", "stop", "breve"]
-EVENTS = "903C40 903C00 803C00 992440 3C40 C005 D010 E07F7F B00740 B07B00 F00100 F4 FF2F00".split()
-EVENTS += "FF5103000000 FF5103000001 FF58020107 FF58020000 FF59020701 FF0501E9 FF0502FFFE".split()
-EVENTS += ["FF0102404B", "FF0302FEFF", "FF05011F"]
+EVENTS = ["903C40", "903C00", "803C00", "992440", "3C40", "C005", "D010", "E07F7F", "B00740", "F4"]
+EVENTS += ["B07B00", "F00100", "FF2F00", "FF5103000000", "FF5103000001", "FF58020107", "FF58020000"]
+EVENTS += ["FF59020701", "FF0501E9", "FF0502FFFE", "FF0102404B", "FF0302FEFF", "FF05011F"]
 
 
 def check(suffix, data):

@@ -70,6 +70,7 @@ def _fit_to_metres(part: PartReader, leader: PartReader, builder: ScoreBuilder) 
         for bar, onset, duration, pitch, fifths, voice, marks in part.notes
     ]
     part.signs = [(bar, sign._replace(onset=sign.onset * scales[bar])) for bar, sign in part.signs]
+    part.syllables = [(each[0], each[1] * scales[each[0]], *each[2:]) for each in part.syllables]
     if any(scale != 1 for scale in scales):
         builder.notice(f"part {part.index + 1} has a metre of its own and is fitted to the bars")
 
@@ -81,8 +82,9 @@ def _note_rows(parts: list[PartReader], starts: dict[PartReader, list[float]]) -
     rows = np.empty((len(read), 8))
     rows[:, :4], rows[:, 5], rows[:, 7] = read[:, 1:5], read[:, 5], read[:, 6]
     rows[:, 4], rows[:, 6] = np.arange(len(parts)).repeat(counts), DEFAULT_VELOCITY
-    bars = np.split(read[:, 0].astype(int), list(accumulate(counts[:-1])))
-    rows[:, 0] += np.concatenate([np.take(starts[p], b) for p, b in zip(parts, bars, strict=True)])
+    bar_lines = [starts[part] for part in parts]
+    first_bars = np.array([0, *accumulate(map(len, bar_lines[:-1]))]).repeat(counts)
+    rows[:, 0] += np.concatenate(bar_lines)[first_bars + read[:, 0].astype(int)]
     return rows
 
 
@@ -97,13 +99,16 @@ def _place_signs(
     key_part = min(keyed, key=lambda part: (_unpitched(part), part.transposes), default=None)
     for part in parts:
         lists: dict[type, list] = {
-            Syllable: builder.syllables,
             Dynamic: builder.dynamics,
             Tempo: builder.tempi,
             Metre: builder.metres if part is leader else [],
             KeySignature: builder.keys if part is key_part else [],
         }
         bar_lines = starts[part]
+        builder.syllables += [
+            Syllable(bar_lines[bar] + onset, part.index, verse, text, continues)
+            for bar, onset, verse, text, continues in part.syllables
+        ]
         for bar, sign in part.signs:
             kind = type(sign)
             lists[kind].append(kind._make((bar_lines[bar] + sign[0], *sign[1:])))

@@ -8,6 +8,7 @@ from musfeat.readers.instruments import program_of
 from musfeat.readers.markup import (
     Element,
     check_notes_and_rests,
+    child_named,
     notice_entities,
     passing_elements,
     score_root,
@@ -47,7 +48,7 @@ def _read_parts(xml: bytes, root: str, builder: ScoreBuilder) -> list[PartReader
             listed = {part.get("id"): _listing(part) for part in element.iter("score-part")}
             _read_header(element.getparent(), builder)
             continue
-        for part in [element.getparent()] if partwise else element.iterchildren("part"):
+        for part in (element.getparent(),) if partwise else element.iterchildren("part"):
             # Partwise, the element tells parts apart even if their ids are missing or equal.
             key = part if partwise else part.get("id")
             if key not in readers:
@@ -61,14 +62,14 @@ def _read_parts(xml: bytes, root: str, builder: ScoreBuilder) -> list[PartReader
 
 
 def _listing(listing: Element) -> _Listing:
-    name = words_of(listing.find("part-name"))
-    instrument = words_of(listing.find("score-instrument/instrument-name"))
+    name = words_of(child_named(listing, "part-name"))
+    instrument = words_of(next(listing.iter("instrument-name"), None))
     program, drum_keys = None, {}
     for midi in listing.iterchildren("midi-instrument"):
-        if (key := _from_one(midi.findtext("midi-unpitched"))) is not None:
+        if (key := _from_one(child_named(midi, "midi-unpitched"))) is not None:
             drum_keys[midi.get("id")] = key
         elif program is None:
-            program = _from_one(midi.findtext("midi-program"))
+            program = _from_one(child_named(midi, "midi-program"))
     # Program 1, the piano, is also what notation programs write when none was chosen.
     if not program and not drum_keys:
         named = (program_of(name), program_of(instrument), program)
@@ -76,9 +77,9 @@ def _listing(listing: Element) -> _Listing:
     return Part(name or instrument, program), drum_keys
 
 
-def _from_one(text: str | None) -> int | None:
+def _from_one(number: Element | None) -> int | None:
     """A MIDI number, which MusicXML counts from 1."""
-    digits = (text or "").strip()
+    digits = words_of(number)
     return int(digits) - 1 if digits.isdecimal() and 1 <= float(digits) <= 128 else None
 
 

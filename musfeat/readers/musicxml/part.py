@@ -7,13 +7,13 @@ from functools import lru_cache
 from musfeat.errors import ReadError
 from musfeat.notes import ACCENT, FERMATA, SNARE_DRUM, STACCATO, TENUTO, UNSPELLED
 from musfeat.readers.builder import DRUM, GRACE, TIE_START, TIE_STOP
-from musfeat.readers.markup import Element, words_of
+from musfeat.readers.markup import Element, child_named, words_of
 from musfeat.readers.musicxml import rounding, signs
 from musfeat.readers.signs import bar_number, transposed_key, transposition_fifths
 from musfeat.readers.spelling import MODES, spell
-from musfeat.score import Dynamic, KeySignature, Metre, Syllable, Tempo
+from musfeat.score import Dynamic, KeySignature, Metre, Tempo
 
-Sign = Metre | KeySignature | Tempo | Dynamic | Syllable
+Sign = Metre | KeySignature | Tempo | Dynamic
 
 _WHOLE_CHORD = STACCATO | ACCENT | TENUTO | FERMATA
 _MAX_BAR_LENGTH = 1_000_000
@@ -34,6 +34,7 @@ class PartReader:
         """Bar index, onset, duration, pitch, fifths, voice, marks."""
         self.signs: list[tuple[int, Sign]] = []
         """Each with its bar index."""
+        self.syllables: list[signs.BarredSyllable] = []
         self.bars: list[tuple[float, float, float]] = []
         """How far the notes reach, how far anything reaches, and the metre's length or else 0."""
         self.numbers: list[int | None] = []
@@ -50,7 +51,7 @@ class PartReader:
     def read_measure(self, measure: Element, number: str) -> None:
         try:
             self._read_contents(measure)
-        except (ValueError, TypeError, LookupError, ArithmeticError, AttributeError, StopIteration):
+        except (ValueError, TypeError, LookupError, ArithmeticError, AttributeError):
             raise ReadError(
                 f"bar {number[:20]} has a pitch, duration or signature that is missing or invalid",
                 measure.sourceline,
@@ -58,7 +59,7 @@ class PartReader:
         self.numbers.append(bar_number(number))
 
     def _read_contents(self, measure: Element) -> None:
-        bar, notes = len(self.bars), self.notes
+        bar, notes, divisions = len(self.bars), self.notes, self._divisions
         position = onset = notes_end = end = 0.0
         chord_marks = 0
         voice = staff = None
@@ -68,10 +69,13 @@ class PartReader:
             tag = element.tag
             if tag == "note":
                 duration, marks, step, alter, octave = 0.0, 0, None, None, None
-                in_chord = silent = sung = False
+                in_chord = silent = False
+                sung: tuple[Element, ...] = ()
                 # The commonest tags come first: this loop is most of the reader's time.
                 for child in element:
                     tag = child.tag
+                    if tag in _LAYOUT:
+                        continue
                     if tag == "pitch":
                         for detail in child:
                             tag = detail.tag
@@ -82,11 +86,9 @@ class PartReader:
                             elif tag == "alter":
                                 alter = detail.text
                     elif tag == "duration":
-                        duration = float(child.text) / self._divisions
+                        duration = float(child.text) / divisions
                     elif tag == "voice":
                         voice = child.text
-                    elif tag in _LAYOUT:
-                        pass
                     elif tag == "staff":
                         staff = child.text
                     elif tag == "notations":
@@ -98,14 +100,14 @@ class PartReader:
                     elif tag == "tie":
                         marks |= TIE_STOP if child.get("type") == "stop" else TIE_START
                     elif tag == "time-modification":
-                        exact = rounding.unrounded(duration, child, self._divisions)
+                        exact = rounding.unrounded(duration, child, divisions)
                         if exact != duration:
                             duration, self._rounded = exact, True
                     elif tag == "accidental":
                         # Files written by hand or by scripts often have the sign without <alter>.
                         alter = alter or _ALTERS.get(child.text)
                     elif tag == "lyric":
-                        sung = True
+                        sung += (child,)
                     elif tag == "grace":
                         marks |= GRACE
                     elif tag == "unpitched":
@@ -120,8 +122,7 @@ class PartReader:
                     onset, chord_marks = position, marks & _WHOLE_CHORD
                     position += duration
                 if sung:
-                    for syllable in signs.syllables(element, onset, self.index):
-                        self.signs.append((bar, syllable))
+                    signs.add_syllables(sung, bar, onset, self.syllables)
                 if silent:
                     continue
                 if marks & DRUM:
@@ -146,7 +147,7 @@ class PartReader:
                 if position > notes_end:
                     notes_end = position
             elif tag == "backup" or tag == "forward":
-                move = float(next(element.iterchildren("duration")).text) / self._divisions
+                move = float(words_of(child_named(element, "duration"))) / divisions
                 if not abs(move) < _MAX_BAR_LENGTH:
                     raise ValueError
                 end = max(end, position)
@@ -156,10 +157,11 @@ class PartReader:
                 position = rounding.moved(position, move) if self._rounded else position + move
                 position = max(position, 0.0)
             elif tag == "direction" or tag == "sound":
-                for sign in signs.directions(element, position, self.index, self._divisions):
+                for sign in signs.directions(element, position, self.index, divisions):
                     self.signs.append((bar, sign))
             elif tag == "attributes":
                 self._read_attributes(element, position)
+                divisions = self._divisions
             elif tag == "barline" and signs.divides_sections(element):
                 self.section_starts.append(bar + (element.get("location") != "left"))
         self.bars.append((notes_end, max(end, position), self._bar_length))
@@ -167,11 +169,11 @@ class PartReader:
     def _read_notations(self, notations: Element, onset: float) -> int:
         marks = 0
         for element in notations:
-            if element.tag == "dynamics":
+            if (tag := element.tag) == "dynamics":
                 for mark in signs.dynamic_marks(element):
                     self.signs.append((len(self.bars), Dynamic(onset, self.index, mark)))
             else:
-                marks |= signs.note_marks(element)
+                marks |= signs.note_marks(element, tag)
         return marks
 
     def _read_attributes(self, attributes: Element, onset: float) -> None:
@@ -189,18 +191,18 @@ class PartReader:
                     self.signs.append((bar, metre))
             elif tag == "transpose":
                 self._read_transposition(element)
-            elif tag == "key" and key is None and element.find("fifths") is not None:
+            elif tag == "key" and key is None and child_named(element, "fifths") is not None:
                 key = element
         if key is not None:
             shift = self._transposition(key.get("number", "1"))[1]
-            sharps = transposed_key(int(key.findtext("fifths")), shift)
-            mode = words_of(key.find("mode")).lower()
+            sharps = transposed_key(_whole(words_of(child_named(key, "fifths"))), shift)
+            mode = words_of(child_named(key, "mode")).lower()
             self.signs.append((bar, KeySignature(onset, sharps, mode if mode in MODES else "")))
 
     def _read_transposition(self, element: Element) -> None:
-        semitones = round(float(element.findtext("chromatic") or 0))
-        fifths = transposition_fifths(semitones, int(element.findtext("diatonic") or 0))
-        shift = semitones + 12 * int(element.findtext("octave-change") or 0), fifths
+        semitones = _whole(element.findtext("chromatic"))
+        fifths = transposition_fifths(semitones, _whole(element.findtext("diatonic")))
+        shift = semitones + 12 * _whole(element.findtext("octave-change")), fifths
         self.transposes |= fifths != 0
         if staff := element.get("number"):
             self._transpositions[staff] = shift
@@ -219,4 +221,11 @@ class PartReader:
 @lru_cache(1024)
 def _spelled(step: str, alter: str | None, octave: str) -> tuple[int, int]:
     """Microtones go to the nearest semitone, and quarter tones upward."""
-    return spell(step.strip().upper(), math.floor(float(alter or 0) + 0.5), int(octave))
+    return spell(step.strip().upper(), _whole(alter), _whole(octave or "none"))
+
+
+def _whole(text: str | None) -> int:
+    """A count of semitones, steps, fifths or octaves. Halves round upward."""
+    if not abs(number := float(text or 0)) < 100:
+        raise ValueError
+    return math.floor(number + 0.5)

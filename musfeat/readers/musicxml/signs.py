@@ -1,12 +1,13 @@
 """What MusicXML writes around the notes: articulation, dynamics, tempi, metres and lyrics."""
 
-from collections.abc import Iterator
-
 from musfeat.notes import ACCENT, FERMATA, ORNAMENT, SLUR_START, SLUR_STOP, STACCATO, TENUTO, TRILL
 from musfeat.readers.builder import TIE_START, TIE_STOP
 from musfeat.readers.markup import Element, words_of
 from musfeat.readers.signs import added_metre, dynamic_in_words, first_number, verse_index
-from musfeat.score import Dynamic, Metre, Syllable, Tempo
+from musfeat.score import Dynamic, Metre, Tempo
+
+BarredSyllable = tuple[int, float, int, str, bool]
+"""Bar index, onset in the bar, verse, text, and whether the word goes on."""
 
 _MARKS = {
     "staccato": STACCATO,
@@ -33,9 +34,8 @@ def note_value(name: str | None, dots: int) -> float:
     return _QUARTERS.get(name or "", 0.0) * (2 - 0.5**dots)
 
 
-def note_marks(notation: Element) -> int:
+def note_marks(notation: Element, tag: str) -> int:
     """The bits for one child of <notations>."""
-    tag = notation.tag
     if tag == "slur":
         return _SLURS.get(notation.get("type"), 0)
     if tag == "tied":
@@ -61,7 +61,7 @@ def directions(
     """The dynamics and tempo in a <direction> or a <sound>."""
     marks = []
     played = printed = offset = 0.0
-    for child in element.iter("dynamics", "wedge", "words", "sound", "metronome", "offset"):
+    for child in element.iter():
         tag = child.tag
         if tag == "dynamics":
             marks += dynamic_marks(child)
@@ -76,7 +76,7 @@ def directions(
         elif tag == "metronome":
             beat = note_value(child.findtext("beat-unit"), len(child.findall("beat-unit-dot")))
             printed = first_number(child.findtext("per-minute")) * beat
-        else:
+        elif tag == "offset":
             offset = first_number(child.text) / divisions
     found: list[Dynamic | Tempo] = [Dynamic(max(onset + offset, 0.0), part, m) for m in marks]
     if (rate := played or printed) > 0:
@@ -91,12 +91,13 @@ def metre(time: Element, onset: float) -> Metre | None:
 
 
 def divides_sections(barline: Element) -> bool:
-    style = barline.findtext("bar-style") or ""
-    return "-" in style or barline.find("repeat") is not None
+    return any(sign.tag == "repeat" or "-" in (sign.text or "") for sign in barline)
 
 
-def syllables(note: Element, onset: float, part: int) -> Iterator[Syllable]:
-    for place, lyric in enumerate(note.iterchildren("lyric")):
+def add_syllables(
+    lyrics: tuple[Element, ...], bar: int, onset: float, syllables: list[BarredSyllable]
+) -> None:
+    for place, lyric in enumerate(lyrics):
         text, continues = "", False
         for child in lyric:
             tag = child.tag
@@ -108,4 +109,4 @@ def syllables(note: Element, onset: float, part: int) -> Iterator[Syllable]:
                 text += " "
         if text := " ".join(text.split()):
             verse = verse_index(lyric.get("number", ""))
-            yield Syllable(onset, part, place if verse is None else verse, text, continues)
+            syllables.append((bar, onset, place if verse is None else verse, text, continues))
