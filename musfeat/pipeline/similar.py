@@ -14,7 +14,7 @@ from musfeat.errors import MusfeatError, UsageError, suggestion
 from musfeat.files import StrPath
 from musfeat.melody import viewpoints
 from musfeat.melody.lines import check_line_choice
-from musfeat.melody.similarity import distances, vectors
+from musfeat.melody.similarity import distances, resemblance, vectors
 from musfeat.melody.similarity.matches import Match, Passage, passages_of_pieces, places_of_queries
 from musfeat.melody.similarity.search import Measure, Neighbours, nearest
 from musfeat.pipeline.compared import Names, as_features, as_melodies
@@ -26,6 +26,11 @@ DISTANCES = ("alignment", "levenshtein", "overlap", "emd", *vectors.METRICS)
 MOST_MATCHES = 5_000_000
 
 _OTHER_NAMES = {"edit": "levenshtein", "earth-movers": "emd", "earth-mover": "emd"}
+_PLAIN: dict[str, type[distances.Distance]] = {
+    "alignment": resemblance.Alignment,
+    "overlap": distances.Overlap,
+    "emd": distances.EarthMovers,
+}
 _SHORTEST_PASSAGE = 8
 _COST = re.compile(r"\d{0,3}(\.\d{1,3})?")
 
@@ -109,9 +114,9 @@ def similar(
         elif distance == "levenshtein":
             measure = distances.Levenshtein(melodies, weights, bool(normalise), bool(anywhere))
         elif distance == "alignment" and asked is not None and anywhere is None:
-            measure = distances.AlignmentOrQuotation(melodies, transposed)
+            measure = resemblance.AlignmentOrQuotation(melodies, transposed)
         else:
-            measure = distances.BY_NAME[distance](melodies, transposed, bool(anywhere))
+            measure = _PLAIN[distance](melodies, transposed, bool(anywhere))
     found = _search(measure, names, top, exhaustive, matrix, progress)
 
     shared: Sequence[tuple[Passage, ...] | None] = [None] * len(found.query)

@@ -8,33 +8,25 @@ from math import lcm
 
 import numpy as np
 
-from musfeat.melody.similarity.alignment import Free, Scoring, align
-from musfeat.melody.similarity.index import Runs, subsequence_shares
+from musfeat.melody.similarity.alignment import Free, Scoring
 from musfeat.melody.similarity.melodies import Melodies
+from musfeat.melody.similarity.runs import Runs
 from musfeat.melody.similarity.scorings import (
-    NOTE,
     EditCosts,
     EditScoring,
     ExcerptScoring,
-    VariantScoring,
 )
 from musfeat.melody.similarity.stretches import Stretches, best_stretches, in_best_key
+from musfeat.melody.similarity.vectors import closeness
 
-_BLOCK_PAIRS = 1 << 16
+ALL_KEYS_STEPS = 8
+"""How much more work it is to align in all twelve keys."""
 
-# The pitch classes, moved up by each number of semitones.
-_ROTATIONS = (np.arange(12) - np.arange(12)[:, None]) % 12
-_SHIFT_TOLERANCE = 0.1
-"""Another transposition is tried if it fits nearly as well: this share of the way to the mean."""
 
-_ROOM_TO_QUOTE = 1.5
-
-_ROUGH_SAMPLES = 96
 _FINE_SAMPLES = 5040
+"""Divisible by all the usual numbers of beats, so that their overlap is exact."""
 _BLOCK_SAMPLES = 1 << 19
-# What a moment counts for an elaboration, by the semitones between the two pitch classes.
-_ELABORATING = np.array([1, 0.5, 0.5, 0, 0, 0, 0, 0, 0, 0, 0.5, 0.5])[_ROTATIONS]
-_ELABORATING_BY_CHANCE = 0.45
+_ROUGH_SAMPLES = 48
 
 _EARTH_SAMPLES = 64
 _EARTH_SPAN = 24
@@ -67,129 +59,42 @@ class Distance(ABC):
         """Where each query fits into its match."""
         return best_stretches(self.melodies, self._excerpt_scoring, query, match, Free.MATCH)
 
-    def table(self, query: np.ndarray, match: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-        table = np.full(wanted.shape, np.inf, np.float32)
-        down, across = wanted.nonzero()
-        measure = self.within if self.anywhere else self.whole
-        for start in range(0, len(down), _BLOCK_PAIRS):
-            cells = down[start : start + _BLOCK_PAIRS], across[start : start + _BLOCK_PAIRS]
-            table[cells] = abs(measure(query[cells[0]], match[cells[1]]).round(6))
-        return table
+    def distances(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
+        return self.within(query, match) if self.anywhere else self.whole(query, match)
 
     def likeness(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
         if self.anywhere:
             return self._runs.held(query)[:, match]
         return self._whole_likeness(query, match)
 
-    def floor(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
-        return np.zeros((len(query), 1))
-
     def steps(self, query: np.ndarray, match: np.ndarray) -> float:
         length = self.melodies.length
-        keys = 4 if self.anywhere and self.transposed else 1
+        keys = ALL_KEYS_STEPS if self.anywhere and self.transposed else 1
         return keys * float(length[query].sum()) * float(length[match].sum())
 
     def _whole_likeness(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
-        return subsequence_shares(self._texts[query], self._texts[match])
+        return closeness(self._contours, query, match)
 
     @cached_property
-    def _symbols(self) -> np.ndarray:
-        return self.melodies.interval + 128 if self.transposed else self.melodies.symbol
-
-    @cached_property
-    def _texts(self) -> np.ndarray:
-        return self.melodies.texts(self._symbols)
+    def _contours(self) -> np.ndarray:
+        """A row for each line, which is near that of a line with like values at like times."""
+        values = (
+            self.melodies.centred(self.melodies.pitch) if self.transposed else self.melodies.aspects
+        )
+        return (
+            self.melodies.sampled(values, _ROUGH_SAMPLES)
+            .reshape(len(self.melodies), -1)
+            .astype(np.float32)
+        )
 
     @cached_property
     def _runs(self) -> Runs:
-        return Runs(self.melodies, self._symbols)
+        melodies = self.melodies
+        return Runs(melodies, melodies.interval if self.transposed else melodies.symbol)
 
     @cached_property
     def _excerpt_scoring(self) -> Scoring:
         return ExcerptScoring(self.melodies, self.transposed)
-
-
-class Alignment(Distance):
-    """The share of their gain with themselves that two lines lose when aligned with each other."""
-
-    def whole(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
-        own = (self._own_gain[query] + self._own_gain[match]) / 2
-        if not self.transposed:
-            return 1 - align(self.melodies, self._scoring, query, match).score / own
-        pair, shift = self._likely_shifts(query, match)
-        score = align(self.melodies, self._scoring, query[pair], match[pair], shift).score
-        best = np.maximum.reduceat(score, pair.searchsorted(np.arange(len(query))))
-        return 1 - np.maximum(best / own, self._elaboration(query, match))
-
-    def within(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
-        aligned, _ = in_best_key(self.melodies, self._excerpt_scoring, query, match, Free.MATCH)
-        return 1 - aligned.score / (NOTE * self.melodies.length[query])
-
-    @cached_property
-    def _scoring(self) -> VariantScoring:
-        return VariantScoring(self.melodies, self.transposed)
-
-    @cached_property
-    def _own_gain(self) -> np.ndarray:
-        return self.melodies.totals(self._scoring.own_gain)
-
-    @cached_property
-    def _profiles(self) -> np.ndarray:
-        """For each line, the roots of its pitch classes' shares of the notes and of the time."""
-        melodies = self.melodies
-        mean_duration = melodies.totals(melodies.duration) / melodies.length
-        weights = 1 + melodies.duration / mean_duration[melodies.line]
-        sums = np.bincount(melodies.line * 12 + melodies.pitch_class, weights, 12 * len(melodies))
-        return np.sqrt(sums.reshape(-1, 12) / melodies.length[:, None])
-
-    def _likely_shifts(self, query: np.ndarray, match: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Indices of pairs, with the transpositions under which their profiles fit best."""
-        # Circular correlation is a product of spectra.
-        spectra = np.fft.rfft(self._profiles)
-        fit = np.fft.irfft(spectra[query] * spectra[match].conj())
-        best = fit.max(axis=1, keepdims=True)
-        enough = best - _SHIFT_TOLERANCE * (best - fit.mean(axis=1, keepdims=True)) - 1e-9
-        pair, shift = (fit >= enough).nonzero()
-        return pair, shift.astype(np.int8)
-
-    @cached_property
-    def _sampled_pitches(self) -> np.ndarray:
-        return self.melodies.sampled(self.melodies.pitch_class, _ROUGH_SAMPLES)
-
-    def _elaboration(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
-        """How far beyond chance two lines keep within a step of each other as time goes by.
-
-        Many ornaments break an alignment of notes into as many gaps, but leave this as it is.
-        Lines with about as many notes are no elaborations, and get a likeness that never wins.
-        """
-        lengths = self.melodies.length[query], self.melodies.length[match]
-        pairs = (np.maximum(*lengths) > 1.15 * np.minimum(*lengths)).nonzero()[0]
-        likeness = np.zeros(len(query))
-        sampled = self._sampled_pitches
-        shares = _interval_shares(sampled[query[pairs]], sampled[match[pairs]])
-        likeness[pairs] = (shares @ _ELABORATING).max(axis=1, initial=0)
-        return (likeness - _ELABORATING_BY_CHANCE) / (1 - _ELABORATING_BY_CHANCE)
-
-
-class AlignmentOrQuotation(Alignment):
-    """For a query that may be a whole melody or an excerpt: much longer lines may also hold it."""
-
-    def __init__(self, melodies: Melodies, transposed: bool) -> None:
-        super().__init__(melodies, transposed)
-        self.symmetric = False
-
-    def whole(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
-        distances = super().whole(query, match)
-        longer = self.melodies.length[match] >= _ROOM_TO_QUOTE * self.melodies.length[query]
-        distances[longer] = np.minimum(distances[longer], self.within(query[longer], match[longer]))
-        return distances
-
-    def likeness(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
-        guesses = self._whole_likeness(query, match), self._runs.held(query)[:, match]
-        return np.maximum(*(guess.argsort().argsort() for guess in guesses))
-
-    def steps(self, query: np.ndarray, match: np.ndarray) -> float:
-        return 2 * super().steps(query, match)
 
 
 class Levenshtein(Distance):
@@ -222,6 +127,30 @@ class Levenshtein(Distance):
         aligned, _ = in_best_key(self.melodies, self._excerpt_scoring, query, match, Free.MATCH)
         most = self.melodies.length[query] * self.costs.delete
         return -aligned.score / (most if self.normalise else self.unit)
+
+    def steps(self, query: np.ndarray, match: np.ndarray) -> float:
+        # With equal costs, rapidfuzz does 64 cells at once.
+        equal = len(set(self.costs)) == 1 and not self.anywhere
+        return super().steps(query, match) / (64 if equal else 3) + 50.0 * len(query) * len(match)
+
+    def _whole_likeness(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
+        """By the nearer of the two kinds of costs that rapidfuzz is fast at."""
+        from rapidfuzz.distance import Indel, Levenshtein
+        from rapidfuzz.process import cdist
+
+        insert, delete, substitute = self.costs
+        kind = Indel if substitute > 0.75 * (insert + delete) else Levenshtein
+        scorer = kind.normalized_distance if self.normalise else kind.distance
+        texts = self._texts[query].tolist(), self._texts[match].tolist()
+        edits = cdist(*texts, scorer=scorer, dtype=np.float32)
+        if self.normalise:
+            return -edits
+        longer = self.melodies.length[match] - self.melodies.length[query, None]
+        return -edits - longer * (insert - delete) / (insert + delete)
+
+    @cached_property
+    def _texts(self) -> np.ndarray:
+        return np.array(self.melodies.texts(self.melodies.symbol), object)
 
     @cached_property
     def _excerpt_scoring(self) -> Scoring:
@@ -279,13 +208,6 @@ class EarthMovers(Distance):
             return melodies.sampled(melodies.aspects, _EARTH_SAMPLES).swapaxes(1, 2)
         pitch = melodies.sampled(melodies.pitch, _EARTH_SAMPLES)[:, None, :]
         return pitch - pitch.mean(axis=2, keepdims=True)
-
-
-BY_NAME: dict[str, type[Distance]] = {
-    "alignment": Alignment,
-    "overlap": Overlap,
-    "emd": EarthMovers,
-}
 
 
 def _interval_shares(one: np.ndarray, other: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 from musfeat.melody.note_names import note_name
 from musfeat.melody.similarity.distances import Distance
 from musfeat.melody.similarity.melodies import Melodies
-from musfeat.melody.similarity.search import Neighbours, refuse_if_endless
+from musfeat.melody.similarity.search import Neighbours, line_pairs, refuse_if_endless
 from musfeat.melody.similarity.stretches import MOST_PASSAGES, Stretches, shared_passages
 from musfeat.progress import Progress
 
@@ -59,7 +59,7 @@ def _described(melodies: Melodies, found: Stretches) -> list[Passage]:
 
 def places_of_queries(distance: Distance, found: Neighbours) -> list[tuple[Passage]]:
     """For each match, the stretch of its nearest line into which the query fits."""
-    pair, query, match = _line_pairs(distance.melodies, found)
+    pair, query, match = line_pairs(distance.piece, found.query, found.match)
     if len(pair) > len(found.query):
         order = np.lexsort((distance.within(query, match), pair))
         best = order[pair.searchsorted(np.arange(len(found.query)))]
@@ -71,7 +71,7 @@ def passages_of_pieces(
     melodies: Melodies, transposed: bool, found: Neighbours, shortest: int, progress: Progress
 ) -> list[tuple[Passage, ...]]:
     """For each match, the best passages that any of its lines shares with any of the query's."""
-    pair, query, match = _line_pairs(melodies, found)
+    pair, query, match = line_pairs(melodies.piece, found.query, found.match)
     cells = melodies.length[query].astype(float) @ melodies.length[match]
     refuse_if_endless(_STEPS_A_CELL * cells, "a smaller --top, no --passages, ")
     scored: list[list[tuple[float, int, Passage]]] = [[] for _ in found.query]
@@ -84,18 +84,6 @@ def passages_of_pieces(
         progress("pairs", min(block.stop, len(pair)), len(pair))
     best = (sorted(entries)[:MOST_PASSAGES] for entries in scored)
     return [tuple(entry[2] for entry in sorted(each, key=lambda entry: entry[1])) for each in best]
-
-
-def _line_pairs(melodies: Melodies, found: Neighbours) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Indices into pairs of pieces, with every line of the one beside every line of the other."""
-    query, match = found.query, found.match
-    count = np.bincount(melodies.piece)
-    first, pairs = count.cumsum() - count, count[query] * count[match]
-    pair = np.arange(len(query)).repeat(pairs)
-    down, across = np.divmod(
-        np.arange(len(pair)) - (pairs.cumsum() - pairs)[pair], count[match][pair]
-    )
-    return pair, first[query][pair] + down, first[match][pair] + across
 
 
 def _place(melodies: Melodies, notes: slice) -> Place:

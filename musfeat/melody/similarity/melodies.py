@@ -18,7 +18,7 @@ VERSION = 1
 _FEWEST_NOTES = 8
 """A voice with fewer would match something in every piece, so it counts only for want of more."""
 
-_FIXED_COLUMNS = 9
+_FIXED_COLUMNS = 8
 
 
 def encode(score: Score, viewpoint_name: str, line_choice: str) -> np.ndarray:
@@ -40,11 +40,10 @@ def _rows(line: Line, seen: Viewpoint) -> np.ndarray:
     rows[:, 1] = score.notes.part[line.notes]
     rows[:, 2] = score.bars.number[line.bar_index]
     rows[:, 3] = line.beat
-    rows[:, 4] = line.pitch
+    rows[:, 4] = line.pitch.clip(0, 127)
     rows[:, 5] = np.maximum(line.duration, 1 / 64)
     rows[:, 6] = metric_weight(score)[line.notes] if score.metres else BEAT
     rows[:, 7] = score.notes.fifths[line.notes]
-    rows[:, 8] = np.maximum(line.duration - score.notes.duration[line.notes], 0)
     for column, name in enumerate(seen.aspects, _FIXED_COLUMNS):
         rows[ASPECTS[name].relative :, column] = ASPECTS[name].symbols(line)
     return rows
@@ -69,7 +68,6 @@ class Melodies:
     pitch: np.ndarray
     fifths: np.ndarray
     duration: np.ndarray
-    rest: np.ndarray
     weight: np.ndarray
     """The metric weight, from 0 (a subdivision of the beat, or less) to 4 (the downbeat)."""
     aspects: np.ndarray
@@ -80,7 +78,7 @@ class Melodies:
         """From what `encode` gave for each piece."""
         width = _FIXED_COLUMNS + len(seen.aspects)
         rows = np.concatenate(arrays).reshape(-1, width)
-        opens, part, bar, beat, pitch, duration, weight, fifths, rest = rows.T[:_FIXED_COLUMNS]
+        opens, part, bar, beat, pitch, duration, weight, fifths = rows.T[:_FIXED_COLUMNS]
         first = opens.nonzero()[0]
         piece_ends = np.cumsum([len(array) // width for array in arrays])
         return cls(
@@ -95,7 +93,6 @@ class Melodies:
             pitch=pitch.astype(np.int16),
             fifths=fifths.astype(np.int8),
             duration=duration.copy(),
-            rest=rest.copy(),
             weight=np.maximum(weight - DIVISION + 1, 0).astype(np.int8),
             aspects=rows[:, _FIXED_COLUMNS:].astype(np.int32),
         )
@@ -121,10 +118,14 @@ class Melodies:
         return (self.pitch % 12).astype(np.int8)
 
     @cached_property
+    def follows(self) -> np.ndarray:
+        """For each note, whether its line has one before it."""
+        return np.diff(self.line, prepend=-1) == 0
+
+    @cached_property
     def interval(self) -> np.ndarray:
         """For each note, the semitones from the one before; 0 for a line's first."""
-        follows = np.diff(self.line, prepend=-1) == 0
-        return np.diff(self.pitch, prepend=self.pitch[:1]) * follows
+        return np.diff(self.pitch, prepend=self.pitch[:1]) * self.follows
 
     @cached_property
     def elapsed(self) -> np.ndarray:
@@ -136,11 +137,18 @@ class Melodies:
         bounds = np.column_stack((self.start, self.stop)).ravel()
         return np.add.reduceat(np.append(values, 0), bounds, dtype=float)[::2]
 
-    def texts(self, symbols: np.ndarray) -> np.ndarray:
-        """Each line's symbols as a string, which is what rapidfuzz reads fastest."""
-        text = (symbols.astype("<u4") % 0x110000).tobytes().decode("utf-32-le", "surrogatepass")
-        bounds = zip(self.start.tolist(), self.stop.tolist(), strict=True)
-        return np.array([text[start:stop] for start, stop in bounds], object)
+    def centred(self, values: np.ndarray) -> np.ndarray:
+        """Each note's value less the mean of its line."""
+        return values - (self.totals(values) / self.length)[self.line]
+
+    def texts(
+        self, symbols: np.ndarray, lines: np.ndarray | None = None, shift: np.ndarray | None = None
+    ) -> list[str]:
+        """Each line's symbols plus its shift as a string, which is what rapidfuzz reads fastest."""
+        notes, first, length = self._notes_of(lines)
+        codes = symbols[notes] if shift is None else symbols[notes] + shift.repeat(length)
+        text = (codes.astype("<u4") & 0xFFFFF).tobytes().decode("utf-32-le", "surrogatepass")
+        return [text[a:b] for a, b in zip(first.tolist(), (first + length).tolist(), strict=True)]
 
     def excerpts(self, lines: np.ndarray, start: np.ndarray, stop: np.ndarray) -> "Melodies":
         """Stretches of some lines, as lines of their own; `line` still names the whole ones."""
@@ -150,14 +158,19 @@ class Melodies:
         self, values: np.ndarray, count: int, lines: np.ndarray | None = None
     ) -> np.ndarray:
         """A row for each line, with the value of the note that sounds in `count` equal times."""
-        chosen = slice(None) if lines is None else lines
-        start, stop, length = self.start[chosen], self.stop[chosen], self.length[chosen]
-        first = length.cumsum() - length
-        notes = np.arange(length.sum()) + (start - first).repeat(length)
-        begin = self.elapsed[start].repeat(length)
-        ends = (self.elapsed[notes + 1] - begin) / (self.elapsed[stop].repeat(length) - begin)
+        notes, first, length = self._notes_of(lines)
+        begin = self.elapsed[notes[first]].repeat(length)
+        end = self.elapsed[notes[first] + length].repeat(length)
+        ends = (self.elapsed[notes + 1] - begin) / (end - begin)
         # Just short of a half, so that no sample lies on an onset and at the mercy of rounding.
         passed = (ends * count + 0.499).astype(np.intp)
         samples = np.diff(passed, prepend=0)
         samples[first] = passed[first]
-        return values[notes].repeat(samples, axis=0).reshape(len(start), count, *values.shape[1:])
+        return values[notes].repeat(samples, axis=0).reshape(len(first), count, *values.shape[1:])
+
+    def _notes_of(self, lines: np.ndarray | None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The notes of some lines or of all, end to end; where each line is in them; its length."""
+        chosen = slice(None) if lines is None else lines
+        start, length = self.start[chosen], self.length[chosen]
+        first = length.cumsum() - length
+        return np.arange(length.sum()) + (start - first).repeat(length), first, length

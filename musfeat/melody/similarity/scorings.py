@@ -7,73 +7,79 @@ import numpy as np
 from musfeat.melody.similarity.alignment import Side
 from musfeat.melody.similarity.melodies import Melodies
 
-# All in units of which an average note that matches gains 40.
-NOTE = 40
-_OPENING = 44
-_SKIPPING = 4
-_PER_METRIC_LEVEL = 5
-_PER_DOUBLING = 10
-"""The cost of a note that is twice as long, for its tune, as the one that it is aligned with."""
-_GAIN_PER_DOUBLING = 14
-"""Long notes carry a tune, and outlast its variation."""
-_WIDEST_DOUBLINGS = 1.5
+NOTE = 60
+"""What an average note gains with its equal. All costs are in this unit, and fit into a byte."""
 
-_STEP = 2
+STEP = 2
+_PER_DOUBLING = 15
+"""The cost of a note that is twice as long, in its context, as the one that it is aligned with."""
+_WIDEST_DOUBLINGS = 1.5
+_PER_METRIC_LEVEL = 7.5
+# Long and accented notes carry a tune, and outlast its variation.
+_GAIN_PER_DOUBLING = 0.35
+_GAIN_PER_METRIC_LEVEL = 0.15
 
 
 class _Musical:
-    """Notes agree by their symbols or, if `transposed`, by pitch class, a step counting a quarter.
+    """A note that may be an ornament is cheaper to leave out.
 
-    A note that may be an ornament is cheap to leave out: it is a step from the one before, and
-    is shorter or metrically weaker.
+    It is at most a step from the one before, and is shorter or metrically weaker.
     """
 
     largest = 2 * NOTE
+    opening: tuple[int, int]
+    """The cost of a gap that begins with a plain note, and with an ornament."""
+    skipping: tuple[int, int]
     traits: tuple[np.ndarray, ...]
-    own_gain: np.ndarray
-    """For each note, the gain of aligning it with itself."""
 
     def __init__(self, melodies: Melodies, transposed: bool) -> None:
-        self.transposed = transposed
-        self.symbol = melodies.pitch_class if transposed else melodies.symbol
+        self.melodies, self.transposed = melodies, transposed
         weaker = np.diff(melodies.weight, prepend=0) < 0
         shorter = melodies.duration < 0.9 * np.roll(melodies.duration, 1)
-        ornament = (abs(melodies.interval) <= _STEP) & (weaker | shorter)
-        ornament[melodies.start] = False
-        self.opening = np.where(ornament, np.int8(_OPENING // 2), np.int8(_OPENING))
-        self.skipping = np.where(ornament, np.int8(0), np.int8(_SKIPPING))
+        ornament = melodies.follows & (abs(melodies.interval) <= STEP) & (weaker | shorter)
+        self.gaps = np.array((self.opening, self.skipping), np.int8)[:, ornament.view(np.int8)]
 
     def side(self, notes: np.ndarray, shift: np.ndarray | None) -> Side:
-        symbol = self.symbol.take(notes)
-        if self.transposed and shift is not None:
-            symbol += shift
-            symbol -= (symbol >= 12) * np.int8(12)
+        if self.transposed:
+            symbol = self.melodies.pitch.take(notes)
+            symbol = self._seen(symbol if shift is None else symbol + shift).astype(np.int8)
+        else:
+            symbol = self.melodies.symbol.take(notes)
         traits = (symbol, *(trait.take(notes) for trait in self.traits))
-        return Side(traits, self.opening.take(notes), self.skipping.take(notes))
+        return Side(traits, *(costs.take(notes) for costs in self.gaps))
 
-    def _quarters_agreeing(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
-        same = (query == match).view(np.int8)
-        if not self.transposed:
-            return same * np.int8(4)
-        from_tritone = abs(abs(query - match) - np.int8(6))
-        return same * np.int8(3) + (from_tritone >= 6 - _STEP).view(np.int8)
+    def _seen(self, pitch: np.ndarray) -> np.ndarray:
+        return pitch
 
 
 class VariantScoring(_Musical):
-    """For whole melodies: notes should also agree in metric weight and in relative length."""
+    """For whole melodies: notes should also agree in metric weight and in length.
+
+    Both are taken against the line's own mean, so that 3/8 and 6/4 are one rhythm. Of a note's
+    gain, a pitch one to four semitones off earns four tenths to one, and its octave half.
+    """
+
+    opening, skipping = (78, 58), (9, 0)
 
     def __init__(self, melodies: Melodies, transposed: bool) -> None:
         super().__init__(melodies, transposed)
-        doublings = np.log2(melodies.duration)
-        doublings -= (melodies.totals(doublings) / melodies.length)[melodies.line]
+        doublings = melodies.centred(np.log2(melodies.duration))
         doublings = doublings.clip(-_WIDEST_DOUBLINGS, _WIDEST_DOUBLINGS)
-        quarter_gain = _whole((NOTE + _GAIN_PER_DOUBLING * doublings) / 4)
-        weight = melodies.weight * np.int8(_PER_METRIC_LEVEL)
-        self.traits = (quarter_gain, weight, _whole(_PER_DOUBLING * doublings))
-        self.own_gain = 4 * quarter_gain
+        levels = melodies.centred(melodies.weight)
+        worth = 1 + _GAIN_PER_DOUBLING * doublings + _GAIN_PER_METRIC_LEVEL * levels
+        tenth = _whole(NOTE / 10 * worth.clip(1 / 6, 2))
+        self.traits = (tenth, _whole(_PER_METRIC_LEVEL * levels), _whole(_PER_DOUBLING * doublings))
+        self.own_gain = melodies.totals(10 * tenth)
+        """For each line, the score of aligning it with itself."""
 
     def gain(self, query: list[np.ndarray], match: list[np.ndarray]) -> np.ndarray:
-        gain = self._quarters_agreeing(query[0], match[0])
+        same = query[0] == match[0]
+        if self.transposed:
+            apart = abs(query[0] - match[0])
+            gain = (same | (apart == 12)).view(np.int8) * np.int8(5)
+            gain += (np.int8(5) - apart) * (apart < 5).view(np.int8)
+        else:
+            gain = same.view(np.int8) * np.int8(10)
         gain *= np.minimum(query[1], match[1])
         gain -= abs(query[2] - match[2])
         gain -= abs(query[3] - match[3])
@@ -83,12 +89,13 @@ class VariantScoring(_Musical):
 class ExcerptScoring(_Musical):
     """For a query within a piece, by nothing that depends on where an excerpt was cut.
 
-    Rhythm is the ratio of each duration to the one before, so that of the query's first note is
-    unknown, and so is that of its last, whose end was not heard.
+    Pitches count without their octave. Rhythm is the ratio of each duration to the one before,
+    so that of the query's first note is unknown, and so is that of its last, which was cut off.
     """
 
-    wrong_note = 20
-    """Without this cost, a long piece would hold something like any query."""
+    opening, skipping = (66, 33), (6, 0)
+    step_off, wrong = 8, 30
+    """Without these costs, a long piece would hold something like any query."""
 
     def __init__(self, melodies: Melodies, transposed: bool) -> None:
         super().__init__(melodies, transposed)
@@ -96,26 +103,26 @@ class ExcerptScoring(_Musical):
         most = np.full(len(doublings), _WIDEST_DOUBLINGS * _PER_DOUBLING, np.int8)
         most[melodies.start] = most[melodies.stop - 1] = 0
         self.traits = (_whole(_PER_DOUBLING * doublings), most)
-        self.own_gain = np.full(len(doublings), NOTE, np.int8)
 
     def gain(self, query: list[np.ndarray], match: list[np.ndarray]) -> np.ndarray:
-        gain = self._quarters_agreeing(query[0], match[0])
-        gain *= np.int8((NOTE + self.wrong_note) // 4)
-        gain -= np.int8(self.wrong_note)
+        same = (query[0] == match[0]).view(np.int8)
+        gain = same * np.int8(NOTE) - np.int8(self.wrong)
+        if self.transposed:
+            from_tritone = abs(abs(query[0] - match[0]) - np.int8(6))
+            gain += (from_tritone >= 6 - STEP).view(np.int8) * np.int8(self.wrong - self.step_off)
+        gain += same * np.int8(self.step_off if self.transposed else self.wrong)
         gain -= np.minimum(abs(query[1] - match[1]), query[2])
         return gain
+
+    def _seen(self, pitch: np.ndarray) -> np.ndarray:
+        return pitch - pitch // 12 * 12  # several times as fast as %
 
 
 class PassageScoring(ExcerptScoring):
     """For stretches of both lines. It is strict, or unrelated music would add up to a passage."""
 
-    wrong_note = 60
-    largest = 3 * NOTE
-
-    def __init__(self, melodies: Melodies, transposed: bool) -> None:
-        super().__init__(melodies, transposed)
-        self.opening = self.opening + self.opening // 4
-        self.skipping = 4 * self.skipping + np.int8(12)
+    opening, skipping = (84, 42), (42, 18)
+    step_off, wrong = 50, 90
 
 
 class EditCosts(NamedTuple):

@@ -6,9 +6,14 @@ from musfeat.melody.similarity.melodies import Melodies
 
 _LONGEST_RUN = 3
 _MOST_RUNS = 2000
+_BLOCK_CELLS = 1 << 16
 
-METRICS = {"euclidean": "euclidean", "manhattan": "cityblock", "cosine": "sqeuclidean"}
-"""SciPy's names. Between unit vectors, half the squared distance is the cosine distance."""
+METRICS = {
+    "euclidean": lambda apart: np.sqrt(np.vecdot(apart, apart)),
+    "manhattan": lambda apart: abs(apart).sum(axis=1),
+    # Between vectors of length 1, this is 1 less their cosine.
+    "cosine": lambda apart: np.vecdot(apart, apart) / 2,
+}
 
 
 class Vectors:
@@ -17,28 +22,27 @@ class Vectors:
     symmetric = True
 
     def __init__(self, values: np.ndarray, piece: np.ndarray, distance: str) -> None:
-        self.piece, self.metric = piece, METRICS[distance]
+        self.piece, self.length = piece, METRICS[distance]
         if distance == "cosine":
             lengths = np.linalg.norm(values, axis=1, keepdims=True)
-            values = values / np.where(lengths > 0, lengths * 2**0.5, 1)
+            values = values / np.where(lengths > 0, lengths, 1)
         self.values = values
 
-    def table(self, query: np.ndarray, match: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-        from scipy.spatial.distance import cdist
-
-        table = np.full(wanted.shape, np.inf, np.float32)
-        for row, own, chosen in zip(table, self.values[query], wanted, strict=True):
-            row[chosen] = cdist(own[None], self.values[match[chosen]], self.metric)[0]
-        return table
+    def distances(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
+        distances = np.empty(len(query))
+        size = _BLOCK_CELLS // self.values.shape[1] + 1
+        for start in range(0, len(query), size):
+            pairs = slice(start, start + size)
+            apart = self.values[query[pairs]]
+            apart -= self.values[match[pairs]]
+            distances[pairs] = self.length(apart)
+        return distances
 
     def likeness(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
         return closeness(self.values, query, match)
 
-    def floor(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
-        return np.zeros((len(query), 1))
-
     def steps(self, query: np.ndarray, match: np.ndarray) -> float:
-        return self.values.shape[1] / 2 * len(query) * len(match)
+        return self.values.shape[1] / 8 * len(query) * len(match)
 
 
 def closeness(values: np.ndarray, query: np.ndarray, match: np.ndarray) -> np.ndarray:

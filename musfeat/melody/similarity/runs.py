@@ -1,4 +1,4 @@
-"""Quick guesses at how alike lines are, which choose the pairs that are worth measuring."""
+"""The index for a query within a piece: which lines hold each run of a few symbols."""
 
 from functools import cached_property
 
@@ -9,17 +9,7 @@ from musfeat.melody.similarity.melodies import Melodies
 _RUN = 3
 
 
-def subsequence_shares(query: np.ndarray, match: np.ndarray) -> np.ndarray:
-    """For two arrays of strings, the share of each pair that is a common subsequence."""
-    from rapidfuzz.distance import Indel
-    from rapidfuzz.process import cdist
-
-    return cdist(query.tolist(), match.tolist(), scorer=Indel.normalized_similarity)
-
-
 class Runs:
-    """An inverted index from each run of a few symbols to the lines that hold it."""
-
     def __init__(self, melodies: Melodies, symbols: np.ndarray) -> None:
         self.melodies = melodies
         self.code = np.zeros(len(symbols), np.int64)
