@@ -64,15 +64,19 @@ def judge(reference: Reference, document: Document, tally: Counter[str]) -> str:
     )
 
 
-def compare(reference: Reference, pieces: list[tuple[str, Document]], listed: bool) -> list[object]:
-    tally: Counter[str] = Counter()
+def compare(reference: Reference, pieces: list[tuple[str, Document]], listed: bool) -> Counter[str]:
+    tally = Counter(pieces=len(pieces))
     for name, document in pieces:
         if (finding := judge(reference, document, tally)) and listed:
             print(f"{name}: {finding}", file=sys.stderr)
-    counts = [len(pieces), tally["refused"], tally["no reference"]]
+    return tally
+
+
+def figures(tally: Counter[str]) -> list[object]:
+    counts = [tally["pieces"], tally["refused"], tally["no reference"]]
     if not tally["notes"]:
         return [*counts, "none compared", "none compared"]
-    same = f"{tally['same']:,} ({tally['same'] / tally['compared']:.1%})"
+    same = f"{tally['same']:,} ({tally['same'] / tally['compared']:.2%})"
     return [*counts, same, f"{1 - tally['wrong'] / tally['notes']:.2%}"]
 
 
@@ -80,11 +84,16 @@ def rows(wanted: list[str], whole: bool, listed: bool) -> Iterator[list[object]]
     for reference in references():
         if wanted and reference.format.lower() not in wanted:
             continue
-        for corpus, paths in reference.corpora().items():
+        corpora, total = reference.corpora(), Counter[str]()
+        for corpus, paths in corpora.items():
             pieces = list(documents(paths))
             if not whole and len(pieces) > reference.sample:
                 pieces = random.Random(0).sample(pieces, reference.sample)
-            yield [reference.format, corpus, reference.name, *compare(reference, pieces, listed)]
+            tally = compare(reference, pieces, listed)
+            total += tally
+            yield [reference.format, corpus, reference.name, *figures(tally)]
+        if len(corpora) > 1:
+            yield [reference.format, "all", reference.name, *figures(total)]
 
 
 if __name__ == "__main__":

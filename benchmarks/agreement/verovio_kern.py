@@ -38,8 +38,8 @@ def as_written(score: str) -> str:
         elif line and not line.startswith("!"):
             tokens = ["." if "q" in token.lower() else token for token in line.split("\t")]
             tokens = [_PERFORMED.sub("", token) or "." for token in tokens]
-            # Left with only a dynamic, a grace note's record would be given time of its own.
-            if "q" not in line.lower() or any(map(_TIMED.search, tokens)):
+            # An empty record, or the dynamic of a grace note, would be given time of its own.
+            if any(map(_TIMED.search, tokens)) if "q" in line.lower() else set(tokens) != {"."}:
                 lines.append("\t".join(tokens))
     return "\n".join(lines) + "\n"
 
