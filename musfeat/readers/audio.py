@@ -65,9 +65,11 @@ def cleaned_samples(stream: "Stream", rate: int, mono: bool, options: ReadOption
     # Checked before and after: resampling can make a step ring, and mixing can cancel a sound.
     stream = stream._replace(blocks=_audible(stream.blocks, stream.rate))
     samples = Samples(_audible(converted(stream, rate, mono), rate), channels)
-    for wanted, clean in (options.denoise, without_noise), (options.trim_silence, without_silence):
-        if wanted:
-            samples = Samples(_audible(clean(samples, rate), rate), channels)
+    original = None
+    if options.denoise:
+        original, samples = samples, Samples(_audible(without_noise(samples, rate), rate), channels)
+    if options.trim_silence:
+        samples = Samples(_audible(without_silence(samples, rate, original), rate), channels)
     return samples
 
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 
 from musfeat.recording import RATE, Recording
 from musfeat.report.piano_roll import draw_piano_roll
@@ -14,11 +15,19 @@ from musfeat.sound.stft import LONG, Frames
 
 _COLUMNS = 1500
 _SHOWN_DECIBELS = 80
+_PART_COLOURS = 10
 
 
 def score_figure(score: Score, title: str) -> Figure:
     figure = _titled(title, height=5)
     draw_piano_roll(figure.subplots(), score.notes or score.drums)
+    if 1 < len(score.parts) <= _PART_COLOURS:
+        keys = [
+            Patch(color=f"C{n}", label=part.name[:30] or f"part {n + 1}")
+            for n, part in enumerate(score.parts)
+        ]
+        for name in figure.legend(handles=keys, loc="outside right center").get_texts():
+            name.set_parse_math(False)
     return figure
 
 

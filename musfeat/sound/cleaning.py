@@ -11,17 +11,33 @@ from musfeat.sound.stft import hann
 _STEP_SECONDS = 0.01
 _SILENT_BELOW_LOUDEST = 1e-4
 _MARGIN_STEPS = 5
+_HISS_BELOW_LOUDEST = 1e-2
+_ABOVE_HISS = 3
+# White noise has a flatness of 0.56, pink noise of a little less, and notes of under 0.3.
+_LEAST_HISS_FLATNESS = 0.4
+_FLATNESS_BINS = 16
 _NOISE_HOP_SECONDS = 0.016
 _QUIETEST_SHARE = 0.1
 _OVERSUBTRACTION = 3
 _LEAST_POWER_GAIN = 0.01
 
 
-def without_silence(samples: Samples, rate: int) -> Iterator[np.ndarray]:
-    """Leave out what is 40 dB below the loudest 10 ms, but for 50 ms beside each sound."""
+def without_silence(
+    samples: Samples, rate: int, original: Samples | None = None
+) -> Iterator[np.ndarray]:
+    """Leave out pauses, but for 50 ms beside each sound.
+
+    A pause is 40 dB below the loudest 10 ms, or 20 dB below and nothing but hiss. Subtracting
+    noise leaves no even hiss, so it is measured in the `original` if there is one.
+    """
     step = round(rate * _STEP_SECONDS)
     power = _power_by_step(samples, step)
-    loud = np.pad(power > power.max() * _SILENT_BELOW_LOUDEST, _MARGIN_STEPS)
+    loud = power > power.max() * _SILENT_BELOW_LOUDEST
+    if original:
+        power = _power_by_step(original, step)
+    hiss = _hiss_power(original or samples, rate)
+    loud &= power > min(_ABOVE_HISS * hiss, power.max() * _HISS_BELOW_LOUDEST)
+    loud = np.pad(loud, _MARGIN_STEPS)
     kept = sliding_window_view(loud, 2 * _MARGIN_STEPS + 1).max(axis=1)
     position = 0
     for block in samples.blocks():
@@ -31,8 +47,9 @@ def without_silence(samples: Samples, rate: int) -> Iterator[np.ndarray]:
 
 def without_noise(samples: Samples, rate: int) -> Iterator[np.ndarray]:
     """Subtract three times the power spectrum of the quietest tenth, taking off 20 dB at most."""
-    hop = 1 << round(np.log2(rate * _NOISE_HOP_SECONDS))
-    noise = _noise_spectrum(samples, hop)
+    hop = _noise_hop(rate)
+    quiet = _quietest(samples, hop)
+    noise = sum(each.sum(axis=0) for each in _powers(samples, hop, quiet)) / (int(quiet.sum()) or 1)
     window = np.sqrt(hann(2 * hop))
     overlap, position = np.zeros((1, samples.channels, hop), np.float32), -hop
     for spectra in _spectra(samples, hop):
@@ -45,18 +62,41 @@ def without_noise(samples: Samples, rate: int) -> Iterator[np.ndarray]:
         overlap, position = tails[-1:], position + len(block)
 
 
-def _noise_spectrum(samples: Samples, hop: int) -> np.ndarray:
+def _noise_hop(rate: int) -> int:
+    return 1 << round(np.log2(rate * _NOISE_HOP_SECONDS))
+
+
+def _hiss_power(samples: Samples, rate: int) -> float:
+    """The mean square of the quietest tenth if that is noise, and 0 if it is soft music."""
+    hop = _noise_hop(rate)
+    quiet, arithmetic, geometric = _quietest(samples, hop), 0.0, 0.0
+    for power in _powers(samples, hop, quiet):
+        # In narrow bands, so that the colour of the noise hardly matters.
+        bands = power[..., 1:].reshape(-1, _FLATNESS_BINS) + 1e-20
+        arithmetic += float(bands.mean(axis=1).sum())
+        geometric += float(np.exp(np.log(bands).mean(axis=1)).sum())
+    if geometric <= _LEAST_HISS_FLATNESS * arithmetic:
+        return 0
+    return arithmetic * _FLATNESS_BINS / (quiet.sum() * samples.channels * hop * hop)
+
+
+def _quietest(samples: Samples, hop: int) -> np.ndarray:
+    """Which frames are the quietest tenth."""
     steps = np.pad(_power_by_step(samples, hop), 1)
     # Digital silence tells nothing of the noise, nor does a frame that is half padding.
     usable = np.flatnonzero(np.minimum(steps[:-1], steps[1:]) > 0)
     by_power = usable[(steps[usable] + steps[usable + 1]).argsort(kind="stable")]
     quiet = np.zeros(len(steps) - 1, bool)
     quiet[by_power[: max(round(len(usable) * _QUIETEST_SHARE), 1)]] = True
-    total, frame = np.zeros((), np.float32), 0
-    for spectra in _spectra(samples, hop):
-        total = total + (np.abs(spectra[quiet[frame : frame + len(spectra)]]) ** 2).sum(axis=0)
-        frame += len(spectra)
-    return total / np.float32(max(quiet.sum(), 1))
+    return quiet
+
+
+def _powers(samples: Samples, hop: int, chosen: np.ndarray) -> Iterator[np.ndarray]:
+    """The power spectra of some of the frames of `_spectra`."""
+    window, first = np.sqrt(hann(2 * hop)), 0
+    for frames in _steps(samples, hop, lead=hop):
+        yield np.abs(np.fft.rfft(frames[chosen[first : first + len(frames)]] * window)) ** 2
+        first += len(frames)
 
 
 def _steps(samples: Samples, step: int, lead: int = 0) -> Iterator[np.ndarray]:

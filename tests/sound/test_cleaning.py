@@ -3,7 +3,7 @@ import pytest
 
 from musfeat.recording import RATE, Samples
 from musfeat.sound.cleaning import without_noise, without_silence
-from tests.sounds import noise, tone
+from tests.sounds import melody, noise, tone
 
 
 def cleaned(clean, signal, rate=RATE):
@@ -33,3 +33,11 @@ def test_with_next_to_no_noise_the_signal_comes_back_sample_for_sample(length):
     signal = noise(length / RATE)
     signal[10_000:30_000] *= 1e-5
     assert cleaned(without_noise, signal)[:, 0] == pytest.approx(signal, abs=1e-4)
+
+
+def test_pauses_of_hiss_go_and_soft_music_at_the_same_level_stays():
+    loud, hiss = tone(440), noise() / 10
+    soft = melody(notes=4) * hiss.std() / melody(notes=4).std()
+    for quiet, seconds in (hiss, 1.1), (soft, 3):
+        kept = cleaned(without_silence, np.concatenate([quiet, loud, quiet]))
+        assert len(kept) / RATE == pytest.approx(seconds, abs=0.03)
