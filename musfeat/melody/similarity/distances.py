@@ -19,10 +19,6 @@ from musfeat.melody.similarity.scorings import (
 from musfeat.melody.similarity.stretches import Stretches, best_stretches, in_best_key
 from musfeat.melody.similarity.vectors import closeness
 
-ALL_KEYS_STEPS = 8
-"""How much more work it is to align in all twelve keys."""
-
-
 _FINE_SAMPLES = 5040
 """Divisible by all the usual numbers of beats, so that their overlap is exact."""
 _BLOCK_SAMPLES = 1 << 19
@@ -69,7 +65,7 @@ class Distance(ABC):
 
     def steps(self, query: np.ndarray, match: np.ndarray) -> float:
         length = self.melodies.length
-        keys = ALL_KEYS_STEPS if self.anywhere and self.transposed else 1
+        keys = 12 if self.anywhere and self.transposed else 1
         return keys * float(length[query].sum()) * float(length[match].sum())
 
     def _whole_likeness(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from musfeat.melody.similarity.alignment import Free, align
-from musfeat.melody.similarity.distances import ALL_KEYS_STEPS, Distance
+from musfeat.melody.similarity.distances import Distance
 from musfeat.melody.similarity.keys import Keys
 from musfeat.melody.similarity.melodies import Melodies
 from musfeat.melody.similarity.scorings import NOTE, STEP, VariantScoring
@@ -26,6 +26,7 @@ _OUTLINE_SAMPLES = 96
 _OUTLINES_TRIED = 128
 
 _ROOM_TO_QUOTE = 1.5
+_FEWEST_RUNS = 0.3
 
 
 class Alignment(Distance):
@@ -108,24 +109,19 @@ class AlignmentOrQuotation(Alignment):
 
     def whole(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
         distances = super().whole(query, match)
-        longer = self.melodies.length[match] >= _ROOM_TO_QUOTE * self.melodies.length[query]
-        distances[longer] = np.minimum(distances[longer], self.within(query[longer], match[longer]))
+        lines, row = np.unique(query, return_inverse=True)
+        pairs = self._quoted(lines)[row, match] >= _FEWEST_RUNS
+        distances[pairs] = np.minimum(distances[pairs], self.within(query[pairs], match[pairs]))
         return distances
 
     def likeness(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
-        """Nearly all the runs of a query in a longer line are as good as a close variant."""
-        held = self._runs.held(query)
-        quoted = _beyond_chance(held / np.maximum(held.max(axis=1, keepdims=True), 1e-9), 0.4)
-        longer = self.melodies.length[match] >= _ROOM_TO_QUOTE * self.melodies.length[query, None]
-        return np.maximum(
-            self._whole_likeness(query, match), np.where(longer, quoted[:, match], -1)
-        )
+        quoted = _beyond_chance(self._quoted(query)[:, match], _FEWEST_RUNS)
+        return np.maximum(self._whole_likeness(query, match), quoted)
 
-    def steps(self, query: np.ndarray, match: np.ndarray) -> float:
-        own, other = self.melodies.length[query], np.sort(self.melodies.length[match])
-        from_here = np.append(other[::-1].cumsum()[::-1], 0)
-        quoting = own.astype(float) @ from_here[other.searchsorted(_ROOM_TO_QUOTE * own)]
-        return super().steps(query, match) + ALL_KEYS_STEPS * quoting
+    def _quoted(self, query: np.ndarray) -> np.ndarray:
+        """The share of each query's runs in every line that has room for it."""
+        length = self.melodies.length
+        return self._runs.held(query) * (length >= _ROOM_TO_QUOTE * length[query, None])
 
 
 def _beyond_chance(shares: np.ndarray, chance: float = _BY_CHANCE) -> np.ndarray:

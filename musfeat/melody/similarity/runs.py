@@ -23,13 +23,13 @@ class Runs:
         return postings[np.diff(postings, prepend=-1) != 0]
 
     def held(self, query: np.ndarray) -> np.ndarray:
-        """How many of each query's runs every line holds, the rare ones weighing more."""
+        """For each query and every line, the share of the query's runs that the line holds."""
         melodies = self.melodies
         held = np.zeros((len(query), len(melodies)), np.float32)
         for row, line in zip(held, query.tolist(), strict=True):
-            for code in set(
-                self.code[melodies.start[line] + _RUN - 1 : melodies.stop[line]].tolist()
-            ):
+            codes = set(self.code[melodies.start[line] + _RUN : melodies.stop[line]].tolist())
+            for code in codes:
                 low, high = self._postings.searchsorted([code << 32, code + 1 << 32])
-                row[self._postings[low:high] & 0xFFFFFFFF] += np.log(len(melodies) / (high - low))
+                row[self._postings[low:high] & 0xFFFFFFFF] += 1
+            row[:] = row / len(codes) if codes else 1
         return held

@@ -121,7 +121,7 @@ class ExcerptScoring(_Musical):
 class PassageScoring(ExcerptScoring):
     """For stretches of both lines. It is strict, or unrelated music would add up to a passage."""
 
-    opening, skipping = (84, 42), (42, 18)
+    opening, skipping = (84, 54), (42, 27)
     step_off, wrong = 50, 90
 
 

@@ -14,15 +14,15 @@ from musfeat.progress import Progress, counted, log
 
 _QUICK_STEPS = 6e8
 """Up to here, a few seconds' work, nothing is pruned. A step is about 7 ns."""
-_QUICK_STEPS_A_QUERY = 2e8
+_QUICK_STEPS_A_QUERY = 2.4e8
 _STEPS_AN_HOUR = 5e11
 _MOST_HOURS = 10
 
 _BLOCK_CELLS = 1 << 21
 _BLOCK_STEPS = 1e9
 _BLOCK_PAIRS = 1 << 16
-_FIRST_ROUND = 40
-_ROUNDS = 5
+_FIRST_ROUND = 25
+_ROUNDS = 6
 _NOTHING = np.iinfo(np.int64).max
 
 
@@ -101,7 +101,7 @@ def nearest(
     best = _Best(measure.piece[query], top)
     mirrored = measure.symmetric and query is corpus
     steps = measure.steps(query, corpus)
-    first_round = max(_FIRST_ROUND, 4 * top)
+    first_round = max(_FIRST_ROUND, 5 * top // 2)
     quick = steps / (1 + mirrored) <= min(_QUICK_STEPS, _QUICK_STEPS_A_QUERY * len(query))
     pieces = measure.piece[corpus[-1]] + 1
     if exhaustive or quick or keep_rows or 4 * first_round > pieces:

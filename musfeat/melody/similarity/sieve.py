@@ -12,12 +12,12 @@ import numpy as np
 
 from musfeat.melody.similarity.scorings import VariantScoring
 
-_LANES = 64
-_BAND = 0.16
+_LANES = 128
+_BAND = 0.18
 """How far ahead of the other one line may be, as a share of its length."""
 _WIDEST_RATIO = 2.0
 """Lines whose lengths differ by more are not aligned."""
-_LONGEST = 250
+_LONGEST = 240
 """Only so many notes of a line count, which keeps scores within 16 bits."""
 _OPENING, _SKIPPING = 66, 6
 
