@@ -11,9 +11,9 @@ def viewpoint(default: str | None, shown: str | None = None) -> Decorator:
         "--viewpoint",
         metavar="NAME[+NAME...]",
         default=default,
-        help="What is compared: pitch, pitch-class, interval, degree, contour, duration, "
-        "duration-ratio, onset or position, of all notes or of beats or turning-points. "
-        f"Link several with +.  [default: {shown or default}]",
+        help="What is compared: pitch, pitch-class, interval, steps, degree, contour, duration, "
+        "inter-onset, duration-ratio, onset, position or articulation, of all notes or of beats "
+        f"or turning-points. Link several with +.  [default: {shown or default}]",
     )
 
 

@@ -34,6 +34,7 @@ _ARTICULATIONS = {
 """A note with several marks counts under the first."""
 _ARTICULATION_OF_MARKS = (np.arange(256)[:, None] & list(_ARTICULATIONS.values()) > 0).argmax(1)
 _WIDEST_INTERVAL = 127
+_WIDEST_STEPS = 74
 _POSITIONS = 64 * POINTS_PER_QUARTER
 _ONSETS = 1 << 18
 _ON_THE_BEAT = 0.1
@@ -68,12 +69,22 @@ def _interval(line: Line) -> np.ndarray:
     return np.minimum(np.maximum(semitones + _WIDEST_INTERVAL, 0), 2 * _WIDEST_INTERVAL)
 
 
+def _steps(line: Line) -> np.ndarray:
+    """Without spelling, so a tritone is always a fourth."""
+    semitones = _interval(line) - _WIDEST_INTERVAL
+    return np.sign(semitones) * ((abs(semitones) * 7 + 5) // 12) + _WIDEST_STEPS
+
+
 def _contour(line: Line) -> np.ndarray:
     return _CONTOUR_BOUNDS.searchsorted(line.pitch[1:] - line.pitch[:-1])
 
 
 def _duration(line: Line) -> np.ndarray:
     return NOTE_VALUES.nearest(line.duration)
+
+
+def _inter_onset(line: Line) -> np.ndarray:
+    return NOTE_VALUES.nearest(line.duration[:-1])
 
 
 def _duration_ratio(line: Line) -> np.ndarray:
@@ -99,17 +110,24 @@ def _require_bars(line: Line) -> None:
         raise Undefined("no time signature and no bar lines")
 
 
-def _interval_label(symbol: int) -> str:
-    return "0" if symbol == _WIDEST_INTERVAL else f"{symbol - _WIDEST_INTERVAL:+}"
+def _signed(symbols: Callable[[Line], np.ndarray], widest: int) -> Aspect:
+    def label(symbol: int) -> str:
+        return "0" if symbol == widest else f"{symbol - widest:+}"
+
+    return Aspect(symbols, 2 * widest + 1, label, relative=True)
 
 
 ASPECTS = {
     "pitch": Aspect(_pitch, 128, str),
     "pitch-class": Aspect(_pitch_class, 12, _PITCH_CLASSES.__getitem__),
-    "interval": Aspect(_interval, 2 * _WIDEST_INTERVAL + 1, _interval_label, relative=True),
+    "interval": _signed(_interval, _WIDEST_INTERVAL),
+    "steps": _signed(_steps, _WIDEST_STEPS),
     "degree": Aspect(_degree, 12, _DEGREES.__getitem__),
     "contour": Aspect(_contour, len(_CONTOURS), _CONTOURS.__getitem__, relative=True),
     "duration": Aspect(_duration, len(NOTE_VALUES.labels), NOTE_VALUES.labels.__getitem__),
+    "inter-onset": Aspect(
+        _inter_onset, len(NOTE_VALUES.labels), NOTE_VALUES.labels.__getitem__, relative=True
+    ),
     "duration-ratio": Aspect(
         _duration_ratio, len(RATIOS.labels), RATIOS.labels.__getitem__, relative=True
     ),

@@ -1,8 +1,6 @@
 """The pieces that `similar` compares, and its queries after them: as melodies or as features."""
 
 import logging
-import os
-import zlib
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -10,13 +8,13 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from platformdirs import user_cache_path
 
+from musfeat.corpus.sources import find_sources
 from musfeat.errors import MusfeatError, Undefined, UsageError
 from musfeat.melody.similarity.melodies import VERSION, Melodies, encode
 from musfeat.melody.viewpoints import Viewpoint
 from musfeat.pipeline.query import is_typed, query_pieces
-from musfeat.pipeline.stored import stored_arrays
+from musfeat.pipeline.stored import cache_folder, stored_arrays
 from musfeat.progress import counted, examples, log
 from musfeat.tables.names import SUFFIXES, FileType
 
@@ -86,7 +84,10 @@ def as_features(
         table = sources[0]
         if not any(map(_is_table, sources)):
             table = str(Path(folder, "features.parquet"))
-            settings["checkpoint"] = settings["checkpoint"] or _cache_folder(sources[0])
+            if not settings["checkpoint"]:
+                # Apart from the melodies, since a run opens all that its checkpoint holds.
+                cache = cache_folder(find_sources(sources, settings["corpora"]))
+                settings["checkpoint"] = cache.with_suffix(".features.checkpoint")
             _extract(sources, table, settings | {"features": features})
         elif len(sources) > 1 or features:
             raise UsageError("a table is compared as it is; leave out other sources and --features")
@@ -123,11 +124,6 @@ def _extract(sources: Sequence[str], table: str, settings: dict[str, Any]) -> No
         extract(sources, table, **settings)
     finally:
         log.setLevel(level)
-
-
-def _cache_folder(source: str) -> Path:
-    place = zlib.crc32(os.fsencode(Path(source).resolve()))
-    return user_cache_path("musfeat") / f"features-{place:08x}.checkpoint"
 
 
 def _rows(table: str, name: str) -> "Dataset":

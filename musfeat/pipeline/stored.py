@@ -13,7 +13,7 @@ from platformdirs import user_cache_path
 from musfeat.batch.limits import Limits
 from musfeat.corpus.kinds import choose_kind
 from musfeat.corpus.labelling import Labelling, members, members_of
-from musfeat.corpus.sources import as_arguments, find_sources
+from musfeat.corpus.sources import Source, as_arguments, find_sources
 from musfeat.errors import MusfeatError
 from musfeat.files import StrPath
 from musfeat.pipeline.computing import Computation
@@ -52,8 +52,7 @@ def stored_arrays(
     labelling, items = Labelling("label", label, found), members_of(found, progress)
     name = getattr(function, "func", function).__name__
     work = ArrayWork(function=function, column=f"{name}@{_digest(repr(version))}")
-    places = _digest(json.dumps([os.path.abspath(s.files[0].path) for s in found if s.files]))  # noqa: PTH100
-    folder = Path(checkpoint or user_cache_path("musfeat") / f"{places}.checkpoint")
+    folder = Path(checkpoint or cache_folder(found))
     ledger = Ledger(folder, items, work.settings, [work.column])
 
     def collect() -> list[StoredArray]:
@@ -74,6 +73,12 @@ def stored_arrays(
         ]
 
     return Computation(ledger, work, Limits.of(jobs), progress).complete_and(collect)
+
+
+def cache_folder(sources: Sequence[Source]) -> Path:
+    """The checkpoint of a command that writes no table to keep it beside."""
+    places = [os.path.abspath(s.files[0].path) for s in sources if s.files]  # noqa: PTH100
+    return user_cache_path("musfeat") / f"{_digest(json.dumps(places))}.checkpoint"
 
 
 def _digest(text: str) -> str:
