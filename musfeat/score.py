@@ -131,6 +131,21 @@ class Score(Piece):
         return bool(len(self.notes)) and self.notes.fifths[0] != UNSPELLED
 
     @cached_property
+    def looseness(self) -> float:
+        """The quarter notes within which a performer's onsets may be meant to fall together.
+
+        It is 0 in notation. In MIDI it is a share of the usual gap between onsets and of the
+        usual duration, so that it does not matter in what note values the file counts.
+        """
+        if self.format != "midi" or len(self.top_line) < 2:
+            return 0.0
+        gaps = np.sort(np.diff(self.notes.onset))
+        elapsed = gaps.cumsum()
+        # By time and not by count, or the tiny gaps within chords would be the usual ones.
+        gap = gaps[elapsed.searchsorted(elapsed[-1] / 2)]
+        return float(min(gap / 4, np.sort(self.notes.duration)[len(self.notes) // 2] * 3 / 8))
+
+    @cached_property
     def top_line(self) -> np.ndarray:
         """Indices into `notes` of the highest note at each onset."""
         return run_ends(self.notes.onset).nonzero()[0]

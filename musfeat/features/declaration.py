@@ -89,6 +89,8 @@ def feature(
         own_name = name or function.__name__
         counted = counts or vocabulary is not None
         labels = [own_name] if columns is None else [f"{own_name}.{label}" for label in columns]
+        if not labels:
+            raise ValueError(f"{own_name} has no columns")
         annotations = [a for key, a in function.__annotations__.items() if key != "return"]
         return Feature(
             compute=function,

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
@@ -54,6 +54,8 @@ class _Step(NamedTuple):
     compute: Callable[[Piece], Any]
     place: int | slice
     """Its columns in the row that all fixed features share."""
+    width: int
+    """0 for a single number."""
     family: int
     feature: Feature
 
@@ -78,8 +80,11 @@ class Measurer:
                 self._steps.append(_step(feature, slice(firsts[-1], end), len(self._fixed)))
             self._fixed.append((family, slice(start, end)))
         self._firsts, self._width = np.array(firsts, np.int64), end
+        # The pieces of a corpus mostly lack the same features for the same reasons.
+        self._missing = lru_cache(256)(self._missing_texts)
 
     def __call__(self, rows: Sequence[Piece]) -> Record:
+        """The record of one piece."""
         return self.records([rows])[0]
 
     def records(self, pieces: Sequence[Sequence[Piece]]) -> list[Record]:
@@ -91,45 +96,53 @@ class Measurer:
                     _store(record, family, _counted(family, rows))
             values, missing = self._measure([row for rows in pieces for row in rows])
         bounds = list(accumulate(map(len, pieces), initial=0))
-        for (family, span), texts in zip(self._fixed, missing, strict=True):
+        for (family, span), texts in zip(self._fixed, zip(*missing, strict=True), strict=False):
             own, width = values[:, span].ravel(), span.stop - span.start
             for record, (start, end) in zip(records, pairwise(bounds), strict=True):
-                lists = {"values": own[start * width : end * width], "missing": texts[start:end]}
+                lists = {"values": own[start * width : end * width], "missing": [*texts[start:end]]}
                 _store(record, family, lists)
         return records
 
     def _measure(self, pieces: list[Piece]) -> tuple[np.ndarray, list[list[str]]]:
-        """A row for each piece, and for each family the `missing` text of each piece."""
+        """A row for each piece, and its `missing` text for each family."""
         values = np.full((len(pieces), self._width), np.nan, np.float32)
-        rows = list(zip(range(len(pieces)), values, pieces, strict=True))
-        reasons: list[dict[int, str]] = []
-        for compute, place, *_ in self._steps:
-            reasons.append(given := {})
-            for n, row, piece in rows:
+        reasons: list[list[tuple[int, str]]] = [[] for _ in pieces]
+        rows = list(zip(values, pieces, reasons, strict=True))
+        for number, (compute, place, width, *_) in enumerate(self._steps):
+            for row, piece, own in rows:
                 try:
-                    row[place] = compute(piece)
+                    value = compute(piece)
+                    # NumPy would spread a single number over all the columns.
+                    if width and value is not None and len(value) != width:
+                        raise ValueError(f"gave {len(value)} values for {width} columns")
+                    row[place] = value
                 except Undefined as error:
-                    given[n] = str(error)
+                    own.append((number, str(error)))
                 except Exception as error:
                     row[place] = np.nan
-                    given[n] = _reason(error)
+                    own.append((number, _reason(error)))
         known = np.isfinite(values)
         values[~known] = np.nan
-        missing = [[""] * len(pieces) for _ in self._fixed]
-        gaps = (~np.logical_and.reduceat(known, self._firsts, axis=1)).nonzero()
-        partial = np.logical_or.reduceat(known, self._firsts, axis=1)[gaps]
-        for n, number, partly in zip(*(each.tolist() for each in (*gaps, partial)), strict=True):
-            _, _, family, feature = self._steps[number]
-            reason = reasons[number].get(n) or PARTLY * partly + feature.if_missing
-            missing[family][n] += f"{feature.name}\t{reason}\n"
-        return values, missing
+        whole = np.logical_and.reduceat(known, self._firsts, axis=1)
+        some = np.logical_or.reduceat(known, self._firsts, axis=1)
+        states = map(bytes, some.view(np.uint8) + whole)
+        return values, list(map(self._missing, states, map(tuple, reasons)))
+
+    def _missing_texts(self, states: bytes, reasons: tuple[tuple[int, str], ...]) -> list[str]:
+        """For each family. A feature's state is 0 with no value, 1 with some and 2 with all."""
+        texts, given = [""] * len(self._fixed), dict(reasons)
+        for number, (state, step) in enumerate(zip(states, self._steps, strict=True)):
+            if state < 2:
+                reason = given.get(number) or PARTLY * state + step.feature.if_missing
+                texts[step.family] += f"{step.feature.name}\t{reason}\n"
+        return texts
 
 
 def _step(feature: Feature, span: slice, family: int) -> _Step:
     compute = _as_number(feature) if feature.discrete else feature.compute
     if feature.columns == (feature.name,):
-        return _Step(compute, span.start, family, feature)
-    return _Step(_sized(compute, len(feature.columns)), span, family, feature)
+        return _Step(compute, span.start, 0, family, feature)
+    return _Step(compute, span, len(feature.columns), family, feature)
 
 
 def _store(record: Record, family: Family, lists: dict[str, Any]) -> None:
@@ -147,18 +160,6 @@ def _reason(error: Exception) -> str:
         raise error
     text = " ".join(str(error).split())[:200]
     return text if isinstance(error, Undefined) else f"{FAILED}{type(error).__name__}: {text}"
-
-
-def _sized(compute: Any, width: int) -> Any:
-    """NumPy would spread a single number over all the columns."""
-
-    def checked(piece: Piece) -> Any:
-        value = compute(piece)
-        if value is not None and len(value) != width:
-            raise ValueError(f"gave {len(value)} values for {width} columns")
-        return value
-
-    return checked
 
 
 def _as_number(feature: Feature) -> Any:

@@ -11,6 +11,7 @@ import numpy as np
 from musfeat.corpus.twins import FEWEST_SHARED, SKETCH_SIZE
 from musfeat.errors import Undefined
 from musfeat.features.lyrics.tokens import words
+from musfeat.melody.lines import top_line
 from musfeat.piece import Piece
 from musfeat.runs import distinct
 from musfeat.score import Score
@@ -19,9 +20,6 @@ VERSION = 1
 """Raise it when fingerprints or sketches change, so that checkpoints compute them again."""
 
 _TICKS_PER_QUARTER = 48
-_TOGETHER = 0.04
-"""Onsets closer than this many quarter notes are one chord, as a performer plays it."""
-
 _INTERVAL_RUN = 5
 _WORD_RUN = 3
 
@@ -63,7 +61,7 @@ def sketch(piece: Piece) -> np.ndarray:
     if _is_recording(piece):
         return import_module("musfeat.features.audio.identity").sketch(piece)
     if isinstance(piece, Score) and piece.notes:
-        pitches = _melody(piece)
+        pitches = top_line(piece).pitch
         return _sampled_runs(pitches[1:] - pitches[:-1] + 128, _INTERVAL_RUN)
     codes = [zlib.crc32(word.encode()) for word in _words(piece)]
     return _sampled_runs(np.array(codes, np.int64), _WORD_RUN)
@@ -77,25 +75,6 @@ def _words(piece: Piece) -> list[str]:
     with suppress(Undefined):
         return words(piece)
     return []
-
-
-def _melody(score: Score) -> np.ndarray:
-    """The highest sounding line. Parts and voices are not asked, since formats differ in them."""
-    notes = score.notes[score.top_line]
-    line: list[int] = []
-    held_onset = held_end = -np.inf
-    for onset, end, pitch in zip(
-        notes.onset.tolist(), notes.end.tolist(), notes.pitch.tolist(), strict=True
-    ):
-        if onset - held_onset < _TOGETHER:
-            if pitch <= line[-1]:
-                continue
-            line.pop()
-        elif held_end > onset + (end - onset) / 2 and pitch < line[-1]:
-            continue
-        line.append(pitch)
-        held_onset, held_end = onset, end
-    return np.array(line, np.int64)
 
 
 def _sampled_runs(symbols: np.ndarray, length: int) -> np.ndarray:

@@ -12,7 +12,7 @@ from musfeat.score import Score
 LINE_CHOICES = ("top", "parts")
 
 _SPREAD = 0.1
-"""Notes that overlap and start within this many quarter notes are a chord, as performed."""
+"""A note that is played up to this many quarter notes ahead of a bar belongs to it."""
 
 
 @dataclass(eq=False)
@@ -111,7 +111,7 @@ def _outer_line(score: Score, candidates: np.ndarray, upward: int) -> Line:
     ):
         if held_end > onset:
             lag, overlap = onset - held_onset, held_end - onset
-            if lag < _SPREAD and overlap > lag:
+            if lag < score.looseness and overlap > lag:
                 if height <= held_height:
                     continue
                 kept.pop()

@@ -8,9 +8,6 @@ from musfeat.errors import Undefined
 from musfeat.piece import view
 from musfeat.score import Score
 
-TOGETHER = 0.05
-"""In quarter notes. Shorter gaps and overlaps are a performer's, and make no slice."""
-
 _MOST_SLICES = 64
 """A note held under more onsets than this is let go, which keeps the work linear."""
 
@@ -41,19 +38,18 @@ def is_single_line(score: Score) -> bool:
         raise Undefined("no pitched notes")
     if len(score.top_line) < len(notes):
         return False
-    return not np.count_nonzero(notes.end[:-1] - notes.onset[1:] > TOGETHER)
+    return not np.count_nonzero(notes.end[:-1] - notes.onset[1:] > score.looseness)
 
 
 @view
 def slices(score: Score) -> Slices:
-    """The slices of a piece in which some notes sound together."""
+    """The slices of a piece in which some notes sound together; legato is not that."""
     if is_single_line(score):
         raise Undefined("no notes sound together")
     notes = score.notes
-    times = notes.onset[score.top_line]
-    times = times[np.concatenate(([True], times[1:] - times[:-1] > TOGETHER))]
+    times = _slice_onsets(score)
     start = times.searchsorted(notes.onset, "right") - 1
-    count = times.searchsorted(notes.end - TOGETHER) - start
+    count = times.searchsorted(notes.end - score.looseness) - start
     count = np.minimum(np.maximum(count, 1), _MOST_SLICES)
     note = np.arange(len(notes)).repeat(count)
     age = np.arange(len(note)) - (count.cumsum() - count)[note]
@@ -66,6 +62,18 @@ def slices(score: Score) -> Slices:
     np.minimum(end[:-1], times[1:], out=end[:-1])
     bass, top = note[first], note[first + size - 1]
     return Slices(times, end - times, first, size, bass, top, note, within, age[order] == 0)
+
+
+def _slice_onsets(score: Score) -> np.ndarray:
+    """The onsets, but for the later ones of a chord that a performer spreads."""
+    times = score.notes.onset[score.top_line]
+    if not score.looseness:
+        return times
+    gap = times[1:] - times[:-1]
+    shortest = np.minimum.reduceat(score.notes.duration, score.notes.onset.searchsorted(times))
+    # In a fast run, unlike a chord, a note ends about when the next starts.
+    spread = (gap < score.looseness) & (shortest[:-1] > 2 * gap)
+    return times[np.concatenate(([True], ~spread))]
 
 
 @view
