@@ -143,7 +143,7 @@ def _read_lyrics(file: MidiFile, parts_by_track: list[range], builder: ScoreBuil
     sung = [[meta for meta in track.metas if meta.kind == _LYRIC] for track in file.tracks]
     if not any(sung):
         texts = [[meta for meta in track.metas if meta.kind == _TEXT] for track in file.tracks]
-        if not any(meta.data.startswith(b"@K") for metas in texts for meta in metas):
+        if not any(meta.data.startswith((b"@K", b"@T")) for metas in texts for meta in metas):
             return
         words = max(texts, key=len)
         sung = [[m for m in words if m.data[:1] != b"@"] if t is words else [] for t in texts]

@@ -51,7 +51,7 @@ def parse(document: Document) -> Stream:
             else:
                 with tempfile.TemporaryDirectory() as folder:
                     path = Path(folder, f"score{document.suffix}")
-                    path.write_bytes(document.data)
+                    path.write_bytes(content)
                     parsed = converter.parseFile(path, forceSource=True, storePickle=False)
     except MemoryError:
         raise
@@ -63,8 +63,8 @@ def parse(document: Document) -> Stream:
     return parsed
 
 
-def _content(document: Document) -> tuple[str | bytes, str]:
-    """What to hand to music21, and its name for the format: none if it needs a file."""
+def _content(document: Document) -> tuple[Any, str]:
+    """The text or bytes to hand to music21, and its name for the format if no file is needed."""
     suffix, data, name = document.suffix, document.data, FORMATS[document.suffix].name
     if name in ("musicxml", "mei"):
         xml = markup.xml_bytes(data)
@@ -79,7 +79,9 @@ def _content(document: Document) -> tuple[str | bytes, str]:
         return data, ""
     if name == "midi":
         return data, name
-    return decode(data), {"kern": "humdrum", "noteworthy": "noteworthytext"}.get(name, name)
+    if suffix == ".nwctxt":
+        return decode(data).encode(), ""
+    return decode(data), "humdrum" if name == "kern" else name
 
 
 def _unpacked_size(data: bytes) -> int:
@@ -175,19 +177,9 @@ def _read_event(
         else:
             pitch = int(note.pitch.ps + 0.5)
             fifths = spell(note.pitch.step, round(note.pitch.alter + 0.01), 0)[1]
-        velocity = note.volume.velocity if performed else None
+        velocity = (performed and note.volume.velocity) or notes.DEFAULT_VELOCITY
         fifths = notes.UNSPELLED if performed else fifths
-        row = (
-            onset,
-            duration,
-            pitch,
-            fifths,
-            part,
-            voice,
-            velocity or notes.DEFAULT_VELOCITY,
-            bits,
-        )
-        builder.notes.append(row)
+        builder.notes.append((onset, duration, pitch, fifths, part, voice, velocity, bits))
     for lyric in event.lyrics:
         if lyric.text:
             continues = lyric.syllabic in ("begin", "middle")

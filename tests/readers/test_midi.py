@@ -89,7 +89,7 @@ def test_title_and_lyrics(syllables):
 
 
 def test_karaoke_words():
-    texts = (b"@KMIDI KARAOKE FILE", b"@TSong", b"\\Hel", b"lo", b" you")
+    texts = (b"@TSong", b"\\Hel", b"lo", b" you")
     piece = score("".join(meta(1, text, 1) for text in texts), MIDDLE_C)
     assert (piece.title, piece.text) == ("Song", "Hello you")
 

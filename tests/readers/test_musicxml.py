@@ -86,6 +86,12 @@ def test_parts_stay_together_after_a_bar_of_the_wrong_length(faulty):
     assert heard(piece.notes)[-2:] == [(2, 1, 48), (2, 1, 64)]
 
 
+@pytest.mark.parametrize(("duration", "next_bar"), [(5, 2), (12, 6)])
+def test_a_slip_in_one_part_keeps_the_metre_but_a_cadenza_does_not(duration, next_bar):
+    piece = score(f"{attributes(divisions=2)}{note('C5', duration)}|", f"{BAR}|{note('E4')}")
+    assert piece.notes.onset[-1] == next_bar
+
+
 def test_a_surplus_rest_after_triplets_does_not_lengthen_the_bar():
     piece = score(f"{attributes(divisions=9)}{note('C4') * 18}{note('r', 18)}|{note('D4', 9)}")
     assert piece.notes.onset[-1] == 2

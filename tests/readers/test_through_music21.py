@@ -53,6 +53,20 @@ def test_tinynotation_and_volpiano():
     assert read(".vp", "1---c--d---f---4").notes.pitch.tolist() == [60, 62, 65]
 
 
+@pytest.mark.parametrize(
+    ("path", "count"),
+    [
+        ("noteworthy/cuthbert_test1.nwctxt", 20),
+        ("noteworthy/cuthbert_test1.nwc", 20),
+        ("capella/Nu_rue_mit_sorgen.capx", 226),
+        ("musedata/testPrimitive/test01/05.md", 10),
+    ],
+)
+def test_the_samples_that_come_with_music21(path, count):
+    file = BUNDLED.parent / path
+    assert len(read(file.suffix, file.read_bytes()).notes) == count
+
+
 def test_markdown_is_not_musedata():
     with pytest.raises(NotMusic):
         read(".md", "# Notes on this corpus")

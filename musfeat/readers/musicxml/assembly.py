@@ -12,6 +12,9 @@ from musfeat.score import Dynamic, KeySignature, Metre, Score, Syllable, Tempo
 _ROUNDING = 1 / 17
 """A bar that misses its metre by less than a 64th note does so through rounded durations."""
 
+_SLIP = 0.9
+"""A bar that is over its metre by a quarter note or more may be meant so, as in a cadenza."""
+
 
 def assemble(parts: list[PartReader], builder: ScoreBuilder) -> Score:
     # Parts with the same metres share their bar lines; others, as in polymetric music, do not.
@@ -51,6 +54,11 @@ def _bar_length(bars: tuple[tuple[float, float, float], ...]) -> float:
     notes_end, _, metre = max(bars)
     if notes_end == metre != 0:
         return metre
+    # If one part is over by a little, it has a slip, which must not put a gap into the others.
+    if metre and notes_end < metre + _SLIP:
+        exact = [abs(end - metre) < _ROUNDING for notes, end, _ in bars if notes]
+        if 2 * sum(exact) >= len(exact) > 0:
+            return metre
     # A whole-bar rest is often given a whole note's or a full bar's duration whatever the bar
     # holds, so parts that play decide.
     length = max(end for notes, end, _ in bars if notes or not notes_end)
