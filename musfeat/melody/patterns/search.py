@@ -8,7 +8,8 @@ from musfeat.errors import UsageError
 from musfeat.melody import viewpoints
 from musfeat.melody.lines import check_line_choice
 
-DEFAULT_VIEWPOINT = "interval+duration"
+DEFAULT_VIEWPOINT = "steps+inter-onset"
+"""A tonal answer matches under it, and the last note of a motif may have any length."""
 
 
 @dataclass(frozen=True)

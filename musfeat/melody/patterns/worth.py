@@ -8,15 +8,18 @@ from musfeat.melody.patterns.groups import Group
 from musfeat.melody.patterns.repertoire import Repertoire
 from musfeat.melody.patterns.salience import boundaries, information, pace, prominence
 
-# In bits: what it costs to describe an edit, and to say that the pattern occurs.
-_EDIT = 8
+# In bits: what it costs to say that a pattern occurs, and where in it an edit is.
 _MENTION = 6
+_PLACE = 2
 
 # Logarithms of the factors by which an occurrence gains.
 _CLEAR_START = 0.8
 _CLEAR_END = 0.5
 _REPEATED_AT_ONCE = 0.6
 _OPENS_THE_PIECE = 0.5
+
+_DIVERGING = 0.35
+"""How clear a boundary it is that the occurrences go different ways, where a line's end is 1."""
 
 _SHORTEST_SECTION = 24
 """A shorter passage that is repeated at once may be mere figuration, and gains less."""
@@ -38,7 +41,9 @@ class Worth:
         self._polyphonic = repertoire.piece_count == 1 and len(repertoire.lines) > 1
         bits = information(repertoire.symbols)
         self._bits_before = _running(bits)
-        self._by_chance = 2 * np.log2(len(bits))
+        self._edit = bits.mean() + 1
+        """An edit costs a little more than a symbol."""
+        self._by_chance = 2.5 * np.log2(len(bits))
         self._unexplained = bits * pace(repertoire)
         if self._polyphonic:
             self._unexplained *= prominence(repertoire)
@@ -56,8 +61,8 @@ class Worth:
         """The edits that a passage can take and still be told from chance, and recognised."""
         spare = self._bits_before[stop] - self._bits_before[start] - self._by_chance
         size = stop - start
-        recognisable = np.minimum(np.minimum(size // 3, 3 + size // 8), _MOST_EDITS)
-        return np.maximum(np.minimum(spare // _EDIT, recognisable), 0)
+        recognisable = np.minimum(np.minimum(2 * size // 5, 5 + size // 8), _MOST_EDITS)
+        return np.maximum(np.minimum(spare // (self._edit + _PLACE), recognisable), 0)
 
     def estimate(self, start: np.ndarray, stop: np.ndarray, support: np.ndarray) -> np.ndarray:
         """A rough figure for passages whose occurrences have not been looked at."""
@@ -70,19 +75,22 @@ class Worth:
 
         A member that a version lacks has infinitely many edits.
         """
+        codes = self._repertoire.symbols.codes[np.array([starts - 1, starts, stops - 1, stops])]
+        before, first, last, after = _beside(codes[:, 1:] == codes[:, :-1])
+        # Notes that merely surround the occurrences must not pass for edits of them.
+        edits = edits + ~first + ~last
         bits = self._unexplained_before[stops] - self._unexplained_before[starts]
-        saved = np.maximum(bits - _EDIT * edits - _MENTION, 0)
-        gain = _CLEAR_START * self._starting[starts] + _CLEAR_END * self._stopping[stops]
+        saved = np.maximum(bits - self._edit * edits - _MENTION, 0)
+        gain = first * _CLEAR_START * np.maximum(self._starting[starts], _DIVERGING * ~before)
+        gain += last * _CLEAR_END * np.maximum(self._stopping[stops], _DIVERGING * ~after)
         if self._shared:
             # The root puts what many pieces have before a long passage that two versions have.
             each = np.sqrt(saved * np.exp(gain))
             each = _best_of_runs(each, self._repertoire.piece[starts[:, 0]])
             return each.sum(axis=0) - each.max(axis=0)
         present = edits < np.inf
-        follows = (starts[1:] - stops[:-1] == self._repertoire.relative) & present[1:]
-        adjacent = np.zeros(starts.shape, bool)
-        adjacent[1:] = follows & present[:-1]
-        adjacent[:-1] |= follows
+        touching = starts[1:] - stops[:-1] == self._repertoire.relative
+        adjacent = _beside(touching & present[1:] & present[:-1])
         gain += _REPEATED_AT_ONCE * adjacent * np.minimum((stops - starts) / _SHORTEST_SECTION, 1)
         gain += _OPENS_THE_PIECE * (self._opens[starts] & present).any(axis=0)
         if self._polyphonic:
@@ -98,7 +106,8 @@ class Worth:
         """Count all its occurrences but one as known: only in that one can motifs still pay."""
         left = self._unexplained_before
         kept = max(
-            group.members, key=lambda m: round(left[m.stop] - left[m.start]) - _EDIT * m.distance
+            group.members,
+            key=lambda m: round(left[m.stop] - left[m.start]) - self._edit * m.distance,
         )
         for member in group.members:
             if member != kept:
@@ -115,6 +124,14 @@ class Worth:
 
 def _running(values: np.ndarray) -> np.ndarray:
     return np.append(0, values.cumsum())
+
+
+def _beside(between: np.ndarray) -> np.ndarray:
+    """From flags between rows, the rows that have one on either side."""
+    rows = np.zeros((*between.shape[:-2], between.shape[-2] + 1, between.shape[-1]), bool)
+    rows[..., 1:, :] = between
+    rows[..., :-1, :] |= between
+    return rows
 
 
 def _best_of_runs(rows: np.ndarray, keys: np.ndarray) -> np.ndarray:

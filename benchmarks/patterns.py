@@ -1,0 +1,106 @@
+"""`patterns`: agreement with model-labelled patterns, planted motifs found, and speed."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from mir_eval.pattern import establishment_FPR, three_layer_FPR
+
+from benchmarks.measure import BUNDLED, DATA, MUSFEAT, print_table, run
+from benchmarks.pattern_labels import Labelled, points_of_imitation, sections_and_themes
+from benchmarks.planted_motifs import found_in, planted, share_found
+from musfeat.score import Score
+
+TRIALS = 50
+
+
+def labelled_sets() -> Iterator[tuple[str, list[Labelled]]]:
+    """Every other piece: the weights of the ranking were chosen on some of the rest."""
+    for composer in ("mozart", "haydn", "scarlatti", "joplin") if DATA else ():
+        paths = sorted((DATA / "piano-composers" / composer).glob("*.krn"))
+        yield composer.title(), list(filter(None, map(sections_and_themes, paths)))[1::2]
+    paths = sorted((BUNDLED / "palestrina").glob("*.krn"))[::5]
+    yield "Palestrina", list(filter(None, map(points_of_imitation, paths)))[1::2]
+
+
+def agreement(piece: Labelled, found: list[list[range]]) -> tuple[float, float]:
+    notes = list(
+        zip(piece.melody.notes.onset.tolist(), piece.melody.notes.pitch.tolist(), strict=True)
+    )
+    reference, estimate = (
+        [[notes[each.start : each.stop] for each in pattern] for pattern in patterns]
+        for patterns in (piece.patterns, found)
+    )
+    return establishment_FPR(reference, estimate)[0], three_layer_FPR(reference, estimate)[0]
+
+
+def quality() -> Iterator[list[object]]:
+    for name, pieces in labelled_sets():
+        scores = []
+        for piece in pieces:
+            listed = found_in(piece.melody)
+            exact = found_in(piece.melody, exhaustive=True)[: len(listed)]
+            scores.append((len(listed), *agreement(piece, listed), *agreement(piece, exact)))
+        yield [name, len(pieces), *(f"{mean:.2f}" for mean in np.mean(scores, axis=0))]
+
+
+def recall() -> Iterator[list[object]]:
+    for size, edits in (8, 0), (12, 1), (16, 1), (24, 2):
+        limits = {
+            "viewpoint": "interval",
+            "min_length": size - 2 * edits,
+            "max_distance": 4 * edits,
+        }
+        shares = (
+            share_found(TRIALS, size, edits, **options)
+            for options in ({}, limits, {**limits, "exhaustive": True})
+        )
+        yield [size, edits, *(f"{share:.1%}" for share in shares)]
+
+
+def abc_file(score: Score, path: Path) -> Path:
+    names = ["=C", "^C", "=D", "^D", "=E", "=F", "^F", "=G", "^G", "=A", "^A", "=B"]
+    notes = [
+        names[pitch % 12] + "'" * (pitch // 12 - 5) + "," * (5 - pitch // 12) + f"{4 * length:g}"
+        for pitch, length in zip(score.notes.pitch.tolist(), score.notes.duration, strict=True)
+    ]
+    path.write_text(f"X:1\nL:1/16\nK:C\n{' '.join(notes)}\n")
+    return path
+
+
+def speed(folder: Path) -> Iterator[list[object]]:
+    melody = abc_file(planted(0, 100, 4, gap=120)[0], folder / "melody.abc")
+    quartet = "music21:beethoven/opus132.mxl"
+    for name, *arguments in (
+        ("A melody of 1,000 notes", melody),
+        ("Beethoven's op. 132", quartet),
+        ("Ryan's 1,059 tunes", "music21:ryansMammoth"),
+        (
+            "The same, `--max-distance 1 --min-length 8`",
+            "music21:ryansMammoth",
+            "--max-distance=1",
+            "--min-length=8",
+        ),
+        ("The same, `--each`", "music21:ryansMammoth", "--each"),
+        ("Essen's 8,514 tunes", "essen"),
+    ):
+        usage = run([*MUSFEAT, "patterns", *arguments])
+        yield [name, usage.cpu, usage.megabytes]
+
+
+def main() -> None:
+    header = ["Melodies", "Pieces", "Listed", "Establishment F1", "Three-layer F1"]
+    print_table(
+        "Model-labelled patterns",
+        [*header, "Baseline establishment", "Baseline three-layer"],
+        quality(),
+    )
+    header = ["Notes", "Edits in each copy", "No options", "Limits given", "With `--all`"]
+    print_table("Planted motifs found", header, recall())
+    with tempfile.TemporaryDirectory() as folder:
+        print_table("Whole command", ["Input", "CPU seconds", "MB"], speed(Path(folder)))
+
+
+if __name__ == "__main__":
+    main()
