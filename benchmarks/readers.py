@@ -36,7 +36,7 @@ CASES = [
     Case("MusicXML", "Chorales", BUNDLED, "bach/bwv*.mxl", 30),
     Case("MusicXML", "Songs", DATA, "lieder/**/*.mxl", 10),
     Case("MusicXML", "A long quartet movement", BUNDLED, "beethoven/opus133.mxl", 1),
-    Case("MIDI", "Folk songs", DATA, "tune-families/**/*.mid", 60),
+    Case("MIDI", "Folk songs", DATA, "tune-families/**/*.mid", 200),
     Case("MIDI", "Piano performances", DATA, "jsymbolic/**/asap_*.mid", 3),
     Case("MEI", "Sample encodings", DATA, "mei/Bach*.mei", 3),
 ]
@@ -65,8 +65,9 @@ def rows(wanted: list[str]) -> Iterator[list[object]]:
         warm_up = min(BUNDLED.parent.rglob(f"*{paths[0].suffix}"), key=lambda p: p.stat().st_size)
         note_counts(warm_up)
         parse(warm_up)
-        ours = sum(cpu_seconds(partial(note_counts, path)) for path in paths)
-        theirs = sum(cpu_seconds(partial(parse, path)) for path in paths)
+        ours, theirs = (
+            cpu_seconds(partial(list, map(read, paths))) for read in (note_counts, parse)
+        )
         counts = [count for path in paths for count in note_counts(path)]
         each = [1000 * seconds / len(counts) for seconds in (ours, theirs)]
         notes = sum(counts) // len(counts)

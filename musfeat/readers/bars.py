@@ -1,6 +1,8 @@
 """The time grid, and bars from bar lines or from metres."""
 
+import math
 from collections.abc import Iterable
+from itertools import zip_longest
 from typing import TypeVar
 
 import numpy as np
@@ -71,9 +73,14 @@ def lay_out_bars(
 
 
 def _regular_onsets(metres: list[Metre], length: float) -> np.ndarray:
-    ends = [*(metre.onset for metre in metres[1:]), length]
-    spans = [(metre, min(end, length)) for metre, end in zip(metres, ends, strict=False)]
-    check_length(length, sum(max(end - m.onset, 0) / m.bar_length for m, end in spans))
-    onsets = [snap(np.arange(metre.onset, end, metre.bar_length)) for metre, end in spans]
-    # Not np.unique, whose first call takes as long as reading a hundred tunes.
-    return np.array(sorted({0.0}.union(*(each.tolist() for each in onsets))))
+    onsets = [0.0]
+    for metre, following in zip_longest(metres, metres[1:]):
+        start, bar = metre.onset, metre.bar_length
+        count = math.ceil(
+            (min(following.onset if following else length, length) - start) / bar - 1e-9
+        )
+        check_length(length, len(onsets) + count)
+        # Plain floats, since a short tune has fewer bars than NumPy needs to pay for its calls.
+        steps = range(start == 0, count)
+        onsets += [round((start + step * bar) * _GRID) / _GRID for step in steps]
+    return np.array(onsets)

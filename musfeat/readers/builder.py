@@ -27,6 +27,7 @@ WrittenNote = tuple[float, float, int, int, int, int, int, int]
 _NO_NOTES = Notes(*np.empty((3, 0)), *np.empty((7, 0), np.int64))
 
 Change = TypeVar("Change", Metre, KeySignature, Tempo)
+Placed = TypeVar("Placed", Syllable, Dynamic)
 
 
 class ScoreBuilder:
@@ -63,17 +64,18 @@ class ScoreBuilder:
         """The score. A reader that has its notes as rows of an array already may pass them."""
         table = note_table(self.notes) if notes is None else notes
         check_note_count(len(table))
-        latest = (table[:, 0] + table[:, 1]).max(initial=0.0)
-        check_length(max(latest, self.length), len(self.bar_starts))
-        length = snap(float(max(latest, self.length)))
+        latest = max(float(np.maximum.reduce(table[:, 0] + table[:, 1], initial=0.0)), self.length)
+        check_length(latest, len(self.bar_starts))
+        length = snap(latest)
         pitched, graces, drums = _sorted_notes(self._within_range(table))
         metres = _changes(self.metres)
-        syllables = sorted(Syllable(snap(s.onset), *s[1:]) for s in self.syllables)
+        syllables = _in_order(self.syllables)
+        sung = sung_verses(syllables) if syllables else ()
         return Score(
             format=self.format,
             encoder=self.encoder,
             fields=self.fields,
-            text="\n".join([*sung_verses(syllables), *self.verses]).strip(),
+            text="\n".join([*sung, *self.verses]).strip(),
             notices=self.notices,
             notes=pitched,
             graces=graces,
@@ -84,7 +86,7 @@ class ScoreBuilder:
             metres=metres,
             keys=_changes(self.keys),
             tempi=_changes(self.tempi),
-            dynamics=sorted(Dynamic(snap(d.onset), *d[1:]) for d in self.dynamics),
+            dynamics=_in_order(self.dynamics),
             syllables=syllables,
             bends=sorted(self.bends),
             volumes=sorted(self.volumes),
@@ -178,8 +180,14 @@ def _join_ties(
     return joined
 
 
-def _changes(marks: Iterable[Change]) -> list[Change]:
+def _in_order(marks: list[Placed]) -> list[Placed]:
+    return marks and sorted(type(mark)(snap(mark.onset), *mark[1:]) for mark in marks)
+
+
+def _changes(marks: list[Change]) -> list[Change]:
     """One mark an onset (the first given), without those that repeat the one in force."""
+    if not marks or (len(marks) == 1 and not marks[0].onset):
+        return marks
     by_onset: dict[float, Change] = {}
     for mark in marks:
         by_onset.setdefault(snap(mark.onset), mark)

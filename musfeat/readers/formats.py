@@ -5,7 +5,9 @@ has `split(data) -> list[Excerpt]`, which must be quick: it runs on every file i
 """
 
 from dataclasses import dataclass
+from functools import cache
 from importlib import import_module
+from types import ModuleType
 from typing import NamedTuple
 
 from musfeat.errors import ReadError
@@ -63,16 +65,21 @@ READER_VERSION = 1
 """Raise it when any reader's output changes: checkpointed pieces are then read again."""
 
 
+@cache
+def _module(reader: str) -> ModuleType:
+    return import_module(f"musfeat.readers.{reader}")
+
+
 def split(suffix: str, data: bytes) -> list[Excerpt]:
     """The pieces of a file whose format is `several`, in file order."""
-    return import_module(f"musfeat.readers.{FORMATS[suffix].reader}").split(data)
+    return _module(FORMATS[suffix].reader).split(data)
 
 
 def read(document: Document, options: ReadOptions = ReadOptions()) -> Piece:
     """The piece in a document, or a `ReadError`."""
     format = FORMATS[document.suffix]
     by_music21 = format.kind == "score" and options.reader == "music21"
-    reader = import_module(f"musfeat.readers.{'through_music21' if by_music21 else format.reader}")
+    reader = _module("through_music21" if by_music21 else format.reader)
     try:
         piece = reader.read(document, options) if format.kind == "audio" else reader.read(document)
     except (ReadError, MemoryError):
