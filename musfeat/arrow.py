@@ -35,10 +35,11 @@ def offsets(lengths: Sequence[int] | np.ndarray) -> np.ndarray:
 
 def from_strings(texts: Sequence[str]) -> pa.Array:
     """A string array. Lone surrogates, as in undecodable file names, become question marks."""
-    encoded = [text.encode(errors="replace") for text in texts]
-    starts = offsets([len(text) for text in encoded])
-    buffers = [None, pa.py_buffer(starts), pa.py_buffer(b"".join(encoded))]
-    return pa.Array.from_buffers(pa.string(), len(encoded), buffers)
+    joined = "".join(texts)
+    encoded = texts if joined.isascii() else [text.encode(errors="replace") for text in texts]
+    starts = offsets(np.fromiter(map(len, encoded), np.int32, len(texts)))
+    buffers = [None, pa.py_buffer(starts), pa.py_buffer(joined.encode(errors="replace"))]
+    return pa.Array.from_buffers(pa.string(), len(texts), buffers)
 
 
 def from_lists(lengths: Sequence[int] | np.ndarray, values: pa.Array) -> pa.Array:

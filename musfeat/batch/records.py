@@ -41,7 +41,7 @@ def joined(batches: list[Batch]) -> Batch:
 
     def lists(column: str, name: str) -> Lists:
         lengths, values = zip(*(batch.columns[column][name] for batch in batches), strict=True)
-        return Lists(list(chain.from_iterable(lengths)), _end_to_end(values))
+        return Lists(list(chain.from_iterable(lengths)), end_to_end(values))
 
     columns = {
         c: {name: lists(c, name) for name in names} for c, names in batches[0].columns.items()
@@ -59,8 +59,10 @@ def _batch(records: dict[str, Record]) -> Batch:
 
 
 def _lists(each: list[Values]) -> Lists:
-    return Lists(list(map(len, each)), _end_to_end(each))
+    return Lists(list(map(len, each)), end_to_end(each))
 
 
-def _end_to_end(each: Sequence[Values]) -> Values:
+def end_to_end(each: Sequence[Values]) -> Values:
+    if len(each) == 1:
+        return each[0]
     return list(chain.from_iterable(each)) if isinstance(each[0], list) else np.concatenate(each)

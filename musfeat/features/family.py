@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from musfeat.batch.records import PROVISIONAL, Record, Values
+from musfeat.batch.records import PROVISIONAL, Record, Values, end_to_end
 from musfeat.errors import Undefined
 from musfeat.features.declaration import Feature
 from musfeat.piece import Piece
@@ -181,28 +181,26 @@ def _as_number(feature: Feature) -> Any:
 
 def _counted(family: Family, rows: Sequence[Piece]) -> dict[str, Values]:
     feature = family.features[0]
-    terms: list[Any] = []
-    counts: list[np.ndarray] = []
-    missing = []
-    for piece in rows:
-        try:
-            found = feature.compute(piece)
-            own_terms, own_counts = found if feature.vocabulary else _terms_and_counts(found)
-            counts.append(np.asarray(own_counts, np.float32))
-            terms.append(own_terms)
-            missing.append("")
-        except Exception as error:
-            counts.append(np.empty(0, np.float32))
-            terms.append(np.empty(0, np.int64) if feature.vocabulary else [])
-            missing.append(f"{feature.name}\t{_reason(error)}\n")
+    each = [_counts_of_row(feature, row) for row in rows]
+    terms, counts, missing = zip(*each, strict=True)
     return {
-        "values": np.concatenate(counts),
-        "terms": np.concatenate(terms, dtype=np.int64, casting="unsafe")
-        if feature.vocabulary
-        else [term for each in terms for term in each],
-        "sizes": np.array([len(each) for each in counts], np.int32),
-        "missing": missing,
+        "values": end_to_end(counts),
+        "terms": end_to_end(terms),
+        "sizes": np.fromiter(map(len, counts), np.int32),
+        "missing": list(missing),
     }
+
+
+def _counts_of_row(feature: Feature, piece: Piece) -> tuple[Values, np.ndarray, str]:
+    """Terms, their counts, and the `missing` text."""
+    try:
+        found = feature.compute(piece)
+        terms, counts = found if feature.vocabulary else _terms_and_counts(found)
+        terms = np.asarray(terms, np.int64) if feature.vocabulary else terms
+        return terms, np.asarray(counts, np.float32), ""
+    except Exception as error:
+        terms = np.empty(0, np.int64) if feature.vocabulary else []
+        return terms, np.empty(0, np.float32), f"{feature.name}\t{_reason(error)}\n"
 
 
 def _terms_and_counts(found: Mapping[object, float] | None) -> tuple[list[str], list[float]]:
