@@ -21,6 +21,8 @@ from musfeat.tables.names import SUFFIXES, FileType
 if TYPE_CHECKING:
     from musfeat.learning.dataset import Dataset
 
+_REMEDY = "see what `musfeat notes` reads, or change --viewpoint"
+
 
 class Names(NamedTuple):
     ids: list[str]
@@ -42,31 +44,26 @@ def as_melodies(
     # A mistyped fragment is reported before the corpus is read. Anything else may be an id.
     pieces = query_pieces(query) if query is not None and is_typed(query) else []
     stored = stored_arrays(sources, encoded, (VERSION, seen.name, line), **settings)
-    corpus = _usable([(each.id, each.title, each.array) for each in stored], seen)
+    corpus = [(each.id, each.title, each.array) for each in stored if len(each.array)]
+    if empty := [each.id for each in stored if not len(each.array)]:
+        lack = f"too few notes, or no bars, for this viewpoint: {examples(empty)}"
+        if not corpus:
+            raise MusfeatError(f"every piece has {lack}; {_REMEDY}")
+        log.warning("left out %s with %s", counted(len(empty), "piece"), lack)
     queries = [each for each in corpus if each[0] == query and not Path(query).exists()]
     if query is not None and not queries:
+        unusable = []
         for id, piece in pieces or query_pieces(query):
             try:
                 queries.append((id, piece.title, encoded(piece)))  # type: ignore[arg-type]
             except Undefined as reason:
-                log.warning("%s: %s", id, reason)
-                queries.append((id, piece.title, np.empty(0)))
-        queries = _usable(queries, seen)
+                unusable.append(f"{id} has {reason}")
+        if not queries:
+            raise MusfeatError(f"{unusable[0]}; {_REMEDY}")
+        for message in unusable:
+            log.warning("%s; left out", message)
     ids, titles, arrays = map(list, zip(*corpus, *queries, strict=True))
     return Names(ids, titles, len(corpus)), Melodies.decode(arrays, seen)
-
-
-def _usable(
-    pieces: list[tuple[str, str, np.ndarray]], seen: Viewpoint
-) -> list[tuple[str, str, np.ndarray]]:
-    if empty := [id for id, _, array in pieces if not len(array)]:
-        lack = f"too few notes, or too few bars, for the viewpoint {seen.name}: {examples(empty)}"
-        if len(empty) == len(pieces):
-            raise MusfeatError(
-                f"{lack}; check the notes with `musfeat notes`, or change --viewpoint"
-            )
-        log.warning("left out %s with %s", counted(len(empty), "piece"), lack)
-    return [piece for piece in pieces if len(piece[2])]
 
 
 def as_features(

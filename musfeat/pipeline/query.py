@@ -15,9 +15,9 @@ TYPED = "query"
 """The id of a typed fragment."""
 
 _FEWEST_NOTES = 3
-_MODE = r"(?: +(?i:maj|min|ion|dor|phr|lyd|mix|aeo|loc)[a-z]*| m\b)?"
+_MODE = r"(?: +(?i:maj|min|ion|dor|phr|lyd|mix|aeo|loc)[a-z]*| m\b)?+"
 _FIELD_BEFORE_MORE = re.compile(
-    rf"^ *((?:K: *\S+{_MODE}|[XMLQ]: *\S+))[ ;]+(?=\S)(?!\w+=)", re.MULTILINE
+    rf"^ *((?:K: *\S++{_MODE}|[XMLQ]: *\S+))[ ;]+(?=\S)(?!\w+=)", re.MULTILINE
 )
 _FILE_NAME = re.compile(r"\.[a-z][a-z0-9]*[h-w0-9][a-z0-9]*(#\d+)?$", re.IGNORECASE)
 

@@ -1,9 +1,13 @@
 """An array for each score of some sources, computed in workers and checkpointed."""
 
+import atexit
 import hashlib
 import json
 import os
+import shutil
+import tempfile
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -78,7 +82,14 @@ def stored_arrays(
 def cache_folder(sources: Sequence[Source]) -> Path:
     """The checkpoint of a command that writes no table to keep it beside."""
     places = [os.path.abspath(s.files[0].path) for s in sources if s.files]  # noqa: PTH100
-    return user_cache_path("musfeat") / f"{_digest(json.dumps(places))}.checkpoint"
+    cache = user_cache_path("musfeat")
+    with suppress(OSError):
+        cache.mkdir(parents=True, exist_ok=True)
+    if not os.access(cache, os.W_OK):
+        log.warning("%s cannot be written, so nothing is kept; name a --checkpoint", cache)
+        cache = Path(tempfile.mkdtemp(prefix="musfeat-"))
+        atexit.register(shutil.rmtree, cache, ignore_errors=True)
+    return cache / f"{_digest(json.dumps(places))}.checkpoint"
 
 
 def _digest(text: str) -> str:

@@ -40,16 +40,9 @@ class Distance(ABC):
     def whole(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
         """For each pair, from all of the query to all of the match."""
 
+    @abstractmethod
     def within(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
-        """For each pair, from the query to the stretch of the match that aligns best with it."""
-        found = self.stretches(query, match)
-        excerpts = self.melodies.excerpts(
-            np.concatenate((query, match)),
-            np.concatenate((found.query_start, found.match_start)),
-            np.concatenate((found.query_stop, found.match_stop)),
-        )
-        pairs = np.arange(len(query))
-        return type(self)(excerpts, self.transposed).whole(pairs, pairs + len(pairs))
+        """For each pair, from the query to the stretch of the match that it fits best."""
 
     def stretches(self, query: np.ndarray, match: np.ndarray) -> Stretches:
         """Where each query fits into its match."""
@@ -153,7 +146,29 @@ class Levenshtein(Distance):
         return EditScoring(self.melodies, self.costs)
 
 
-class Overlap(Distance):
+class _InTime(Distance):
+    """One that stretches two lines to the same length of time, and cannot itself find a place."""
+
+    def within(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
+        found = self.stretches(query, match)
+        excerpts = self.melodies.excerpts(
+            np.concatenate((query, match)),
+            np.concatenate((found.query_start, found.match_start)),
+            np.concatenate((found.query_stop, found.match_stop)),
+        )
+        pairs = np.arange(len(query))
+        return type(self)(excerpts, self.transposed).whole(pairs, pairs + len(pairs))
+
+    def stretches(self, query: np.ndarray, match: np.ndarray) -> Stretches:
+        """With no fewer notes than the query, since a stretched scrap fits anything a little."""
+        found, melodies = super().stretches(query, match), self.melodies
+        fewest = np.minimum(melodies.length[query], melodies.length[match])
+        stop = np.maximum(found.match_stop, melodies.start[match] + fewest)
+        start = np.minimum(found.match_start, stop - fewest)
+        return found._replace(match_start=start, match_stop=stop)
+
+
+class Overlap(_InTime):
     """The share of the time in which two lines differ, once they are stretched to one length."""
 
     def whole(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
@@ -174,7 +189,7 @@ class Overlap(Distance):
         return self.melodies.sampled(values, _FINE_SAMPLES, lines)
 
 
-class EarthMovers(Distance):
+class EarthMovers(_InTime):
     """The mean way, in time and in pitch, by which the sound of one must move to be the other."""
 
     def whole(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:

@@ -15,6 +15,7 @@ _PER_DOUBLING = 15
 """The cost of a note that is twice as long, in its context, as the one that it is aligned with."""
 _WIDEST_DOUBLINGS = 1.5
 _PER_METRIC_LEVEL = 7.5
+_OTHER_OCTAVE = 15
 # Long and accented notes carry a tune, and outlast its variation.
 _GAIN_PER_DOUBLING = 0.35
 _GAIN_PER_METRIC_LEVEL = 0.15
@@ -89,28 +90,38 @@ class VariantScoring(_Musical):
 class ExcerptScoring(_Musical):
     """For a query within a piece, by nothing that depends on where an excerpt was cut.
 
-    Pitches count without their octave. Rhythm is the ratio of each duration to the one before,
-    so that of the query's first note is unknown, and so is that of its last, which was cut off.
+    Rhythm is the ratio of each duration to the one before, so that of the query's first note is
+    unknown, and so is that of its last, which was cut off. Pitches count without their octave,
+    but a change of octave costs a little.
     """
 
-    opening, skipping = (66, 33), (6, 0)
+    opening, skipping = (66, 33), (12, 6)
     step_off, wrong = 8, 30
     """Without these costs, a long piece would hold something like any query."""
 
     def __init__(self, melodies: Melodies, transposed: bool) -> None:
         super().__init__(melodies, transposed)
         doublings = np.diff(np.log2(melodies.duration), prepend=0).clip(-3, 3)
-        most = np.full(len(doublings), _WIDEST_DOUBLINGS * _PER_DOUBLING, np.int8)
-        most[melodies.start] = most[melodies.stop - 1] = 0
-        self.traits = (_whole(_PER_DOUBLING * doublings), most)
+        inner = np.ones(len(doublings), np.int8)
+        inner[melodies.start] = inner[melodies.stop - 1] = 0
+        # Someone who types equal notes may know only the pitches, so rhythm just breaks ties.
+        has_rhythm = melodies.totals(inner & (doublings != 0)) > 0
+        most = np.where(has_rhythm, _WIDEST_DOUBLINGS * _PER_DOUBLING, 3).astype(np.int8)
+        self.traits = (
+            _whole(_PER_DOUBLING * doublings),
+            inner * most[melodies.line],
+            melodies.interval.clip(-60, 60).astype(np.int8),
+            melodies.follows * np.int8(_OTHER_OCTAVE),
+        )
 
     def gain(self, query: list[np.ndarray], match: list[np.ndarray]) -> np.ndarray:
         same = (query[0] == match[0]).view(np.int8)
         gain = same * np.int8(NOTE) - np.int8(self.wrong)
+        gain += same * np.int8(self.step_off if self.transposed else self.wrong)
         if self.transposed:
             from_tritone = abs(abs(query[0] - match[0]) - np.int8(6))
             gain += (from_tritone >= 6 - STEP).view(np.int8) * np.int8(self.wrong - self.step_off)
-        gain += same * np.int8(self.step_off if self.transposed else self.wrong)
+            gain -= (abs(query[3] - match[3]) >= 12 - STEP).view(np.int8) * query[4]
         gain -= np.minimum(abs(query[1] - match[1]), query[2])
         return gain
 

@@ -59,8 +59,8 @@ def shared_passages(
     """
     scoring = PassageScoring(melodies, transposed)
     symbols = shortest - melodies.viewpoint.relative
-    # The rhythm of a passage's first and last notes depends on what lies around it.
-    least = (symbols - 0.9) * NOTE
+    # A note less, since a passage's first and last notes are scored against what lies around it.
+    least = (symbols - 1) * NOTE
     pair, start, stop = np.arange(len(query)), melodies.start[query], melodies.stop[query]
     found = [(pair[:0],) * (1 + len(Stretches._fields))]
     for _ in range(MOST_PASSAGES):
@@ -74,7 +74,7 @@ def shared_passages(
         )
         each = np.arange(len(pair))
         best = best_stretches(left, scoring, each, each + len(each), Free.BOTH)
-        good = best.score >= least
+        good = best.score > least
         found.append((pair[good], *(column[good] for column in best)))
         pair = np.tile(pair[good], 2)
         start = np.concatenate((start[good], best.query_stop[good]))

@@ -24,9 +24,11 @@ class Vectors:
     def __init__(self, values: np.ndarray, piece: np.ndarray, distance: str) -> None:
         self.piece, self.length = piece, METRICS[distance]
         if distance == "cosine":
-            lengths = np.linalg.norm(values, axis=1, keepdims=True)
-            values = values / np.where(lengths > 0, lengths, 1)
-        self.values = values
+            lengths = np.sqrt(np.einsum("ij,ij->i", values, values, dtype=float))[:, None]
+            values = values / np.where(lengths > 0, lengths, 1).astype(values.dtype)
+        # Single precision is twice as fast, and enough once large offsets are gone.
+        values = values - values.mean(axis=0, dtype=float).astype(values.dtype)
+        self.values = values.astype(np.float32 if abs(values).max() < 1e15 else float, copy=False)
 
     def distances(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
         distances = np.empty(len(query))
