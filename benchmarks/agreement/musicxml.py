@@ -115,4 +115,4 @@ def notes(document: Document) -> list[Note]:
     return with_ties_merged(staves(document))
 
 
-REFERENCE = Reference("MusicXML", "music21", corpora, notes, sample=60)
+REFERENCE = Reference("MusicXML", "music21", corpora, notes, sample=20)

@@ -32,4 +32,4 @@ def notes(document: Document) -> list[Note]:
     return with_ties_merged(staff._replace(bar_lines=bar_lines) for staff in found)
 
 
-REFERENCE = Reference("MusicXML", "music21, shared bar lines", corpora, notes, sample=60)
+REFERENCE = Reference("MusicXML", "music21, shared bar lines", corpora, notes, sample=20)

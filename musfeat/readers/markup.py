@@ -5,6 +5,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import TypeAlias
 
 from lxml import etree
 
@@ -13,7 +14,7 @@ from musfeat.files import decode
 from musfeat.readers.builder import MAX_NOTES, ScoreBuilder, check_note_count
 from musfeat.readers.formats import MAX_FILE_BYTES
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 _CHUNK = 1 << 16
 _PARSED_WHOLE = 2 << 20

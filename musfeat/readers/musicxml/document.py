@@ -99,6 +99,5 @@ def _read_header(root: Element, builder: ScoreBuilder) -> None:
         kind = words_of(credit.find("credit-type"))
         if kind in ("title", "composer") and (text := words_of(credit.find("credit-words"))):
             fields.setdefault(kind, text)
-    builder.encoder = encoder_name(
-        next(iter(found.get("software") or found.get("encoder", "")), "")
-    )
+    credits = [*found.get("software", ()), *found.get("encoder", ()), ""]
+    builder.encoder = encoder_name(credits[0])
