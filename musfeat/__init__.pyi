@@ -3,6 +3,7 @@ from .errors import Undefined as Undefined
 from .errors import UsageError as UsageError
 from .features.declaration import feature as feature
 from .features.declaration import fraction as fraction
+from .learning.in_orange import AutoLearner as AutoLearner
 from .piece import Piece as Piece
 from .piece import view as view
 from .pipeline.clean import clean as clean

@@ -16,7 +16,9 @@ _ROWS = 5000
 _FOLDS = 10
 _COMMONEST_VALUES = 200
 _PICKED_OUT = 0.6
-"""A class is given away if it is named this much more often for its own pieces than for others."""
+"""A class is picked out if it is named this much more often for its own pieces than for others."""
+_GIVEN_AWAY = 0.9
+"""That is serious if it holds of the classes on average, or reaches this for one of them."""
 _BY_CHANCE = 0.02
 _OFTEN_MISSING = 0.05
 _MANY_FAILURES = 0.1
@@ -42,13 +44,12 @@ def find_confounds(data: Dataset, seed: int) -> list[Confound]:
             )
             tree.fit(clue[~held_out], data.labels[~held_out])
             guesses[held_out] = tree.predict(clue[held_out])
-        given_away = [
-            name
-            for label, name in enumerate(data.classes)
-            if _picks_out(guesses == label, data.labels == label)
-        ]
-        if given_away:
-            confounds.append(Confound(cause, float((guesses == data.labels).mean()), given_away))
+        leads = [_lead(guesses == n, data.labels == n) for n in range(len(data.classes))]
+        picked = [name for name, x in zip(data.classes, leads, strict=True) if x >= _PICKED_OUT]
+        if picked:
+            serious = bool(np.mean(leads) >= _PICKED_OUT) or max(leads) >= _GIVEN_AWAY
+            accuracy = float((guesses == data.labels).mean())
+            confounds.append(Confound(cause, accuracy, picked, serious))
     return confounds
 
 
@@ -56,29 +57,34 @@ def notation_free(data: Dataset) -> Dataset:
     """Without the columns that depend on how a piece was written down, or are often missing."""
     missing = _missing_by_class(data)
     sizes = np.bincount(data.labels, minlength=len(data.classes))[:, None]
-    patchy = (missing > _OFTEN_MISSING * sizes).any(axis=0)
-    dropped = {column.name for column, gaps in zip(data.columns, patchy, strict=True) if gaps}
+    patchy = np.flatnonzero((missing > _OFTEN_MISSING * sizes).any(axis=0))
+    dropped = {data.columns[place].name for place in patchy}
     return data.with_columns(
         lambda column: column.attributes.get("notation") != "yes" and column.name not in dropped
     )
 
 
-def confound_caution(confounds: Sequence[Confound], learner: str, left: Scores | None) -> Caution:
-    clues = "; ".join(
+def serious(confounds: Sequence[Confound]) -> list[Confound]:
+    return [confound for confound in confounds if confound.serious]
+
+
+def confound_clause(confound: Confound) -> str:
+    return (
         f"the {confound.cause} alone gets {confound.accuracy:.1%} right "
         f"and picks out {_listed(confound.classes)}"
-        for confound in confounds
     )
-    remainder = (
-        f"On notation-free columns {learner} gets {left.accuracy:.1%}"
-        if left
-        else "The columns cannot be divided into notation and music"
+
+
+def confound_cautions(
+    confounds: Sequence[Confound], learner: str, left: Scores | None
+) -> list[Caution]:
+    clues = "; ".join(map(confound_clause, serious(confounds)))
+    remainder = f"On notation-free columns {learner} gets {left.accuracy:.1%}. " if left else ""
+    message = (
+        f"The classes may differ in their source and not in their music: {clues}. {remainder}"
+        "Only pieces of all classes from one source can settle it."
     )
-    return Caution(
-        "confound",
-        f"The classes may differ in their source and not in their music: {clues}. {remainder}. "
-        "Only pieces of all classes from one source can settle it.",
-    )
+    return [Caution("confound", message)] if clues else []
 
 
 def gaps_by_class(everything: Dataset, scored: Dataset) -> dict[str, Gaps]:
@@ -123,6 +129,8 @@ def mistakes(predictions: Predictions, learner: str, classes: Sequence[str]) -> 
     """The misclassified pieces, those with the surest wrong answer first."""
     probabilities = predictions.probabilities[learner]
     guesses, sureness = probabilities.argmax(axis=1), probabilities.max(axis=1)
+    # One neighbour is always sure, so there the closest come first.
+    closeness = predictions.similarities.get(learner, sureness)
     return [
         Mistake(
             predictions.ids[row],
@@ -131,16 +139,17 @@ def mistakes(predictions: Predictions, learner: str, classes: Sequence[str]) -> 
             classes[guesses[row]],
             float(sureness[row]),
         )
-        for row in np.argsort(-sureness, kind="stable")
+        for row in np.lexsort((-closeness, -sureness))
         if guesses[row] != predictions.labels[row]
     ]
 
 
-def _picks_out(said: np.ndarray, true: np.ndarray) -> bool:
+def _lead(said: np.ndarray, true: np.ndarray) -> float:
+    """How much more often a class is named for its own pieces than for others; 0 if by chance."""
     if true.all() or not true.any():
-        return False
+        return 0
     by_chance = hypergeom.sf((said & true).sum() - 1, len(true), true.sum(), said.sum())
-    return bool(said[true].mean() - said[~true].mean() >= _PICKED_OUT and by_chance < _BY_CHANCE)
+    return float(said[true].mean() - said[~true].mean()) if by_chance < _BY_CHANCE else 0
 
 
 def _indicators(cells: list[str]) -> np.ndarray:

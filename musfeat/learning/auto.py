@@ -1,17 +1,18 @@
 """The default learner: kernel ridge regression and trees, weighed on held-out groups."""
 
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 from sklearn.metrics.pairwise import euclidean_distances, rbf_kernel
 
 from musfeat.learning import encoding, named, portable, ridge, space
-from musfeat.learning.calibration import calibrate
+from musfeat.learning.calibration import Calibration, calibrate
 from musfeat.learning.dataset import Dataset
 from musfeat.learning.encoding import Encoding
-from musfeat.learning.grove import grove
+from musfeat.learning.grove import groves
 from musfeat.learning.model import Model
 from musfeat.learning.portable import Step, chain
 from musfeat.learning.validation import inner_folds, inner_groups
@@ -22,7 +23,8 @@ _ROWS_TO_CHOOSE = 1200
 _ROWS_TO_JUDGE = 3000
 _TREE_FOLDS = 5
 _CLEARLY_BETTER = 0.5
-"""The fall in the log loss of all rows together for which something is changed."""
+"""The fall in the log loss of all rows together for which a setting is changed."""
+_WORTH_A_SCORER = 1.0
 
 
 class Settings(NamedTuple):
@@ -38,10 +40,16 @@ class Settings(NamedTuple):
         return self.penalty * float(1 - np.exp(-2 * self.gamma))
 
 
+class _Scorer(NamedTuple):
+    step: Step
+    """From the encoded columns to a score for each class."""
+    held_out: np.ndarray
+
+
 _CHOICES = {
     "counts": (0.02, 0.15, 0.4, 0.7, 0.9, 0.98),
     "gamma": (0.06, 0.25, 1.0, 4.0, 16.0),
-    "penalty": (0.01, 0.1, 0.4, 1.5, 6.0),
+    "penalty": (0.01, 0.1, 0.3, 0.8, 2.0, 6.0),
 }
 
 
@@ -61,29 +69,39 @@ def auto(data: Dataset, seed: int) -> Model:
         [encoding.then(blocks[name], portable.times(shares[name] ** 0.5)) for name in blocks]
     )
     points = encoded(values)
-    compare = partial(rbf_kernel, Y=points, gamma=settings.gamma)
-    kernel = compare(points)
-
-    # Among thousands of counts, trees are slow and find little. The other columns come last.
-    plain = np.arange(points.shape[1])[-len([*blocks.values()][-1].sources) :]
-    folds = inner_folds(landmarks, _TREE_FOLDS, seed)
-    trees, votes = grove(points[:, plain], landmarks.labels, len(data.classes), folds, seed)
-    trees = chain(portable.take(plain), trees)
+    compare = portable.gaussian_kernel(points, settings.gamma)
+    kernel = rbf_kernel(points.astype(float), gamma=settings.gamma)
     if spared.any():
         judged = data[spared]
-        votes = trees.transform(encoded(judged.values()))
         solution, settings = _streamed(data, spared, chain(encoded.step, compare), kernel, settings)
     else:
         judged = data
         solution = ridge.exact(kernel, _targets(data), inner_groups(data), settings.ridge)
+    regression = chain(compare, portable.dot(solution.weights), portable.plus(solution.offsets))
+    scorers = {"kernel": _Scorer(regression, solution.held_out)}
 
-    scorers = [chain(compare, portable.dot(solution.weights), portable.plus(solution.offsets))]
-    calibration = calibrate([solution.held_out], judged.labels)
-    both = calibrate([solution.held_out, votes], judged.labels)
-    if both.loss < calibration.loss - _CLEARLY_BETTER:
-        scorers, calibration = [*scorers, trees], both
-    pipeline = chain(encoded.step, portable.side_by_side(scorers), calibration.classifier())
-    return Model(data.classes, pipeline, settings._asdict() | {"trees": len(scorers) > 1})
+    # Among thousands of counts, trees are slow and find little. The other columns come last.
+    plain = np.arange(points.shape[1])[-len([*blocks.values()][-1].sources) :]
+    folds = inner_folds(landmarks, _TREE_FOLDS, seed)
+    for name, (trees, votes) in groves(points[:, plain], landmarks.labels, folds, seed).items():
+        step = chain(portable.take(plain), trees)
+        held_out = step.transform(encoded(judged.values())) if spared.any() else votes
+        scorers[name] = _Scorer(step, held_out)
+    kept, blend = _blended(scorers, judged.labels)
+    return Model(data.classes, chain(encoded.step, blend), settings._asdict() | {"uses": kept})
+
+
+def _blended(scorers: dict[str, _Scorer], labels: np.ndarray) -> tuple[list[str], Step]:
+    """The first scorer and those others that help it, and their probabilities together."""
+
+    def calibrated(names: list[str]) -> Calibration:
+        return calibrate([scorers[name].held_out for name in names], labels)
+
+    first, *others = scorers
+    options = [[first, *some] for n in range(len(scorers)) for some in combinations(others, n)]
+    kept = min(options, key=lambda names: calibrated(names).loss + _WORTH_A_SCORER * len(names))
+    steps = portable.side_by_side([scorers[name].step for name in kept])
+    return kept, chain(steps, calibrated(kept).classifier())
 
 
 def _shares(blocks: dict[str, Encoding], settings: Settings) -> dict[str, float]:

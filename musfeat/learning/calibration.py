@@ -33,7 +33,9 @@ class Calibration(NamedTuple):
 
 def calibrate(scores: Sequence[np.ndarray], labels: np.ndarray) -> Calibration:
     """The likeliest calibration of some scorers, each with a column for each class."""
-    stacked = np.array(scores, float)
+    # The only row of a class cannot be predicted from the others, and says nothing of a scorer.
+    fair = np.bincount(labels)[labels] > 1
+    stacked, labels = np.array(scores, float)[:, fair], labels[fair]
     scorers, rows, classes = stacked.shape
     truth = np.eye(classes)[labels]
     usual = np.zeros(scorers + classes)

@@ -108,7 +108,7 @@ def tf_idf(values: np.ndarray, places: Sequence[int], *, damped: bool = True) ->
     rarity = np.log((1 + len(values)) / (1 + pieces_with_term)) + 1
     return each(
         places,
-        portable.zero_for_negative,
+        partial(np.fmax, 0),
         *([np.log1p] if damped else []),
         portable.times(rarity.astype(np.float32)),
         normalize,

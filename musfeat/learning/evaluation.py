@@ -40,11 +40,15 @@ class Trial:
     """Under "rule" and "notation_free"."""
     feature_sets: dict[str, np.ndarray] = field(default_factory=dict)
     settings: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+    similarities: dict[str, np.ndarray] = field(default_factory=dict)
 
     def predict(self, models: Mapping[str, Model], checks: AuditModels, rows: np.ndarray) -> None:
         for name, model in models.items():
             self.add(self.learners, name, model, rows)
             self.settings.setdefault(name, []).append(model.settings)
+            if model.neighbours:
+                found = [similarity for _, similarity in model.nearest(self.data[rows])]
+                self.similarities.setdefault(name, np.zeros(len(self.data)))[rows] = found
         for name, model in vars(checks).items():
             if model:
                 self.add(self.checks, name, model, rows)
@@ -62,7 +66,7 @@ def leading(names: Sequence[str]) -> str:
 
 
 def fit_all(
-    data: Dataset, learners: Sequence[Learner], confounded: bool, done: Callable[[], None]
+    data: Dataset, learners: Sequence[Learner], confounds: list[Confound], done: Callable[[], None]
 ) -> tuple[dict[str, Model], AuditModels, Branch]:
     """The learners' models, the audit's models, and the rule on one column."""
     models = {}
@@ -72,8 +76,10 @@ def fit_all(
     first = _leading_learner(learners)
     rule_model, rule = one_column_rule(data, first.seed)
     plain = None
-    if confounded and 0 < len((free := audit.notation_free(data)).columns) < len(data.columns):
-        plain = _fitted_on_part(first, free, data)
+    if audit.serious(confounds):
+        free = audit.notation_free(data)
+        if 0 < len(free.columns) < len(data.columns):
+            plain = _fitted_on_part(first, free, data)
     return models, AuditModels(rule_model, plain), rule
 
 
@@ -94,7 +100,7 @@ def cross_validate(
     done = counter(progress, len(numbers) * (len(learners) + len(wanted)))
     for held_out in (folds == number for number in numbers):
         training = data[~held_out]
-        models, checks, _ = fit_all(training, learners, bool(confounds), done)
+        models, checks, _ = fit_all(training, learners, confounds, done)
         trial.predict(models, checks, held_out)
         for name, in_set in wanted.items():
             model = _fitted_on_part(first, training.with_columns(in_set), training)
@@ -124,12 +130,11 @@ def assess(trial: Trial, everything: Dataset, provenance: Provenance) -> Evaluat
 
     checks = scored(trial.checks)
     gaps = audit.gaps_by_class(everything, data)
-    predictions = Predictions(data.ids(), data.titles(), data.labels, trial.folds, trial.learners)
-    cautions = trial.cautions + learned_from_cautions(data) + audit.failure_cautions(gaps)
-    if trial.confounds:
-        cautions.insert(
-            0, audit.confound_caution(trial.confounds, first, checks.get("notation_free"))
-        )
+    predictions = Predictions(
+        data.ids(), data.titles(), data.labels, trial.folds, trial.learners, trial.similarities
+    )
+    cautions = audit.confound_cautions(trial.confounds, first, checks.get("notation_free"))
+    cautions += trial.cautions + learned_from_cautions(data) + audit.failure_cautions(gaps)
     failed = everything.failed()
     return Evaluation(
         table=data.name,

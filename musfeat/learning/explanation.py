@@ -1,6 +1,6 @@
 """What separates the classes, as data to be put into words: trees, and the weightiest columns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,12 +11,15 @@ from musfeat.learning import encoding, named
 from musfeat.learning.dataset import Dataset
 from musfeat.learning.encoding import Encoding, Kinds
 from musfeat.learning.model import Model
-from musfeat.learning.portable import chain
+from musfeat.learning.portable import chain, take
 
 _ROWS = 5000
 """More pieces than this are sampled."""
 _TREE_LEAVES = 8
 _WEIGHTS_A_CLASS = 25
+_WORTH_A_COUNT = 0.03
+"""How much more a tree must get right to ask for raw counts, which depend on a piece's length."""
+_RULE_CANDIDATES = 5
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,11 @@ class Branch:
     @property
     def answer(self) -> str:
         return max(self.pieces, key=self.pieces.__getitem__)
+
+    @property
+    def right(self) -> int:
+        """How many training pieces the answers below here fit."""
+        return self.yes.right + self.no.right if self.yes and self.no else self.pieces[self.answer]
 
 
 @dataclass(frozen=True)
@@ -71,6 +79,10 @@ def explain(data: Dataset, seed: int, tree_settings: dict[str, Any] | None = Non
             random_state=seed,
         )
         tree = _grown(sample, small)[1]
+        measures = sample.with_columns(lambda column: "counts" not in column.attributes)
+        if len(measures.columns) < len(sample.columns) and _varying(measures):
+            plain = _grown(measures, small)[1]
+            tree = plain if plain.right >= tree.right - _WORTH_A_COUNT * len(sample) else tree
     else:
         values = data.values()
         fitted = named.tree(data, seed, **tree_settings).pipeline[-1]
@@ -88,30 +100,34 @@ def one_column_rule(data: Dataset, seed: int) -> tuple[Model, Branch]:
     kinds = Kinds.of(data.columns, values)
     candidates = []
     for places in filter(None, (kinds.categories, kinds.amounts, kinds.all_counts())):
-        best = places[_best_column(data, values, places, seed)]
-        only = np.full_like(values, np.nan)
-        only[:, best] = values[:, best]
-        ranges = DecisionTreeClassifier(max_leaf_nodes=max(2, len(data.classes)), random_state=seed)
-        model, rule = _grown(data, ranges, only)
-        candidates.append(((model.pipeline.predict(values) == data.labels).sum(), model, rule))
-    return max(candidates, key=lambda candidate: candidate[0])[1:]
+        for place in _promising_columns(data, values, places, seed):
+            only = replace(data, columns=[data.columns[place]], places=data.places[[place]])
+            ranges = DecisionTreeClassifier(max_leaf_nodes=len(data.classes), random_state=seed)
+            model, rule = _grown(only, ranges)
+            candidates.append((replace(model, pipeline=chain(take([place]), model.pipeline)), rule))
+    return max(candidates, key=lambda candidate: candidate[1].right)
 
 
-def _best_column(data: Dataset, values: np.ndarray, places: list[int], seed: int) -> int:
+def _promising_columns(
+    data: Dataset, values: np.ndarray, places: list[int], seed: int
+) -> list[int]:
+    """The best for one cut, and those whose means differ most by class, for several."""
     encoded = encoding.unscaled([data.columns[place] for place in places], values[:, places])
-    stump = DecisionTreeClassifier(max_depth=1, random_state=seed)
-    stump.fit(encoded(values[:, places]), data.labels)
-    return int(encoded.sources[max(0, stump.tree_.feature[0])])
+    cells = encoded(values[:, places])
+    stump = DecisionTreeClassifier(max_depth=1, random_state=seed).fit(cells, data.labels)
+    scores = encoding.standardised(cells, range(cells.shape[1]), limit=3)(cells)
+    members = np.eye(len(data.classes), dtype=np.float32)[data.labels]
+    apart = (1 / members.sum(axis=0)) @ (members.T @ scores) ** 2
+    best = [max(0, stump.tree_.feature[0]), *np.argsort(-apart, kind="stable")[:_RULE_CANDIDATES]]
+    return list(dict.fromkeys(places[encoded.sources[n]] for n in best))
 
 
 def _varying(data: Dataset) -> bool:
     return any(Kinds.of(data.columns, data.values()))
 
 
-def _grown(
-    data: Dataset, tree: DecisionTreeClassifier, values: np.ndarray | None = None
-) -> tuple[Model, Branch]:
-    values = data.values() if values is None else values
+def _grown(data: Dataset, tree: DecisionTreeClassifier) -> tuple[Model, Branch]:
+    values = data.values()
     encoded = encoding.unscaled(data.columns, values)
     tree.fit(encoded(values), data.labels)
     return Model(data.classes, chain(encoded.step, tree)), _branches(tree, encoded, data, values)

@@ -128,7 +128,7 @@ def _value(text: str, annotation: Any, where: str) -> Any:
     alternatives = (
         [annotation] if get_origin(annotation) in (None, Literal) else get_args(annotation)
     )
-    allowed = []
+    allowed: list[str] = []
     for alternative in alternatives:
         if words := get_args(alternative):
             if text in words:

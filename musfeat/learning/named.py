@@ -6,11 +6,10 @@ thousands of columns, and they do not scale for the learners that measure distan
 
 from collections.abc import Callable
 from functools import partial
+from types import ModuleType
 from typing import Any, Literal
 
 import numpy as np
-import Orange.classification as orange
-import Orange.data
 from sklearn.dummy import DummyClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.naive_bayes import CategoricalNB
@@ -38,13 +37,13 @@ def knn(
     weights: Literal["uniform", "distance"] = "uniform",
 ) -> Model:
     """A vote of the k nearest pieces, on scaled columns."""
-    learner = partial(orange.KNNLearner, min(k, len(data)), metric=metric, weights=weights)
+    learner = partial(_orange().KNNLearner, min(k, len(data)), metric=metric, weights=weights)
     return _fit(data, encoding.scaled, learner)
 
 
 def cosine_nn(data: Dataset, seed: int, *, k: int = 1) -> Model:
     """The class of the nearest piece by the cosine between TF-IDF vectors of the count columns."""
-    learner = partial(orange.KNNLearner, min(k, len(data)), metric="cosine", weights="distance")
+    learner = partial(_orange().KNNLearner, min(k, len(data)), metric="cosine", weights="distance")
     model = _fit(data, encoding.for_cosines, learner)
     model.neighbours = data.ids()
     return model
@@ -53,7 +52,7 @@ def cosine_nn(data: Dataset, seed: int, *, k: int = 1) -> Model:
 def tree(data: Dataset, seed: int, *, depth: int = 100, leaf: int = 2) -> Model:
     """A decision tree with at least `leaf` pieces in a leaf."""
     learner = partial(
-        orange.SklTreeLearner, max_depth=depth, min_samples_leaf=leaf, random_state=seed
+        _orange().SklTreeLearner, max_depth=depth, min_samples_leaf=leaf, random_state=seed
     )
     return _fit(data, encoding.unscaled, learner)
 
@@ -61,14 +60,18 @@ def tree(data: Dataset, seed: int, *, depth: int = 100, leaf: int = 2) -> Model:
 def forest(data: Dataset, seed: int, *, trees: int = 200, depth: int = 100, leaf: int = 1) -> Model:
     """A random forest."""
     learner = partial(
-        orange.RandomForestLearner, trees, max_depth=depth, min_samples_leaf=leaf, random_state=seed
+        _orange().RandomForestLearner,
+        trees,
+        max_depth=depth,
+        min_samples_leaf=leaf,
+        random_state=seed,
     )
     return _fit(data, encoding.unscaled, learner)
 
 
 def logistic(data: Dataset, seed: int, *, c: float = 1.0) -> Model:
     """Logistic regression; a smaller c keeps the weights smaller."""
-    learner = partial(orange.LogisticRegressionLearner, C=c, max_iter=500, random_state=seed)
+    learner = partial(_orange().LogisticRegressionLearner, C=c, max_iter=500, random_state=seed)
     return _fit(data, encoding.scaled, learner)
 
 
@@ -81,7 +84,7 @@ def svm(
     gamma: float | Literal["scale"] = "scale",
 ) -> Model:
     """A support vector machine. Its probabilities rank the classes but are not calibrated."""
-    model = _fit(data, encoding.scaled, partial(orange.SVMLearner, c, kernel, gamma=gamma))
+    model = _fit(data, encoding.scaled, partial(_orange().SVMLearner, c, kernel, gamma=gamma))
     count = len(data.classes)
     # Platt's probabilities cost five more fits, in folds that know no groups.
     margins: list[Any] = [model.pipeline[-1].decision_function]
@@ -111,7 +114,7 @@ def boosting(
 ) -> Model:
     """Gradient-boosted trees, by XGBoost. In a wide table each tree sees some of the columns."""
     learner = partial(
-        orange.XGBClassifier,
+        _orange().XGBClassifier,
         n_estimators=trees,
         max_depth=depth,
         learning_rate=rate,
@@ -126,14 +129,23 @@ def neural(
 ) -> Model:
     """A neural network with one hidden layer; a larger alpha keeps the weights smaller."""
     learner = partial(
-        orange.NNClassificationLearner, (units,), alpha=alpha, max_iter=epochs, random_state=seed
+        _orange().NNClassificationLearner, (units,), alpha=alpha, max_iter=epochs, random_state=seed
     )
     return _fit(data, encoding.scaled, learner)
+
+
+def _orange() -> ModuleType:
+    """Imported late, since cross-validating `auto` can do without the half second."""
+    import Orange.classification
+
+    return Orange.classification
 
 
 def _fit(
     data: Dataset, encode: Callable[..., encoding.Encoding], learner: Callable[..., Any]
 ) -> Model:
+    import Orange.data
+
     values = data.values()
     encoded = encode(data.columns, values)
     cells = encoded(values)

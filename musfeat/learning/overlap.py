@@ -1,6 +1,6 @@
 """Whether a test has pieces that the models, or the learned features, have already met."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from scipy.stats import binom
@@ -11,6 +11,7 @@ from musfeat.learning.results import Caution
 from musfeat.progress import counted
 
 _BY_CHANCE = 1e-3
+_WITH_LABELS = ", with their classes, which inflates the scores"
 
 
 @dataclass(frozen=True)
@@ -76,15 +77,22 @@ def check_unseen(test: Dataset, data_hash: str, training: Seen) -> list[Caution]
 
 
 def learned_from_cautions(test: Dataset) -> list[Caution]:
-    """Kernels record the pieces that they were learned from."""
-    lists = {column.attributes.get("learned_from", "") for column in test.table.columns}
-    learned = {fingerprint for text in lists for fingerprint in text.split(",")} - {""}
-    count = sum(fingerprint in learned for fingerprint in test.meta("fingerprint"))
-    message = (
-        f"{count:,} of {counted(len(test), 'test piece')} are among those that the kernels were "
-        "learned from. For a clean test, learn the kernels from the training pieces only."
-    )
-    return [Caution("learned-from", message)] if count else []
+    """Learned features, such as kernels and patterns, record the pieces that they came from."""
+    learned = defaultdict[str, set[str]](set)
+    for about in (column.attributes for column in test.table.columns):
+        if about.get("learned_from"):
+            learned[about.get("family", "features")].update(about["learned_from"].split(","))
+    fingerprints = test.meta("fingerprint")
+    return [
+        Caution(
+            "learned-from",
+            f"{count:,} of {counted(len(test), 'test piece')} are among those that the {family} "
+            f"were learned from{_WITH_LABELS if family == 'patterns' else ''}. For a clean test, "
+            "split first and learn them with --only train.tab.",
+        )
+        for family, known in learned.items()
+        if (count := sum(fingerprint in known for fingerprint in fingerprints))
+    ]
 
 
 def _beyond_chance(shared: int, rows: int, training: list[str]) -> bool:

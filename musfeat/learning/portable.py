@@ -44,6 +44,14 @@ def dot(matrix: np.ndarray) -> Callable[..., np.ndarray]:
     return methodcaller("dot", matrix)
 
 
+def gaussian_kernel(points: np.ndarray, gamma: float) -> Pipeline:
+    """exp(-gamma × squared distance) to each point, in the precision of the points."""
+    squared_length = chain(np.square, methodcaller("sum", axis=1, keepdims=True))
+    matrix = np.vstack([2 * gamma * points.T, np.full(len(points), -gamma, points.dtype)])
+    offsets = -gamma * np.square(points).sum(axis=1)
+    return chain(side_by_side([np.asarray, squared_length]), dot(matrix), plus(offsets), np.exp)
+
+
 def clip(limit: float) -> Callable[..., np.ndarray]:
     return methodcaller("clip", -limit, limit)
 
@@ -51,9 +59,6 @@ def clip(limit: float) -> Callable[..., np.ndarray]:
 single_precision = methodcaller("astype", "float32", copy=False)
 
 zero_for_missing = np.nan_to_num
-
-zero_for_negative = partial(np.fmax, 0)
-"""And for missing."""
 
 
 def softmax_classifier(weights: np.ndarray, offsets: np.ndarray) -> LogisticRegression:

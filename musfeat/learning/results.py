@@ -20,7 +20,7 @@ class Caution:
 
 @dataclass(frozen=True)
 class Confound:
-    """Something other than the music that gives the class away."""
+    """Something other than the music that goes with the class."""
 
     cause: str
     """"file format", "encoder" or "pattern of missing values"."""
@@ -28,6 +28,8 @@ class Confound:
     """Of predicting the class from it alone, in cross-validation."""
     classes: list[str]
     """Those that it picks out."""
+    serious: bool
+    """Whether it could account for a good score or for a whole class. Only then is it warned of."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ class Audit:
     rule_scores: Scores
     confounds: list[Confound]
     notation_free: Scores | None
-    """The leading learner without the columns that reflect the edition, if there is a confound."""
+    """The leading learner without the columns that reflect the edition, after a warning."""
     gaps: dict[str, Gaps]
     confident_errors: list[Mistake]
     feature_sets: dict[str, Scores]
@@ -85,6 +87,8 @@ class Predictions:
     folds: np.ndarray | None
     probabilities: dict[str, np.ndarray]
     """By learner, with a column for each class."""
+    similarities: dict[str, np.ndarray]
+    """To the nearest training piece, for the learners that name one."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import blas, lapack, solve
+from scipy.linalg import blas, cho_factor, cho_solve, lapack
 
 _JITTER = 1e-4
-"""Keeps a kernel of single precision positive definite when rows are alike."""
+"""Keeps rounding errors small when rows are alike."""
 
 
 class Solution(NamedTuple):
@@ -52,6 +52,7 @@ class Streamed:
 
     def solve(self, penalty: float, unseen_kernel: np.ndarray) -> Solution:
         matrix = self.products + penalty * self.roughness
-        weights = solve(matrix, self.moments, assume_a="sym", overwrite_a=True)
+        matrix[np.diag_indices_from(matrix)] *= 1 + 1e-11
+        weights = cho_solve(cho_factor(matrix, overwrite_a=True), self.moments)
         offsets = weights.sum(axis=0)
         return Solution(weights, offsets, unseen_kernel @ weights + offsets)

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import binom
+from scipy.stats import binom, t
 from sklearn.metrics import confusion_matrix
 
 _Z_95 = 1.959964
+_FEW_GROUPS = 8
 _LEAST_PROBABILITY = 1e-15
 
 
@@ -76,6 +77,8 @@ def interval(right: np.ndarray, groups: np.ndarray) -> tuple[float, float]:
         else:
             excess = np.bincount(group_of_row, right - accuracy)
             variance = (excess**2).sum() / size**2 * len(sizes) / (len(sizes) - 1)
+            # A variance from a few groups is uncertain itself, hence Student's t.
+            variance *= (t.ppf(0.975, len(sizes) - 1) / t.ppf(0.975, size - 1)) ** 2
             size = min(size, accuracy * (1 - accuracy) / max(variance, 1e-300))
     spread = _Z_95**2 / size
     middle = (accuracy + spread / 2) / (1 + spread)
@@ -86,11 +89,19 @@ def interval(right: np.ndarray, groups: np.ndarray) -> tuple[float, float]:
 def paired_test(right: np.ndarray, other_right: np.ndarray, groups: np.ndarray) -> float:
     """The chance of so large a lead if each group were as likely to favour either learner.
 
-    With one piece a group, this is McNemar's exact test.
+    With one piece a group, this is McNemar's exact test. A few large groups, such as five
+    speakers, could never pass it; there it is Student's t-test on the groups' leads, but no
+    surer than McNemar's on the pieces.
     """
     group_of_row = np.unique(groups, return_inverse=True)[1]
     leads = np.bincount(group_of_row, right.astype(int) - other_right).astype(int)
-    gains = np.ones(1)  # the distribution of the sum of the leads that favour the first
+    if len(leads) < min(_FEW_GROUPS, len(right)):
+        on_pieces = paired_test(right, other_right, np.arange(len(right)))
+        if len(leads) < 2:
+            return 1.0
+        error = max(leads.std(ddof=1) / len(leads) ** 0.5, 1e-9)
+        return max(on_pieces, float(2 * t.sf(abs(leads.mean()) / error, len(leads) - 1)))
+    gains: np.ndarray = np.ones(1)  # the distribution of the sum of the leads that favour the first
     for size, count in zip(*np.unique(abs(leads[leads != 0]), return_counts=True), strict=True):
         spaced = np.zeros(size * count + 1)
         spaced[::size] = binom.pmf(np.arange(count + 1), count, 0.5)

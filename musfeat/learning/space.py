@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 
@@ -14,7 +13,6 @@ _SOFT_LIMIT = 1.5
 """Standard scores are bent towards this, since a rare value can lie 30 deviations out."""
 _SMALL_FAMILY = 8
 """A family with this many columns weighs half as much as a very large one."""
-_STEM_LETTERS = 4
 
 
 def blocks(columns: Sequence[Column], values: np.ndarray) -> dict[str, Encoding]:
@@ -23,8 +21,7 @@ def blocks(columns: Sequence[Column], values: np.ndarray) -> dict[str, Encoding]
     found = {}
     if kinds.counts:
         terms = [encoding.tf_idf(values, places) for places in kinds.counts.values()]
-        stems = [_stems(columns, values, kinds.counts["word"])] if "word" in kinds.counts else []
-        found["counts"] = encoding.joined(terms + stems)
+        found["counts"] = encoding.joined(terms)
     if kinds.amounts or kinds.categories:
         found["others"] = _others(columns, values, kinds)
     variances = {name: float(block(values).var(axis=0).sum()) for name, block in found.items()}
@@ -46,17 +43,3 @@ def _others(columns: Sequence[Column], values: np.ndarray, kinds: Kinds) -> Enco
     sizes = Counter(families)
     weights = np.array([sizes[family] + _SMALL_FAMILY for family in families], np.float32) ** -0.5
     return encoding.then(block, portable.times(weights))
-
-
-def _stems(columns: Sequence[Column], values: np.ndarray, words: list[int]) -> Encoding:
-    """Words pooled by their first letters, which joins "mourn" and "mourners" in most languages."""
-    stems = np.array([columns[n].name.partition(":")[2][:_STEM_LETTERS] for n in words])
-    order = np.argsort(stems, kind="stable")
-    places, firsts = np.array(words)[order], np.unique(stems[order], return_index=True)[1]
-    pool = portable.chain(
-        portable.take(places),
-        portable.zero_for_negative,
-        partial(np.add.reduceat, indices=firsts, axis=1),
-    )
-    weighted = encoding.tf_idf(pool.transform(values), range(len(firsts)))
-    return weighted._replace(step=portable.chain(pool, weighted.step), sources=places[firsts])

@@ -18,7 +18,7 @@ from sklearn.exceptions import InconsistentVersionWarning
 from musfeat.errors import MusfeatError, UsageError, suggestion
 from musfeat.files import StrPath, atomic_write, read_bytes
 from musfeat.learning.explanation import Branch, Explanation
-from musfeat.learning.model import Model, from_orange, to_orange
+from musfeat.learning.model import Model
 from musfeat.learning.overlap import Seen
 from musfeat.learning.results import Confound
 from musfeat.progress import log
@@ -93,6 +93,8 @@ def save(
 
     All files are written before any takes its name, and the manifest is renamed last.
     """
+    from musfeat.learning.in_orange import to_orange
+
     folder = Path(folder)
     features = [c for c in columns if c.role == "feature" and c.type != "string"]
     class_name = next(column.name for column in columns if column.role == "class")
@@ -163,6 +165,8 @@ class StoredModels:
         return [c for c in columns if c.role == "feature" and c.type != "string"]
 
     def model(self, name: str) -> Model:
+        from musfeat.learning.in_orange import from_orange
+
         return from_orange(self._unpickled(self.manifest.models[name]))
 
     def audit_models(self) -> AuditModels:

@@ -37,7 +37,7 @@ def train(
     everything = load(table)
     data = for_training(everything)
     confounds = audit.find_confounds(data, seed)
-    models, checks, rule = fit_all(data, chosen, bool(confounds), counter(progress, len(chosen)))
+    models, checks, rule = fit_all(data, chosen, confounds, counter(progress, len(chosen)))
     tree = next(
         (models[learner.name].settings for learner in chosen if learner.kind == "tree"), None
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from musfeat.learning.audit import confound_clause
 from musfeat.learning.results import Evaluation
 from musfeat.learning.scores import Scores
 from musfeat.progress import counted
@@ -32,7 +33,7 @@ def evaluation_text(evaluation: Evaluation, glossary: Glossary) -> str:
         ]
     lines += ["", verdict(evaluation)]
     lines += [f"Warning ({caution.kind}): {caution.message}" for caution in evaluation.warnings]
-    return "\n".join(lines)
+    return "\n".join(lines) + "\n"
 
 
 def scope(evaluation: Evaluation) -> str:
@@ -89,6 +90,11 @@ def audit_lines(evaluation: Evaluation, glossary: Glossary) -> list[str]:
     ]
     if not audit.confounds:
         lines.append("Neither file format, encoder nor missing values give a class away.")
+    lines += [
+        f"Too little for a warning, but {confound_clause(confound)}."
+        for confound in audit.confounds
+        if not confound.serious
+    ]
     failed = [
         f"{n} {gap.failed:,} of {gap.pieces:,}" for n, gap in audit.gaps.items() if gap.failed
     ]

@@ -4,6 +4,9 @@ from collections.abc import Iterator
 
 from musfeat.learning.explanation import Branch, Explanation
 from musfeat.report.glossary import Glossary
+from musfeat.report.ngram_words import PLACES
+
+_MOST_RANGES = 5
 
 
 def explanation_text(explanation: Explanation, glossary: Glossary, top: int) -> str:
@@ -14,7 +17,7 @@ def explanation_text(explanation: Explanation, glossary: Glossary, top: int) -> 
         lines += ["", name, *(f"  {glossary.comparison(weight)}" for weight in weights[:top])]
     if meanings := terms(explanation, glossary, top):
         lines += ["", "Terms", *(f"  {term}: {meaning}" for term, meaning in meanings.items())]
-    return "\n".join(lines)
+    return "\n".join(lines) + "\n"
 
 
 def tree_lines(branch: Branch, glossary: Glossary, depth: int = 0) -> Iterator[tuple[int, str]]:
@@ -32,6 +35,8 @@ def tree_lines(branch: Branch, glossary: Glossary, depth: int = 0) -> Iterator[t
 
 def rule_sentence(branch: Branch, glossary: Glossary) -> str:
     """A tree on one column in one line."""
+    if len(ranges := _ranges(branch)) > 2:
+        return _ranges_sentence(branch, ranges, glossary)
     steps = []
     while branch.column:
         (holds, first), (_, rest) = _children(branch)
@@ -47,8 +52,37 @@ def terms(explanation: Explanation, glossary: Glossary, top: int) -> dict[str, s
     columns += [
         weight.column for weights in explanation.weights.values() for weight in weights[:top]
     ]
-    named = {glossary.term(column): glossary.meaning(column) for column in columns}
+    named = {glossary.term(c): glossary.meaning(c) for c in columns if not glossary.explained(c)}
+    if any(glossary.term(column).endswith(" position") for column in columns):
+        named["on 1, on 2½"] = PLACES
     return {term: meaning for term, meaning in sorted(named.items()) if meaning}
+
+
+def _ranges(branch: Branch, floor: float | None = None) -> list[tuple[float | None, str]]:
+    """From the highest down, what each range of an amount lies above, and its answer."""
+    if not branch.yes or not branch.no or branch.value is not None:
+        return [(floor, branch.answer)]
+    if branch.above is None:
+        return _ranges(branch.no, floor)
+    upper, lower = _ranges(branch.yes, branch.above), _ranges(branch.no, floor)
+    return upper[: -1 if upper[-1][1] == lower[0][1] else None] + lower
+
+
+def _ranges_sentence(
+    branch: Branch, ranges: list[tuple[float | None, str]], glossary: Glossary
+) -> str:
+    column = branch.column
+    if len(ranges) > _MOST_RANGES:
+        return f"{glossary.subject(column)}, cut into {len(ranges)} ranges"
+    (top, first), *middle, (_, last) = ranges
+    steps = [f"{glossary.condition(Branch({}, column, above=top), True)} → {first}"]
+    steps += [f"more than {glossary.threshold(column, x or 0)} → {name}" for x, name in middle]
+    steps.append(f"otherwise {last}")
+    if branch.above is None or branch.missing is not None:
+        while child := branch.yes if branch.above is None or branch.missing else branch.no:
+            branch = child
+        steps.append(f"missing → {branch.answer}")
+    return "; ".join(steps)
 
 
 def _children(branch: Branch) -> list[tuple[bool, Branch]]:

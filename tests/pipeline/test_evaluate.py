@@ -42,10 +42,11 @@ def test_the_text_has_scores_matrix_and_audit(cli, models):
     out = cli("evaluate", "test.tab", "--models", models / "manifest.json", "--learner", "knn").out
     lines = [" ".join(line.split()) for line in out.splitlines()]
     assert "majority 10 of 20 50.0% 29.9 to 70.1% 50.0%" in lines
-    assert "knn:k=3 20 of 20 100.0% 83.9 to 100.0% 100.0% p = 0.002" in lines
+    assert "knn:k=3 19 of 20 95.0% 76.4 to 99.1% 95.0% p = 0.012" in lines
     assert "reel 10 100.0% 100.0% 100.0% 0 10" in lines
     assert "The best rule on one column gets 100.0%: x0 is more than 3 → reel" in out
     assert "tree" not in out
+    assert out.endswith("majority learner's 50.0%.\n")
 
 
 def test_columns_may_come_in_any_order_but_not_be_absent(tmp_path, models):

@@ -51,4 +51,4 @@ def show(evaluation: "Evaluation", as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps(evaluation.as_json(), indent=2))
     else:
-        click.echo(evaluation_text(evaluation, glossary()))
+        click.echo(evaluation_text(evaluation, glossary()), nl=False)

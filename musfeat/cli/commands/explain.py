@@ -34,4 +34,4 @@ def explain(models: str, top: int, as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps(asdict(explanation), indent=2))
     else:
-        click.echo(explanation_text(explanation, glossary(), top))
+        click.echo(explanation_text(explanation, glossary(), top), nl=False)

@@ -8,6 +8,7 @@ import click
 
 from musfeat.cli import extract_options, options
 from musfeat.cli.progress import ShowProgress
+from musfeat.tables.printed import text_cell
 
 if TYPE_CHECKING:
     from musfeat.pipeline.predict import Prediction
@@ -46,16 +47,16 @@ def _rows(predictions: "list[Prediction]") -> list[list[str]]:
     classes = list(dict.fromkeys(name for p in predictions for name in p.probabilities))
     neighbours = any(prediction.neighbour for prediction in predictions)
     rows = [
-        ["id", "class", "probability", *(f"p({name})" for name in classes)]
+        ["id", "class", "probability", *(text_cell(f"p({name})") for name in classes)]
         + ["neighbour", "similarity"] * neighbours
         + ["title", "status"]
     ]
     for p in predictions:
         shares = [p.probabilities.get(name) for name in (p.predicted or "", *classes)]
         rows.append(
-            [p.id, p.predicted or "?", *map(_number, shares)]
-            + [p.neighbour or "?", _number(p.similarity)] * neighbours
-            + [p.title, p.status]
+            [text_cell(p.id), text_cell(p.predicted or "?"), *map(_number, shares)]
+            + [text_cell(p.neighbour or "?"), _number(p.similarity)] * neighbours
+            + [text_cell(p.title), text_cell(p.status)]
         )
     return rows
 

@@ -1,4 +1,4 @@
-"""N-grams of the rhythm and articulation of the top line. A note lasts until the next one starts."""
+"""N-grams of the top line's rhythm and articulation. A note lasts until the next one starts."""
 
 from musfeat.features.declaration import feature
 from musfeat.features.ngrams.grams import Counts, LineGrams

@@ -1,0 +1,84 @@
+"""The names of n-gram columns in a musician's words: `+2_-1` is a tone up, then a semitone down."""
+
+from collections.abc import Callable
+from fractions import Fraction
+
+_INTERVALS = (
+    *("the same note", "semitone", "tone", "minor third", "major third", "fourth", "tritone"),
+    *("fifth", "minor sixth", "major sixth", "minor seventh", "major seventh", "octave"),
+)
+_NOTE_VALUES = {
+    "1/16": "64th",
+    "1/8": "32nd",
+    "1/6": "triplet 16th",
+    "1/4": "16th",
+    "1/3": "triplet eighth",
+    "3/8": "dotted 16th",
+    "1/2": "eighth",
+    "2/3": "triplet quarter",
+    "3/4": "dotted eighth",
+    "1": "quarter",
+    "4/3": "triplet half",
+    "3/2": "dotted quarter",
+    "2": "half",
+    "3": "dotted half",
+    "4": "whole",
+    "6": "dotted whole",
+    "8": "breve",
+}
+_FRACTIONS = {"0": "", "1/4": "¼", "1/3": "⅓", "1/2": "½", "2/3": "⅔", "3/4": "¾"}
+
+PLACES = "Places count the quarter notes of the bar from 1."
+
+
+def accidentals(name: str) -> str:
+    """For a pitch, a degree or a Roman numeral."""
+    return name.replace("#", "♯").replace("b", "♭")
+
+
+def _interval(label: str) -> str:
+    size = abs(int(label))
+    name = _INTERVALS[size] if size < len(_INTERVALS) else f"{size} semitones"
+    return f"{name} {'down' if label[0] == '-' else 'up'}" if size else name
+
+
+def _ratio(label: str) -> str:
+    return f"×{label}"
+
+
+def _note_value(label: str) -> str:
+    return _NOTE_VALUES.get(label, f"{label} quarters")
+
+
+def _articulation(label: str) -> str:
+    return {"slur": "slur starting", "slur-end": "slur ending"}.get(label, label)
+
+
+def _place(label: str) -> str:
+    quarters, rest = divmod(Fraction(label), 1)
+    return f"on {quarters + 1}{_FRACTIONS[str(rest)]}"
+
+
+_WORDING: dict[str, tuple[str, list[Callable[[str], str]]]] = {
+    "interval": ("melodic move", [_interval]),
+    "bass_interval": ("bass move", [_interval]),
+    "interval_ratio": ("melodic move", [_interval, lambda label: f"(length ×{label})"]),
+    "degree": ("run of scale degrees", [accidentals]),
+    "chord": ("chord progression", [accidentals]),
+    "duration_ratio": ("change of note lengths", [_ratio]),
+    "duration_position": ("rhythm", [_note_value, _place]),
+    "articulation_position": ("articulation", [_articulation, _place]),
+}
+
+
+def ngram_words(feature: str, term: str) -> str:
+    """Any other count, such as a word, keeps its own name."""
+    noun, aspects = _WORDING.get(feature, ("", []))
+    try:
+        symbols = [
+            " ".join(word(label) for word, label in zip(aspects, symbol.split("@"), strict=True))
+            for symbol in term.split("_")
+        ]
+    except (ValueError, KeyError, ZeroDivisionError):
+        return f"the {feature.replace('_', ' ')} “{term}”"
+    return f"the {noun} “{', '.join(symbols)}”"
