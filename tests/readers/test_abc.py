@@ -246,6 +246,12 @@ def test_a_double_spaced_tune_ends_at_a_wider_gap():
     assert score.notes.pitch.tolist() == [66, 67, 69, 71, 72]
 
 
+def test_notes_alone_are_a_tune_but_other_text_is_not():
+    assert len(read("CDEF|G4|").notes) == 5
+    with pytest.raises(ReadError, match="no music"):
+        read("<html><title>404 | Page not found</title>")
+
+
 def test_tunes_saved_from_mail():
     assert tune("f=3DB|", "F").notes.pitch.tolist() == [77, 71]
 

@@ -224,7 +224,9 @@ class _Tune:
         score, voices = self.score, list(self.underlays)
         for voice in voices:
             voice.finish()
-        if not any(voice.time for voice in voices):
+        # Any text has the letters A to G in it, so without a header all of it must be music.
+        foreign = score.notices and self.header.keys().isdisjoint("XK")
+        if foreign or not any(voice.time for voice in voices):
             raise ReadError("no music found; a tune is X:, T: and K: lines with notes under them")
         longest = max(voices, key=lambda voice: round(voice.time, 6))
         score.length = longest.time

@@ -200,7 +200,7 @@ class _Piece:
     def finish(self) -> Score:
         score, staves = self.score, self.spines.staves
         if not staves:
-            raise ReadError("no **kern spine found; other Humdrum data holds no notes to read")
+            raise ReadError("no **kern spine found; a score opens with a line of **kern")
         if not self.now:
             raise ReadError("no note or rest has a duration")
         if self.spines.open:
