@@ -17,7 +17,7 @@ def features_for(path: str) -> list[Feature]:
     """One feature, with a column for each pool and kernel."""
     data = read_bytes(path)
     bank = Bank.from_bytes(data, path)
-    grid, pooling = bank.settings.grid, Pooling(bank.kernels)
+    grid, pooling = bank.settings.grid, Pooling(bank.kernels, bank.settings.resolution)
 
     def pooled(score: Score) -> np.ndarray:
         if not score.notes:
@@ -29,7 +29,7 @@ def features_for(path: str) -> list[Feature]:
             compute=pooled,
             name="kernels",
             family="kernels",
-            definition="The common logarithm of the share of the notes that falls to each kernel.",
+            definition="The share of the notes that falls to each kernel, and their pitch and length.",
             columns=tuple(f"kernels.{p}.{n}" for p in POOLS for n in range(len(bank.kernels))),
             takes="Score",
             version=hashlib.sha256(data).hexdigest()[:16],

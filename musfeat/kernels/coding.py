@@ -4,7 +4,7 @@ A kernel is only tried with its first cell on a note. So the convolution is one 
 notes' surroundings with the kernels, and its cost follows the notes and not the grid.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,8 +18,10 @@ FITS = 0.85
 UNEXPLAINED = 0.6
 """It is used only while this share of what it would explain is still left."""
 
-PASSAGE_CELLS = 2048
+PASSAGE_CELLS = 4096
 """Long rolls are worked on in passages of this size, which bounds the memory."""
+
+_BLOCK_CELLS = 128
 
 
 class Code(NamedTuple):
@@ -40,7 +42,7 @@ class Canvas:
         self.step = np.concatenate(gaps).cumsum()
         pitch = np.concatenate([roll.pitch for roll in rolls])
         self.pitch = pitch - pitch.min()
-        self.width = int(self.pitch.max()) + 2 * box.semitones
+        self.width = int(self.pitch.max()) + box.semitones
         self.notes = self.flat(self.step, self.pitch)
         self.values = np.zeros(self.notes[-1] + apart * self.width, np.float32)
         self.values[self.notes] = np.concatenate([roll.value for roll in rolls])
@@ -70,33 +72,55 @@ def encode(roll: Roll, kernels: Kernels) -> Code:
 def pursue(canvas: Canvas, kernels: Kernels) -> tuple[Code, np.ndarray]:
     """The code, and the residual laid out as the canvas.
 
-    Each round takes every activation that explains more than all that overlap it, which are
-    those that taking the best one at a time would reach.
+    Each round takes every offer that explains more than all that overlap it. That is the
+    result of taking the best one at a time, in a few steps over whole arrays.
     """
-    step, pitch, matrix = kernels.matrix
-    cell, kernel = np.nonzero(np.sign(canvas.around(slice(None), step, pitch)) @ matrix**2 >= FITS)
-    places = canvas.under(kernels, cell, kernel)
-    weights = kernels.weight[kernel]
+    cell, kernel = _fitting(canvas, kernels)
+    sizes = kernels.sizes[kernel]
+    # The cells of all the offers end to end: most kernels are far smaller than the largest.
+    filled = (kernels.weight > 0)[kernel]
+    places, weights = canvas.under(kernels, cell, kernel)[filled], kernels.weight[kernel][filled]
     residual = canvas.values.copy()
-    strength = np.einsum("ij,ij->i", residual[places], weights)
-    least = UNEXPLAINED * strength
     best = np.zeros(len(residual), np.int32)
-    open_ = np.arange(len(cell))
-    taken = [open_[:0]]
     # Equal offers are ranked in no order of time, or a long run would be settled note by note.
     ties = np.random.default_rng(0).permutation(len(cell))
-    while len(open_):
-        rank = np.empty(len(open_), np.int32)
-        rank[np.lexsort((ties[open_], strength[open_].round(4)))] = np.arange(len(open_))
+    offers, strength = np.arange(len(cell)), np.zeros(len(cell), np.float32)
+    left = _sums(residual[places] * weights, sizes)
+    least = UNEXPLAINED * left
+    while len(offers):
+        rank = np.empty(len(offers), np.int32)
+        order = ((left * 1e4).round().astype(np.int64) * len(cell) + ties[offers]).argsort()
+        rank[order] = np.arange(len(offers))
         best[places] = 0
-        np.maximum.at(best, places.ravel(), rank.repeat(places.shape[1]))
-        wins = best[places].max(axis=1) == rank
-        amounts = strength[open_[wins], None] * weights[wins]
-        np.subtract.at(residual, places[wins].ravel(), amounts.ravel())
-        taken.append(open_[wins])
-        left = np.einsum("ij,ij->i", residual[places], weights)
-        stays = ~wins & (left >= least[open_])
-        open_, places, weights = open_[stays], places[stays], weights[stays]
-        strength[open_] = left[stays]
-    chosen = np.sort(np.concatenate(taken))
+        np.maximum.at(best, places, rank.repeat(sizes))
+        wins = np.maximum.reduceat(best[places], sizes.cumsum() - sizes) == rank
+        strength[offers[wins]] = left[wins]
+        taken = wins.repeat(sizes)
+        residual[places[taken]] -= left[wins].repeat(sizes[wins]) * weights[taken]
+        left = _sums(residual[places] * weights, sizes)
+        stays = ~wins & (left >= least[offers])
+        kept = stays.repeat(sizes)
+        offers, left, sizes = offers[stays], left[stays], sizes[stays]
+        places, weights = places[kept], weights[kept]
+    chosen = np.flatnonzero(strength)
     return Code(cell[chosen], kernel[chosen], strength[chosen]), residual
+
+
+def blocks(cells: int) -> Iterator[slice]:
+    """Few enough cells at a time that their products with all kernels stay in the cache."""
+    return (slice(start, start + _BLOCK_CELLS) for start in range(0, cells, _BLOCK_CELLS))
+
+
+def _fitting(canvas: Canvas, kernels: Kernels) -> tuple[np.ndarray, np.ndarray]:
+    """The cells and the kernels that fit there."""
+    step, pitch, weights = kernels.matrix
+    energy = weights**2
+    fits = [
+        np.sign(canvas.around(block, step, pitch)) @ energy >= FITS
+        for block in blocks(len(canvas.notes))
+    ]
+    return np.divmod(np.flatnonzero(np.concatenate(fits)), len(kernels))
+
+
+def _sums(values: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    return np.add.reduceat(values, sizes.cumsum() - sizes)

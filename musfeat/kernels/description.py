@@ -88,10 +88,13 @@ def _line(pitches: list[int]) -> str:
         if sizes[0] <= 2:
             return "neighbour note" if len(moves) == 2 else "trill"
         return f"broken {_interval(sizes[0])}"
-    if not (one_way := bool((moves > 0).all() or (moves < 0).all())):
+    one_way = (moves > 0).all() or (moves < 0).all()
+    if not one_way:
         way = ""
+    if sizes.max() <= 2 and one_way:
+        return f"{'chromatic' if sizes.max() == 1 else 'scale'} run{way}"
     if sizes.max() <= 2:
-        return f"{'chromatic' if sizes.max() == 1 else 'scale'} run{way}" if one_way else "turn"
+        return "turn" if len(set(pitches)) == 3 else "scale run that turns back"
     if len(moves) >= 3 and pitches[0] < pitches[2] < pitches[1] == pitches[3] and sizes.min() > 2:
         return "Alberti figure"
     if 2 * np.count_nonzero(sizes <= 2) > len(sizes):
@@ -107,14 +110,13 @@ def _line(pitches: list[int]) -> str:
 def _texture(chords: list[Chord]) -> str:
     """Several onsets, some of which have more than one note."""
     tops, basses = [chord[-1] for chord in chords], [chord[0] for chord in chords]
-    if all(len(chord) == 2 for chord in chords):
+    if all(len(chord) == 2 for chord in chords) and min(len(set(tops)), len(set(basses))) > 1:
         between = {(high - low) % 12 for low, high in chords}
         for name, sizes in _PARALLELS.items():
             if between <= sizes:
                 return f"parallel {name}"
-    if len(chords) == 2 and len(chords[1]) > 1 and len({p % 12 for p in chords[0]}) == 1:  # noqa: SIM102
-        if tops[0] < basses[1]:
-            return f"bass, then {_sonority(chords[1])}"
+    if upper := _chord_over_bass(chords):
+        return f"bass and {_sonority(upper)}"
     everything = tuple(sorted({pitch for chord in chords for pitch in chord}))
     if len({pitch % 12 for pitch in everything}) == 1:
         return "broken octaves"
@@ -126,3 +128,14 @@ def _texture(chords: list[Chord]) -> str:
     if moves[0] <= moves[1]:
         return f"{_line(tops)}, notes below"
     return f"{_line(basses)}, notes above"
+
+
+def _chord_over_bass(chords: list[Chord]) -> Chord:
+    """The chord of an accompaniment in which it alternates with a bass below it, or nothing."""
+    for first in (0, 1):
+        upper, basses = set(chords[first::2]), chords[1 - first :: 2]
+        chord, notes = min(upper), [pitch for bass in basses for pitch in bass]
+        unisons = all(len({pitch % 12 for pitch in bass}) == 1 for bass in basses)
+        if len(upper) == 1 and len(chord) > 1 and unisons and min(notes) < chord[0] >= max(notes):
+            return chord
+    return ()

@@ -1,19 +1,22 @@
 """From a roll to numbers: how much of it falls to each kernel, in several ways of comparing."""
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from musfeat.kernels.coding import PASSAGE_CELLS, encode
-from musfeat.kernels.roll import Roll
+from musfeat.kernels.coding import PASSAGE_CELLS, blocks, encode
+from musfeat.kernels.roll import LONGEST, Roll
 from musfeat.kernels.shapes import Kernel, Kernels
 
 _SHARPNESS = 15
 """A kernel whose cosine is 0.1 higher gets e to the 1.5 times as much of a note."""
 _HELD = 0.5
 """What a note counts for at the onsets that it is held through."""
-_RAREST = 1e-4
-"""Added to shares before their logarithm is taken."""
+_RAREST, _UNUSED = 1e-5, 3e-3
+"""Added to shares before their logarithm is taken. Whole activations are the coarser measure."""
+_PRIOR = 0.3
+"""A mean starts from so many average notes of the piece, so that a rare kernel has one too."""
 
 
 class Likeness(NamedTuple):
@@ -35,14 +38,14 @@ LIKENESSES = {
     "any_rhythm": Likeness(True, False),
     "any_both": Likeness(True, True),
 }
-POOLS = ("used", *LIKENESSES)
+POOLS = ("used", *(name + of for name in LIKENESSES for of in ("", "_pitch", "_duration")))
 
 
 class Pooling:
-    """For each of `POOLS` and each kernel, the common logarithm of its share of the notes."""
+    """Gives a row for each of `POOLS` and a column for each kernel."""
 
-    def __init__(self, kernels: Kernels) -> None:
-        self.kernels = kernels
+    def __init__(self, kernels: Kernels, resolution: int) -> None:
+        self.kernels, self.resolution = kernels, resolution
         self._compared = {
             likeness: Kernels.of([likeness.of_kernel(kernel) for kernel in kernels])
             for likeness in LIKENESSES.values()
@@ -51,13 +54,22 @@ class Pooling:
     def __call__(self, roll: Roll) -> np.ndarray:
         kernels = self.kernels
         used = np.bincount(encode(roll, kernels).kernel, minlength=len(kernels)) * kernels.sizes
-        alike = np.zeros((len(LIKENESSES), len(kernels)))
+        sums = np.zeros((len(LIKENESSES), 3, len(kernels)))
+        traits, start = self._traits(roll), 0
         for passage in roll.passages(PASSAGE_CELLS):
-            sounding = _Sounding(passage, kernels)
-            for row, (likeness, compared) in zip(alike, self._compared.items(), strict=True):
-                claims = np.exp(sounding.cosines(compared, likeness) * _SHARPNESS)
-                row += 1 / claims.sum(axis=1) @ claims
-        return np.log10(np.vstack([used, alike]) / len(roll) + _RAREST)
+            sounding, own = _Sounding(passage, kernels), traits[:, start : start + len(passage)]
+            sums += [sounding.pooled(k, likeness, own) for likeness, k in self._compared.items()]
+            start += len(passage)
+        notes = sums[:, :1]
+        means = sums[:, 1:] / (notes + _PRIOR)
+        shares = np.log10(notes / len(roll) + _RAREST)
+        return np.vstack([np.log10(used / len(roll) + _UNUSED), *np.hstack([shares, means])])
+
+    def _traits(self, roll: Roll) -> np.ndarray:
+        """A row of ones, which counts the cells, and how much higher and longer than usual."""
+        quarters = np.minimum((roll.stop - roll.step) / self.resolution, LONGEST)
+        centred = (trait - trait.mean() for trait in (roll.pitch, np.log2(quarters)))
+        return np.stack([np.ones(len(roll)), *centred], dtype=np.float32)
 
 
 class _Sounding:
@@ -68,25 +80,39 @@ class _Sounding:
         margin = max(12, kernels.box.semitones)
         self.pitch = roll.pitch - roll.pitch.min() + margin
         octaves = (self.pitch.max() + margin) // 12 + 1
-        changes = np.zeros((len(self.steps) + 1, 12 * octaves), np.float32)
-        changes[self.onset, self.pitch] = 1
-        np.subtract.at(changes, (self.steps.searchsorted(roll.stop), self.pitch), np.float32(1))
-        self.values = np.sign(changes.cumsum(axis=0)) * (_HELD * roll.value.mean())
+        changes = np.zeros((12 * octaves, len(self.steps) + 1), np.int16)
+        changes[self.pitch, self.onset] = 1
+        np.subtract.at(changes, (self.pitch, self.steps.searchsorted(roll.stop)), np.int16(1))
+        held = changes.cumsum(axis=1, dtype=np.int16).T > 0
+        self.values = np.ascontiguousarray(held) * (_HELD * roll.value.mean())
         self.values[self.onset, self.pitch] = roll.value
 
-    def cosines(self, kernels: Kernels, likeness: Likeness) -> np.ndarray:
-        """Of each kernel, started on each cell, with all that sounds during it."""
+    def pooled(self, kernels: Kernels, likeness: Likeness, traits: np.ndarray) -> np.ndarray:
+        """Each trait of the cells, shared out among the kernels and summed.
+
+        A kernel's claim on a cell grows with its cosine with all that sounds during it.
+        """
         values, pitch = self.values, self.pitch
         if likeness.any_octave:
-            values = values.reshape(len(values), -1, 12).max(axis=1)
+            values = reduce(np.maximum, np.hsplit(values, values.shape[1] // 12))
         energy = np.einsum("ij,ij->i", values, values)
         if likeness.any_octave:
             values, pitch = np.tile(values, 2), pitch % 12
         rows = self._rows_after(kernels.box.steps, likeness.any_rhythm)
+        scales = _SHARPNESS / np.sqrt(energy[rows].cumsum(axis=1))
         step, leap, weights = kernels.matrix
-        places = (rows[:, step] * values.shape[1] + leap)[self.onset] + pitch[:, None]
-        lengths = np.sqrt(energy[rows].cumsum(axis=1))[:, kernels.step.max(axis=1)]
-        return values.take(places) @ weights / lengths[self.onset]
+        starts = rows * values.shape[1]
+        # A product picks each kernel's scale more quickly than an index does.
+        lasts = (np.arange(rows.shape[1])[:, None] == kernels.step.max(axis=1)).astype(np.float32)
+        sums = np.zeros((len(traits), len(kernels)))
+        for block in blocks(len(pitch)):
+            onset = self.onset[block]
+            places = (starts[onset] + pitch[block, None]).take(step, axis=1) + leap
+            claims = values.take(places) @ weights
+            claims *= scales[onset] @ lasts
+            np.exp(claims, out=claims)
+            sums += traits[:, block] / claims.sum(axis=1) @ claims
+        return sums
 
     def _rows_after(self, steps: int, any_rhythm: bool) -> np.ndarray:
         """For each onset, the rows at so many steps from it on."""

@@ -12,7 +12,7 @@ Values = Literal["on-off", "duration"]
 VALUES: tuple[Values, ...] = get_args(Values)
 
 PITCHES = 128
-_LONGEST = 4.0
+LONGEST = 4.0
 """In quarter notes. A longer note counts as this long, or it would outweigh all around it."""
 
 
@@ -76,7 +76,7 @@ class Grid:
     def roll(self, notes: Notes) -> Roll:
         value = np.ones(len(notes))
         if self.values == "duration":
-            value = np.sqrt(notes.duration.clip(1 / self.resolution, _LONGEST))
+            value = np.sqrt(notes.duration.clip(1 / self.resolution, LONGEST))
         return Roll(self.steps(notes.onset), notes.pitch, value, self.steps(notes.end)).merged()
 
     @property

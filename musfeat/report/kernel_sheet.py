@@ -15,7 +15,7 @@ _ROLL = np.array([1.7, 1.05])
 _CORNER = np.array([0.1, 0.4])
 _CAPTION = 0.4
 _SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
-_LETTERS = 31
+_LETTERS = 30
 
 
 def kernel_sheet(entries: Sequence[KernelEntry], resolution: int) -> Figure:
@@ -42,7 +42,7 @@ def kernel_sheet(entries: Sequence[KernelEntry], resolution: int) -> Figure:
         starts = np.column_stack([step, pitch - pitch.min() + 1])
         notes += list(corner + cell * (starts[:, None] + _SQUARE * np.minimum(size, (note, 1))))
         colours += [(0.05, 0.25, 0.55, share) for share in weight / weight.max()]
-        name = _wrapped(f"{entry.number}  {entry.description}")
+        name = _wrapped(f"{entry.number}  {entry.description}", _LETTERS - 4)
         axes.text(*(corner + (0, _ROLL[1] + 0.03)), name, size=7, weight="bold", va="bottom")  # noqa: RUF005
         if (correlate := entry.correlate).column:
             text = _wrapped(f"{correlate.rho:+.2f} {correlate.column.replace('_', ' ')}")
@@ -58,5 +58,5 @@ def kernel_sheet(entries: Sequence[KernelEntry], resolution: int) -> Figure:
     return figure
 
 
-def _wrapped(text: str) -> str:
-    return textwrap.fill(text, _LETTERS, max_lines=2, placeholder="…")
+def _wrapped(text: str, letters: int = _LETTERS) -> str:
+    return textwrap.fill(text, letters, max_lines=2, placeholder="…")
