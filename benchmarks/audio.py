@@ -1,21 +1,16 @@
-"""Audio: speed beside librosa, memory on a two-hour file, and accuracy on two corpora."""
+"""Audio: speed beside librosa, memory on a two-hour file, and whole corpora of short clips."""
 
 import tempfile
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-import librosa
 import numpy as np
-import scipy.fft
 import soundfile
-from spafe.fbanks.gammatone_fbanks import gammatone_filter_banks
 
 from benchmarks.measure import DATA, MUSFEAT, cpu_seconds, print_table, run
 from musfeat.features.audio import chroma, gfcc, mfcc, spectral
 from musfeat.piece import Document
-from musfeat.pipeline.evaluate import evaluate
-from musfeat.pipeline.extract import extract
 from musfeat.readers import formats
 from musfeat.recording import RATE
 
@@ -37,11 +32,16 @@ def write_music(path: Path, seconds: int, rate: int = RATE, channels: int = 1) -
 
 @cache
 def gammatones() -> np.ndarray:
+    from spafe.fbanks.gammatone_fbanks import gammatone_filter_banks
+
     return gammatone_filter_banks(40, 2048, RATE, low_freq=50)[0].astype(np.float32)
 
 
 def with_librosa(path: Path) -> np.ndarray:
     """The same four families from one STFT, spared librosa's estimate of the tuning."""
+    import librosa
+    import scipy.fft
+
     signal = librosa.load(path, sr=RATE)[0]
     magnitudes = np.abs(librosa.stft(signal))
     power, describe = magnitudes**2, librosa.feature
@@ -73,7 +73,7 @@ def with_musfeat(path: Path) -> list[np.ndarray]:
 
 
 def speed(folder: Path) -> Iterator[list[object]]:
-    for count, seconds in (200, 5), (120, 30), (1, 600):
+    for count, seconds in (200, 5), (60, 30), (1, 600):
         clips = folder / f"{count}-clips"
         paths = [write_music(clips / f"{n}.wav", seconds) for n in range(count)]
         times = []
@@ -89,7 +89,6 @@ def commands(folder: Path) -> Iterator[list[object]]:
     long = write_music(folder / "long.wav", 7200)
     for words in (
         ["extract", "-o", "a.tab"],
-        ["predict", "speech-music"],
         ["plot", "-o", "a.png"],
         ["clean", "--denoise", "--trim-silence", "-o", "a.wav"],
     ):
@@ -97,22 +96,16 @@ def commands(folder: Path) -> Iterator[list[object]]:
         yield [f"`{' '.join(words)}`", *(n for each in usages for n in (each.cpu, each.megabytes))]
 
 
-def accuracy(data: Path, folder: Path) -> Iterator[list[object]]:
-    for name, group, folds in ("esc10", "fold", 5), ("spoken-digits", "speaker", 6):
-        table, rule = folder / f"{name}.parquet", f"csv:{data / name / 'labels.csv'}:{group}"
-        extract(data / name, table, label="folder", group=rule, jobs=1)
-        learners = evaluate(table, folds=folds, learners=["auto"]).learners
-        yield [name, group, *(f"{learners[each].accuracy:.1%}" for each in ("majority", "auto"))]
+def corpora(data: Path, folder: Path) -> Iterator[list[object]]:
+    for name in "spoken-digits", "esc10":
+        clips = [path for path in (data / name).glob("*/*") if path.suffix in formats.FORMATS]
+        usage = run([*MUSFEAT, "extract", data / name, "-o", folder / f"{name}.tab", "-j1"])
+        yield [name, len(clips), usage.cpu, 1000 * usage.cpu / len(clips), usage.megabytes]
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        print_table(
-            "MFCC, GFCC, spectral and chroma from 22 kHz WAV files, CPU seconds",
-            ["Recordings", "librosa", "musfeat", "Times faster", "`extract`, with start-up"],
-            speed(folder),
-        )
         print_table(
             "Commands on 30 seconds of stereo FLAC and on two hours of WAV",
             ["Command", "30 s: CPU seconds", "MB", "2 h: CPU seconds", "MB"],
@@ -120,10 +113,16 @@ def main() -> None:
         )
         if DATA:
             print_table(
-                "Accuracy with the default audio features",
-                ["Corpus", "Held out by", "majority", "auto"],
-                accuracy(DATA, folder),
+                "`extract` with all default features, from start-up to table",
+                ["Corpus", "Clips", "CPU seconds", "Milliseconds a clip", "MB"],
+                corpora(DATA, folder),
             )
+        # Last, since a command's peak memory counts from the peak of this process.
+        print_table(
+            "MFCC, GFCC, spectral and chroma from 22 kHz WAV files, CPU seconds",
+            ["Recordings", "librosa", "musfeat", "Times faster", "`extract`, with start-up"],
+            speed(folder),
+        )
 
 
 if __name__ == "__main__":

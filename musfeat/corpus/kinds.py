@@ -35,7 +35,7 @@ def choose_kind(sources: Sequence[Source], allowed: Sequence[Kind]) -> tuple[Kin
     kinds = [kind for kind in allowed if kind in found]
     if not kinds:
         wanted = " or ".join(f"{NOUNS[kind]}s" for kind in allowed)
-        remedy = "check the path and the options" if held else "a CSV needs a text column"
+        remedy = "check the path and the options" if held else "name a CSV's column text"
         raise MusfeatError(f"{where} holds no {wanted}{held and f', but {held}'}; {remedy}")
     if len(kinds) > 1 and 0 < found["lyrics"] <= _STRAY_TEXTS_SHARE * found.total():
         kinds = [kind for kind in kinds if kind != "lyrics"]

@@ -1,6 +1,7 @@
 """Song texts in a CSV or TSV file, one a row. The other columns are the text's header fields."""
 
 import json
+import re
 
 from musfeat.errors import MusfeatError, NotMusic, ReadError
 from musfeat.piece import Document, Piece
@@ -10,6 +11,8 @@ from musfeat.tables.sheet import NoSuchColumn, read_sheet
 
 TEXT_COLUMNS = ("lyrics", "lyric", "text")
 _ROWS_CHECKED = 100
+# How exports keep a song on one line. Left in, they would become words or stick to them.
+_LINE_BREAK = re.compile(r"(?:\\r)?\\n|<(?i:br) ?/?>")
 
 
 def split(data: bytes) -> list[Excerpt]:
@@ -33,4 +36,4 @@ def split(data: bytes) -> list[Excerpt]:
 def read(document: Document) -> Piece:
     """The song text in an excerpt from `split`."""
     text, fields = json.loads(document.data)
-    return Piece(format="csv", text=with_words(text), fields=fields)
+    return Piece(format="csv", text=with_words(_LINE_BREAK.sub("\n", text)), fields=fields)

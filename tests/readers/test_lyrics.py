@@ -47,6 +47,11 @@ def test_a_sheet_without_a_text_column_is_not_music(data):
         formats.split(".csv", data)
 
 
+def test_line_breaks_written_out_in_a_cell_are_not_words():
+    (excerpt,) = formats.split(".csv", b"title,text\nOne,la\\r\\nle\\nli<BR />lo\n")
+    assert formats.read(Document(".csv", excerpt.data)).text == "la\nle\nli\nlo"
+
+
 def test_an_open_quote_does_not_swallow_later_songs():
     with pytest.raises(ReadError, match="line 2"):
         formats.split(".csv", b'title,text\nOne,"la\nTwo,lo\n')

@@ -36,7 +36,7 @@ def test_with_next_to_no_noise_the_signal_comes_back_sample_for_sample(length):
 
 
 def test_pauses_of_hiss_go_and_soft_music_at_the_same_level_stays():
-    loud, hiss = tone(440), noise() / 10
+    loud, hiss = tone(440), noise() / 6
     soft = melody(notes=4) * hiss.std() / melody(notes=4).std()
     for quiet, seconds in (hiss, 1.1), (soft, 3):
         kept = cleaned(without_silence, np.concatenate([quiet, loud, quiet]))
