@@ -121,6 +121,11 @@ def test_rounded_tuplets_are_made_exact():
     assert piece.notes.onset.tolist() == [0, 1 / 3, 1 / 3, 2 / 3]
 
 
+def test_plain_notes_rounded_to_odd_divisions_are_made_exact():
+    dotted = note("C4", 25, "<type>quarter</type><dot/>") + note("D4", 8, "<type>eighth</type>")
+    assert heard(score(attributes(divisions=17) + dotted).notes) == [(0, 1.5, 60), (1.5, 0.5, 62)]
+
+
 def test_metres_and_keys():
     key = "<key><fifths>-3</fifths><mode>Dorian</mode></key>"
     piece = score(f"{BAR}|{attributes('3+2/8', 2, key)}{note('C4', 5)}")

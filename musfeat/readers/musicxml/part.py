@@ -42,7 +42,7 @@ class PartReader:
         """Indices of the bars that follow a double bar or a repeat sign."""
         self.transposes = False
         self._divisions = 1.0
-        self._rounded = False
+        self._odd_divisions = self._rounded = False
         self._bar_length = 0.0
         self._transpositions: dict[str | None, tuple[int, int]] = {}
         """Semitones and fifths by staff, and under None for the whole part."""
@@ -70,6 +70,7 @@ class PartReader:
             if tag == "note":
                 duration, marks, step, alter, octave = 0.0, 0, None, None, None
                 in_chord = silent = False
+                doubtful = self._odd_divisions
                 sung: tuple[Element, ...] = ()
                 # The commonest tags come first: this loop is most of the reader's time.
                 for child in element:
@@ -100,9 +101,7 @@ class PartReader:
                     elif tag == "tie":
                         marks |= TIE_STOP if child.get("type") == "stop" else TIE_START
                     elif tag == "time-modification":
-                        exact = rounding.unrounded(duration, child, divisions)
-                        if exact != duration:
-                            duration, self._rounded = exact, True
+                        doubtful = doubtful or not rounding.divides_evenly(child, divisions)
                     elif tag == "accidental":
                         # Files written by hand or by scripts often have the sign without <alter>.
                         alter = alter or _ALTERS.get(child.text)
@@ -116,6 +115,10 @@ class PartReader:
                     duration = 0.0
                 elif not 0 <= duration < _MAX_BAR_LENGTH:
                     raise ValueError
+                elif doubtful and duration:
+                    exact = rounding.unrounded(duration, element, divisions)
+                    self._rounded |= exact != duration
+                    duration = exact
                 if in_chord:
                     marks |= chord_marks
                 else:
@@ -184,6 +187,7 @@ class PartReader:
                 self._divisions = float(element.text)
                 if not 0 < self._divisions < math.inf:
                     raise ValueError
+                self._odd_divisions = self._divisions > 1 and self._divisions % 2 == 1
             elif tag == "time":
                 metre = signs.metre(element, onset)
                 self._bar_length = metre.bar_length if metre else 0.0

@@ -1,4 +1,4 @@
-"""Exact times for tuplets that a file's divisions cannot express.
+"""Exact times for notes that a file's divisions cannot express.
 
 Sibelius writes a triplet as 85, 86 and 85 of 256 divisions, and other programs round their
 septuplets. Taken as written, these would be different durations that give the program away.
@@ -12,15 +12,19 @@ _SLACK = 1 / 70
 """In quarters: more than rounding adds up to in a bar, and less than a 256th note."""
 
 
-def unrounded(duration: float, modification: Element, divisions: float) -> float:
-    """The notated length of a tuplet's note if `duration` is that, rounded; else `duration`."""
-    count = (modification[0].text or "").strip() if len(modification) else ""
-    actual = int(count) if count.isdecimal() else 0
-    if not actual or not divisions % actual:
-        return duration
-    note = modification.getparent()
-    written = note_value(note.findtext("type"), len(note.findall("dot")))
-    exact = written * first_number(modification.findtext("normal-notes")) / actual
+def divides_evenly(modification: Element, divisions: float) -> bool:
+    """Whether the tuplet of a <time-modification> needs no rounding, as most do not."""
+    count = (modification[0].text or "") if len(modification) else ""
+    return count.isdecimal() and int(count) > 0 and not divisions % int(count)
+
+
+def unrounded(duration: float, note: Element, divisions: float) -> float:
+    """The notated length of a note if `duration` is that, rounded; else `duration`."""
+    actual, normal = (
+        first_number(note.findtext(f"time-modification/{side}-notes")) or 1
+        for side in ("actual", "normal")
+    )
+    exact = note_value(note.findtext("type"), len(note.findall("dot"))) * normal / actual
     return exact if exact > 0 and abs(exact - duration) * divisions < 1 else duration
 
 
