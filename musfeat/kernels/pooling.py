@@ -39,6 +39,8 @@ LIKENESSES = {
     "any_both": Likeness(True, True),
 }
 POOLS = ("used", *(name + of for name in LIKENESSES for of in ("", "_pitch", "_duration")))
+RHYTHMIC_POOLS = POOLS.index("any_rhythm")
+"""So many of the first depend on the note values in which a piece was written down."""
 
 
 class Pooling:

@@ -47,7 +47,11 @@ def learn_kernels(
     random = np.random.default_rng(chosen.seed)
     passages: Reservoir[tuple[str, str, Roll]] = Reservoir(PASSAGES, random)
     compared = ScoreSample(random)
-    pieces = read_pieces(sources, corpora=corpora, progress=progress)
+    # A piece has to be read to know whether it is in the table.
+    at_most = PASSAGES if only is None else None
+    pieces = read_pieces(
+        sources, corpora=corpora, at_most=at_most, seed=chosen.seed, progress=progress
+    )
     for id, score in scores_with_notes(training_pieces(pieces, only)):
         own = fingerprint(score)
         for passage in chosen.grid.roll(score.notes).passages(PASSAGE_CELLS):

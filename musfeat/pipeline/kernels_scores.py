@@ -12,7 +12,7 @@ from musfeat.pipeline.pieces import NamedPiece, read_pieces
 from musfeat.progress import Progress
 from musfeat.score import Score
 
-_MOST_SCORES = 200
+_MOST_SCORES = 250
 _MOST_NOTES = 20_000
 
 
@@ -35,7 +35,11 @@ def sampled_scores(
     progress: Progress,
 ) -> list[Score]:
     sample = ScoreSample(random)
-    for _, score in scores_with_notes(read_pieces(sources, corpora=corpora, progress=progress)):
+    seed = int(random.integers(2**31))
+    pieces = read_pieces(
+        sources, corpora=corpora, at_most=_MOST_SCORES, seed=seed, progress=progress
+    )
+    for _, score in scores_with_notes(pieces):
         sample.offer(score)
     return sample.things()
 

@@ -1,5 +1,6 @@
 """Reading the pieces of some sources one by one, in this process."""
 
+import random
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -30,12 +31,15 @@ def read_pieces(
     kind: Kind | None = "score",
     reader: str = "musfeat",
     notices: bool = False,
+    at_most: int | None = None,
+    seed: int = 0,
     progress: Progress = silent,
 ) -> Iterator[NamedPiece]:
     """The pieces in order. Those that cannot be read are logged and left out.
 
     `kind` None takes whichever the sources hold. With `notices`, what a reader passed over is
-    logged too. It is an error if nothing can be read.
+    logged too. Of more pieces than `at_most`, a sample drawn with `seed` is read.
+    It is an error if nothing can be read.
     """
     found = find_sources(as_arguments(sources), corpora)
     _, found = choose_kind(found, [kind] if kind else KINDS)
@@ -54,6 +58,9 @@ def read_pieces(
         # Reading twice keeps no piece in memory, and takes less than anything done with them.
         fields = [getattr(read(n), "fields", None) for n in chosen]
         chosen = members(items, fields)
+    if at_most is not None and len(chosen) > at_most:
+        log.info("reading a sample of %s of %s", f"{at_most:,}", counted(len(chosen), "piece"))
+        chosen = sorted(random.Random(seed).sample(chosen, at_most))
     labels = labelling.values([items[n] for n in chosen], [fields[n] or {} for n in chosen])
     failures: list[str] = []
     given = 0

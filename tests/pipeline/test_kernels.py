@@ -112,7 +112,7 @@ def test_like_and_predict_need_neither_the_folder_nor_the_file(cli, corpus, bank
     assert Path("again.tab").read_bytes() == Path("../all.tab").read_bytes()
     table = musfeat.read_table("again.tab")
     assert table.numbers.shape[1] == len(POOLS) * len(Bank.load(bank).kernels) + 1
-    assert sum("learned_from" in column.attributes for column in table.columns) == 1
+    assert sum("learned_from" in column.attributes for column in table.columns) == 2
     Path("new.abc").write_text(tune(99, 2))
     assert musfeat.predict("../models", "new.abc", jobs=1)[0].predicted == "chords"
     assert cli(*like, "other.tab", "--features", f"kernels:{STORED}").code == 1
