@@ -54,7 +54,7 @@ FORMATS = {
         ".tntxt .tinynotation": Format("tinynotation", "score", "through_music21"),
         ".volpiano .vp": Format("volpiano", "score", "through_music21"),
         ".wav .flac .ogg .oga .opus .mp3 .m4a .aif .aiff .au": Format("audio", "audio", "audio"),
-        ".aac .m4b .mp4 .webm .wma .aifc .caf .w64": Format("audio", "audio", "audio"),
+        ".aac .m4b .mp4 .webm .aifc .caf .w64": Format("audio", "audio", "audio"),
         ".txt": Format("text", "lyrics", "lyrics"),
         ".csv .tsv": Format("csv", "lyrics", "lyrics_table", several=True),
     }.items()

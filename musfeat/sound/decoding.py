@@ -21,7 +21,7 @@ _MOST_BAD_PACKETS = 20
 _TRUNCATED = "truncated: {}; copy or export the recording again"
 # libsndfile reads what there is of a cut file, and says so only in its log.
 _SHORT_DATA = re.compile(
-    r"^ *(?:data|SSND|Data Size|Riff size) *: (\d+) \(should be (\d+)\)", re.MULTILINE
+    r"^ *(?:data|SSND|Data Size|Riff size|riff) *: (\d+) \(should be (\d+)\)", re.MULTILINE
 )
 
 
@@ -139,8 +139,12 @@ def _with_av(file: BinaryIO) -> Iterator[Stream]:
         if not decoder or not decoder.layout.nb_channels:
             raise ReadError("no audio track, or truncated; export it again as WAV or FLAC")
         name = container.format.name.split(",")[0].replace("mov", "m4a")
-        # The other containers that come here only estimate their length.
-        stated_seconds = float((track.duration or 0) * track.time_base) if name == "m4a" else 0
+        # The other containers only estimate their length, and a video may outlast its sound.
+        stated_seconds = 0.0
+        if name == "m4a":
+            stated_seconds = float((track.duration or 0) * track.time_base)
+        elif name == "matroska" and len(container.streams) == 1:
+            stated_seconds = (container.duration or 0) / av.time_base
         tags = {
             key.lower(): text.encode(errors="replace").decode()
             for key, text in (track.metadata | container.metadata).items()

@@ -63,7 +63,7 @@ def test_six_channels():
     assert read(encoded(np.outer(tone(440), np.ones(6)), ".wav")).encoder == "pcm_16 22050 Hz 6 ch"
 
 
-@pytest.mark.parametrize("suffix", [*SUFFIXES, ".rf64"])
+@pytest.mark.parametrize("suffix", [*SUFFIXES, ".rf64", ".w64"])
 def test_part_of_a_file_is_truncated(suffix):
     data = encoded(noise(4), suffix)
     for share in 0.1, 0.5, 0.85, 0.97:
@@ -87,6 +87,12 @@ def test_an_mp3_with_tags_at_both_ends():
 def test_half_an_m4a_with_its_index_first_is_truncated():
     data = through_av(noise(4), "mp4", "aac", movflags="empty_moov+frag_keyframe")
     assert read(data).seconds == pytest.approx(4, abs=0.1)
+    with pytest.raises(ReadError, match="truncated"):
+        read(data[: len(data) // 2])
+
+
+def test_half_a_webm_is_truncated():
+    data = through_av(noise(2, 48000), "webm", "libopus", 48000)
     with pytest.raises(ReadError, match="truncated"):
         read(data[: len(data) // 2])
 
