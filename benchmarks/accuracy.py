@@ -1,4 +1,4 @@
-"""Accuracy with default features and one configuration: `python -m benchmarks.accuracy [TASK]...`"""
+"""Accuracy of the defaults on each task: `python -m benchmarks.accuracy [TASK]...`"""
 
 import sys
 import time
@@ -26,6 +26,8 @@ class Task(NamedTuple):
     """None for the alternate split."""
     others: tuple[str, ...] = ()
     """Learners to show beside auto."""
+    fold: str = ""
+    """The column of labels.csv that has the corpus's own folds."""
 
 
 TASKS = {
@@ -36,9 +38,13 @@ TASKS = {
     "essen-china-germany": Task("99.5%"),
     "bach-monteverdi": Task("99%"),
     "hymn-topics": Task("60%", "59.8%", "class", others=("cosine-nn",)),
-    "esc10": Task("89%", "79%", "class", "fold", folds=5),
+    "esc10": Task("89%", "79%", "class", folds=5, fold="fold"),
     "spoken-digits": Task("85%", "59%", "digit", "speaker", folds=6),
 }
+
+
+def available(names: list[str]) -> list[str]:
+    return [name for name in names if DATA or not TASKS[name].label]
 
 
 def extracted(name: str, folder: Path, **settings: object) -> Path:
@@ -47,13 +53,15 @@ def extracted(name: str, folder: Path, **settings: object) -> Path:
         extract(name, table, **settings)
         return table
     rule = f"csv:{DATA / name / 'labels.csv'}:"
-    group = rule + task.group if task.group else None
-    extract(DATA / name, table, label=rule + task.label, group=group, **settings)
+    group, fold = (rule + column if column else None for column in (task.group, task.fold))
+    extract(DATA / name, table, label=rule + task.label, group=group, fold=fold, **settings)
     return table
 
 
 def scored(task: Task, table: Path) -> Evaluation:
     learners = ["auto", *task.others]
+    if task.fold:
+        return evaluate(table, fold_column="fold", learners=learners)
     if task.folds:
         return evaluate(table, folds=task.folds, learners=learners)
     training, test, models = (table.with_name(n) for n in ("train.tab", "test.tab", "models"))
@@ -87,9 +95,9 @@ def main(names: list[str]) -> None:
         sys.exit(f"no task {min(unknown)}; choose from {', '.join(TASKS)}")
     header = ["Task", "Pieces", "Test", "Majority", "One column", "Peer, as reported", "auto"]
     header += ["Target", "Others", "Warnings", "CPU seconds to score"]
-    available = [name for name in names or TASKS if DATA or not TASKS[name].label]
     with TemporaryDirectory() as folder:
-        print_table("Accuracy", header, (row(name, Path(folder)) for name in available))
+        rows = (row(name, Path(folder)) for name in available(names or list(TASKS)))
+        print_table("Accuracy", header, rows)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,23 @@ def test_one_class_from_another_source_is_a_confound(meta, cause):
     cells, labels = blobs(100, FIVE)
     sources = ["odd" if label == "d" else "usual" for label in labels]
     [found] = find_confounds(dataset(cells, labels, **{meta: sources}), 0)
-    assert (found.cause, found.classes) == (cause, ["d"])
+    assert (found.cause, found.classes, found.serious) == (cause, ["d"], True)
+
+
+def test_a_transcriber_of_most_of_one_class_is_a_line_and_no_warning(cli):
+    cells, labels = blobs(200, FIVE)
+    encoders = ["odd" if label == "d" and n < 150 else "usual" for n, label in enumerate(labels)]
+    out = cli("evaluate", saved("t.tab", cells, labels, encoder=encoders), "--learner", "knn").out
+    assert "Too little for a warning, but the encoder alone" in out
+    assert "Warning" not in out
+
+
+def test_the_errors_of_one_neighbour_are_ranked_by_similarity(tmp_path):
+    columns = [Column(f"word:{n}", attributes={"counts": "word"}) for n in range(4)]
+    counts = [[9, 1, 0, 0], [9, 5, 0, 0], [0, 0, 9, 1], [0, 0, 9, 2]]
+    table = saved(tmp_path / "t.tab", counts, "abab", columns)
+    errors = evaluate(table, folds=4, learners="cosine-nn").audit.confident_errors
+    assert {error.id for error in errors[:2]} == {"piece2", "piece3"}
 
 
 def test_missing_values_can_be_a_confound():

@@ -6,6 +6,7 @@ import numpy as np
 import Orange
 import pytest
 
+from musfeat import AutoLearner
 from musfeat.learning.learners import LEARNERS
 from musfeat.pipeline.predict import predict
 from musfeat.pipeline.train import train
@@ -76,6 +77,19 @@ def test_orange_predicts_as_musfeat_does_whatever_the_lists_of_values(trained, l
         np.testing.assert_allclose(probabilities, wanted, atol=1e-4)
         if learner != "majority":
             assert (values == data.Y).mean() > 0.8
+
+
+def test_auto_is_a_learner_of_oranges(trained):
+    folder, files = trained
+    data, new = (Orange.data.Table(str(mixed_table(folder / f"{n}.tab", n))) for n in (0, 1))
+    np.testing.assert_allclose(
+        AutoLearner()(data)(new, Orange.base.Model.Probs),
+        in_orange(files["auto"])(new, Orange.base.Model.Probs),
+        atol=1e-3,
+    )
+    folds = Orange.evaluation.CrossValidation(k=2)
+    results = folds(Orange.data.Table("iris"), [AutoLearner()], suppresses_exceptions=False)
+    assert Orange.evaluation.CA(results)[0] > 0.9
 
 
 def test_a_table_without_metas_is_recoded_in_orange_too(tmp_path):

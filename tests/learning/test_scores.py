@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from scipy.stats import binomtest
+from scipy.stats import binomtest, ttest_1samp
 from sklearn import metrics
 
 from musfeat.learning.scores import interval, paired_test, score
@@ -47,6 +47,14 @@ def test_copies_add_no_certainty(wrong):
     copied = [np.repeat(array, 4) for array in (right, other, groups)]
     assert interval(copied[0], copied[2]) == pytest.approx(interval(right, groups), abs=0.005)
     assert paired_test(*copied) == pytest.approx(paired_test(right, other, groups))
+
+
+def test_a_few_large_groups_can_pass_the_test_and_a_few_small_ones_cannot():
+    leads = np.array([60, 45, 70, 55, 20])
+    groups = np.repeat(np.arange(5), leads)
+    right = np.ones(len(groups), bool)
+    assert paired_test(right, ~right, groups) == pytest.approx(ttest_1samp(leads, 0).pvalue)
+    assert paired_test(right[:4], ~right[:4], np.arange(4) // 2) == pytest.approx(1 / 8)
 
 
 def test_the_paired_test_counts_all_ways_of_swapping_groups():

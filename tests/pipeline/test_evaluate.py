@@ -43,7 +43,7 @@ def test_the_text_has_scores_matrix_and_audit(cli, models):
     lines = [" ".join(line.split()) for line in out.splitlines()]
     assert "majority 10 of 20 50.0% 29.9 to 70.1% 50.0%" in lines
     assert "knn:k=3 19 of 20 95.0% 76.4 to 99.1% 95.0% p = 0.012" in lines
-    assert "reel 10 100.0% 100.0% 100.0% 0 10" in lines
+    assert "jig 10 100.0% 90.0% 94.7% 9 1" in lines
     assert "The best rule on one column gets 100.0%: x0 is more than 3 → reel" in out
     assert "tree" not in out
     assert out.endswith("majority learner's 50.0%.\n")
@@ -90,12 +90,15 @@ def test_a_class_that_training_lacked_counts_as_errors(tmp_path, models):
     assert result.learners["tree"].confusion == [[10, 0, 0], [0, 10, 0], [0, 10, 0]]
 
 
-def test_pieces_that_kernels_were_learned_from_are_counted(tmp_path):
-    columns = [Column(f"kernel.{n}", attributes={"learned_from": "f1,f2,g"}) for n in range(3)]
+@pytest.mark.parametrize("family", ["kernels", "patterns"])
+def test_pieces_that_features_were_learned_from_are_counted(tmp_path, family):
+    about = {"learned_from": "f1,f2,g", "family": family}
+    columns = [Column(f"learned.{n}", attributes=about) for n in range(3)]
     prints = [f"f{n}" for n in range(60)]
     table = saved(tmp_path / "t.tab", *blobs(), columns, fingerprint=prints)
     [warning] = evaluate(table, folds=2, learners="knn").warnings
     assert (warning.kind, warning.message[:7]) == ("learned-from", "2 of 60")
+    assert family in warning.message
 
 
 def test_groups_stay_together_unless_ignored(tmp_path):

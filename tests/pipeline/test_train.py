@@ -7,6 +7,7 @@ import pytest
 
 from musfeat.errors import MusfeatError
 from musfeat.pipeline.evaluate import evaluate
+from musfeat.pipeline.explain import explain
 from musfeat.pipeline.train import train
 from tests.learning.samples import blobs, saved
 
@@ -42,6 +43,14 @@ def test_bad_input_leaves_earlier_models_untouched(cli, labels, learner, message
     outcome = cli("train", table, "-o", "m", "--learner", learner)
     assert outcome.code and message in outcome.err and outcome.err.count("\n") == 1
     assert contents("m") == before
+
+
+@pytest.mark.parametrize("learner", ["auto", "tree"])
+def test_a_stored_folder_of_format_1_still_answers(tmp_path, learner):
+    folder = Path(__file__).parents[1] / "stored" / "models-1"
+    result = evaluate(saved(tmp_path / "t.tab", *blobs(20, seed=2)), models=folder)
+    assert result.learners[learner].accuracy == 1
+    assert explain(folder).tree.column == "x0"
 
 
 def test_another_programs_manifest_is_not_overwritten(cli):

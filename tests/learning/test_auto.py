@@ -1,0 +1,85 @@
+"""The default learner: its algebra, and the kinds of table that it must cope with."""
+
+import numpy as np
+import pytest
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.metrics.pairwise import rbf_kernel
+
+from musfeat.learning import auto as module
+from musfeat.learning import portable, ridge
+from musfeat.learning.auto import auto
+from musfeat.learning.calibration import calibrate
+from musfeat.tables.table import Column
+from tests.learning.samples import accuracy, blobs, dataset
+
+
+@pytest.fixture
+def random():
+    return np.random.default_rng(0)
+
+
+def test_held_out_scores_are_those_of_fitting_again_without_the_group(random):
+    points, targets = random.normal(size=(30, 3)), np.eye(3)[random.integers(3, size=30)]
+    kernel, groups = rbf_kernel(points), random.integers(15, size=30)
+    np.testing.assert_allclose(portable.gaussian_kernel(points, 1 / 3).transform(points), kernel)
+    held_out = ridge.exact(kernel, targets, groups, 0.5).held_out
+    for out in (groups == group for group in np.unique(groups)):
+        peer = KernelRidge(0.5, kernel="precomputed").fit(kernel[~out][:, ~out] + 1, targets[~out])
+        np.testing.assert_allclose(held_out[out], peer.predict(kernel[out][:, ~out] + 1), atol=1e-3)
+
+
+def test_streaming_with_every_row_a_landmark_is_the_exact_regression(random):
+    kernel = rbf_kernel(random.normal(size=(30, 8)), gamma=0.5)
+    targets = np.eye(2)[random.integers(2, size=30)]
+    streamed = ridge.Streamed(kernel, 2)
+    streamed.add([(kernel[:7], targets[:7]), (kernel[7:], targets[7:])])
+    exact = ridge.exact(kernel, targets, np.arange(30), 0.5)
+    np.testing.assert_allclose(streamed.solve(0.5, kernel).weights, exact.weights, atol=0.01)
+
+
+def test_calibration_finds_the_true_scale_and_never_turns_a_scorer_round(random):
+    scores = random.normal(size=(4000, 3))
+    labels = (2 * scores + [1, 0, -1] + random.gumbel(size=scores.shape)).argmax(axis=1)
+    found = calibrate([scores], labels)
+    np.testing.assert_allclose([*found.scales, *found.offsets], [2, 1, 0, -1], atol=0.15)
+    assert calibrate([-scores], labels).scales[0] == 0
+
+
+def test_it_finds_one_column_among_many_and_an_exclusive_or(random):
+    cells = random.normal(size=(400, 500))
+    needle = dataset(cells, cells[:, 7] > 0)
+    xor = dataset(cells[:, :2], cells[:, 0] * cells[:, 1] > 0)
+    for data in (needle, xor):
+        assert accuracy(auto(data[:150], 0), data[150:]) > 0.9
+
+
+def test_twins_do_not_make_it_sure_of_noise(random):
+    cells, labels = random.normal(size=(200, 10)), random.integers(2, size=200)
+    data = dataset(np.tile(cells, (2, 1)), np.tile(labels, 2), group=np.arange(400) % 200)
+    model = auto(data[data.groups < 100], 0)
+    assert model.probabilities(data[100:200]).max(axis=1).mean() < 0.65
+
+
+def test_a_wide_family_does_not_drown_a_narrow_one(random):
+    which = np.arange(300) % 2
+    cells = random.normal(size=(300, 2020))
+    cells[:, :20] += 0.7 * which[:, None]
+    columns = [Column(f"x{n}", attributes={"family": str(n < 20)}) for n in range(2020)]
+    data = dataset(cells, which, columns)
+    assert accuracy(auto(data[:60], 0), data[60:]) > 0.85
+
+
+def test_one_piece_of_each_class_is_enough(random):
+    which = np.arange(40) % 4
+    data = dataset(5 * np.eye(4)[which] + random.normal(size=(40, 4)) / 2, which)
+    assert accuracy(auto(data[:4], 0), data[4:]) == 1
+
+
+def test_a_large_table_is_streamed_with_its_rare_class(monkeypatch):
+    monkeypatch.setattr(module, "_LANDMARKS", 100)
+    cells, labels = blobs(900, ("jig", "reel", "air"))
+    labels[0] = "waltz"
+    data = dataset(cells, labels)
+    model = auto(data[:600], 0)
+    assert model.probabilities(data[600:]).shape == (300, 4)
+    assert accuracy(model, data[600:]) > 0.98
