@@ -4,7 +4,6 @@ musfeat takes a whole corpus, start-up included. The others would need hours for
 take a few pieces of typical length, without start-up, and their time is scaled by the notes.
 """
 
-import argparse
 import os
 import subprocess
 import sys
@@ -45,8 +44,8 @@ class Corpus(NamedTuple):
 
 
 def corpora(scratch: Path) -> Iterator[Corpus]:
-    yield Corpus("Folk tunes, ABC", sorted((BUNDLED / "ryansMammoth").glob("*.abc")), 20)
-    yield Corpus("Chorales, MusicXML", sorted((BUNDLED / "bach").glob("*.mxl")), 6)
+    yield Corpus("Folk tunes, ABC", sorted((BUNDLED / "ryansMammoth").glob("*.abc")), 30)
+    yield Corpus("Chorales, MusicXML", sorted((BUNDLED / "bach").glob("*.mxl")), 10)
     if DATA:
         yield Corpus("Lieder, MusicXML", sorted((DATA / "lieder").rglob("*.mxl")), 3)
         yield Corpus("Piano music, kern", sorted((DATA / "piano-composers").rglob("*.krn")), 2)
@@ -107,32 +106,27 @@ def musif_seconds(python: Path, path: Path) -> float | None:
     return None if done.returncode else float(done.stdout.split()[-1])
 
 
-def compared(corpus: Corpus, musif: Path | None) -> list[object]:
+def compared(corpus: Corpus, start_up: float, musif: Path | None) -> list[object]:
     notes = {path: len(read(path).notes) for path in corpus.paths}
     mean = sum(notes.values()) / len(notes)
     by_length = sorted(notes, key=lambda path: abs(notes[path] - min(mean, LONGEST_SAMPLE)))
     sample = by_length[: corpus.sample_size]
-    ours = extract(corpus.paths).cpu / len(notes)
+    whole = extract(corpus.paths).cpu
+    ours, running = whole / len(notes), (whole - start_up) / len(notes)
     seconds = sum(cpu_seconds(partial(music21_extractors, path)) for path in sample)
     theirs = seconds * mean / sum(notes[path] for path in sample)
-    row = [
-        corpus.name,
-        len(notes),
-        round(mean),
-        1000 * ours,
-        1000 * theirs,
-        f"{theirs / ours:.0f}x",
-    ]
-    if not musif or not (seconds := musif_seconds(musif, sample[0])):
-        return [*row, "failed" if musif else "", ""]
+    row = [corpus.name, len(notes), round(mean), 1000 * ours, 1000 * theirs]
+    row += [f"{theirs / ours:.0f}x", f"{theirs / running:.0f}x"]
+    if not musif or notes[sample[0]] > 2 * LONGEST_SAMPLE:
+        return [*row, "not run", ""]
+    if not (seconds := musif_seconds(musif, sample[0])):
+        return [*row, "failed", ""]
     theirs = seconds * mean / notes[sample[0]]
     return [*row, 1000 * theirs, f"{theirs / ours:.0f}x"]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--no-musif", action="store_true", help="halves the time")
-    musif = None if parser.parse_args().no_musif else musif_python()
+    musif = musif_python()
     warnings.simplefilter("ignore")
     tune = min((BUNDLED / "ryansMammoth").glob("*.abc"))
     single = {"One folk tune": tune}
@@ -156,9 +150,9 @@ def main() -> None:
             "`extract` with the default features and one worker, in CPU milliseconds a piece",
             [
                 *("Corpus", "Pieces", "Notes a piece", "musfeat"),
-                *("music21", "Speed-up", "musif", "Speed-up"),
+                *("music21", "Speed-up", "Without start-up", "musif", "Speed-up"),
             ],
-            (compared(corpus, musif) for corpus in corpora(Path(scratch))),
+            (compared(corpus, usages[0].cpu, musif) for corpus in corpora(Path(scratch))),
         )
 
 

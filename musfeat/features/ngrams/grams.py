@@ -1,7 +1,6 @@
 """Counting runs of one to four symbols, and naming them."""
 
 from collections.abc import Callable, Iterable
-from functools import cached_property
 
 import numpy as np
 
@@ -26,12 +25,17 @@ class Grams:
     def __init__(self, label: Callable[[int], str], size: int) -> None:
         if size > 1 << _BITS:
             raise ValueError(f"{size} symbols do not fit into {_BITS} bits")
-        self.label = label
+        self._label = label
         self.size = size
+        self._labels: dict[int, str] = {}
+        self._symbol_by_label: dict[str, int] = {}
 
-    @cached_property
-    def _symbol_by_label(self) -> dict[str, int]:
-        return {self.label(symbol): symbol for symbol in range(self.size)}
+    def label(self, symbol: int) -> str:
+        """Labels are made on demand, since a table uses few of the thousands there are."""
+        if symbol not in self._labels:
+            self._labels[symbol] = self._label(symbol)
+            self._symbol_by_label[self._labels[symbol]] = symbol
+        return self._labels[symbol]
 
     def spell(self, code: int) -> str:
         labels, code = [], int(code)
@@ -43,6 +47,9 @@ class Grams:
     def parse(self, name: str) -> int:
         """The code of a name from `spell`; `ValueError` for any other."""
         labels, code = name.split("_"), 1
+        if not self._symbol_by_label.keys() >= set(labels):
+            for symbol in range(self.size):
+                self.label(symbol)
         for label in labels:
             if label not in self._symbol_by_label or len(labels) > LONGEST:
                 raise ValueError(f"{name} is not an n-gram of this viewpoint")
