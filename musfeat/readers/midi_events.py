@@ -93,7 +93,7 @@ def _scan_track(data: bytes, tick: int, whole: bool) -> Track:
     # The first note that sounds on each key, and apart from it the rare others.
     sounding: dict[int, int] = {}
     doubled: dict[int, deque[int]] = {}
-    at, size, status, channel, first_key = 0, len(data), 0, 0, 0
+    at, size, status = 0, len(data), 0
     while at < size:
         delta = data[at]
         if delta < 0x80:
@@ -105,15 +105,7 @@ def _scan_track(data: bytes, tick: int, whole: bool) -> Track:
             delta, at = _quantity(data, at)
         tick += delta
         first = data[at]
-        if first < 0x80:
-            pass  # the status before still holds
-        elif first < 0xF0:
-            if first != status:
-                status, channel = first, first % 16
-                first_key = channel * 0x80
-            at += 1
-            first = data[at]
-        else:
+        if first >= 0xF0:
             kind = data[at + 1] if first == 0xFF else None
             if kind == _END_OF_TRACK:
                 break
@@ -124,12 +116,17 @@ def _scan_track(data: bytes, tick: int, whole: bool) -> Track:
                 track.metas.append(Meta(tick, kind, data[at : at + length]))
             at += length
             continue
+        if first >= 0x80:
+            status = first
+            at += 1
+            first = data[at]
+        channel = status & 0xF
         if status < 0xA0:
             second = data[at + 1]
             at += 2
             if first > 0x7F or second > 0x7F or not status:
                 raise ReadError("the MIDI file is damaged: a note has no valid key or velocity")
-            key = first_key + first
+            key = channel * 0x80 + first
             if second and status >= 0x90:
                 if key in sounding:
                     doubled.setdefault(key, deque()).append(len(starts))
