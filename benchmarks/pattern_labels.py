@@ -6,7 +6,7 @@ piece is its top line, and the voices of a polyphonic one follow each other.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -50,7 +50,7 @@ def sections_and_themes(path: Path) -> Labelled | None:
     score, played = _read(text), order[1].split(",")
     marks = list(re.finditer(r"^\*>(\w+)\s", text, re.MULTILINE))
     starts = [0.0] + [_read(text[: mark.start()]).length for mark in marks[1:]]
-    spans = dict(zip((m[1] for m in marks), zip(starts, [*starts[1:], score.length]), strict=True))
+    spans = dict(zip((m[1] for m in marks), pairwise([*starts, score.length]), strict=True))
     if not set(played) <= set(spans):
         return None
     line, rows, time = _rows(top_line(score)), [], 0.0
@@ -79,7 +79,7 @@ def points_of_imitation(path: Path) -> Labelled | None:
     """Figures with which three voices or more enter, for as long as most of them agree."""
     score = _read(decode(path.read_bytes()))
     voices = [_rows(line) for line in voice_lines(score)]
-    notes = np.vstack([rows + (n * score.length, 0, 0) for n, rows in enumerate(voices)])
+    notes = np.vstack([np.add(rows, (n * score.length, 0, 0)) for n, rows in enumerate(voices)])
     voice, shape = np.repeat(range(len(voices)), list(map(len, voices))), _shape(notes)
     after_rest = np.append(True, notes[1:, 0] > notes[:-1, 0] + notes[:-1, 1] + 0.01)
     entries = defaultdict(list)
@@ -93,10 +93,6 @@ def points_of_imitation(path: Path) -> Labelled | None:
         heads = _returns(notes, range(firsts[0], firsts[0] + HEAD_NOTES))
         subjects.append([range(head.start, min(head.start + size, len(notes))) for head in heads])
     return Labelled(melody_of(notes), subjects) if len(subjects) > 1 else None
-
-
-def labelled(rule, paths: list[Path]) -> Iterator[Labelled]:
-    return filter(None, map(rule, paths))
 
 
 def _read(text: str) -> Score:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from musfeat.errors import MusfeatError
 from musfeat.melody.patterns.groups import Group, group_of
 from musfeat.melody.patterns.repertoire import Repertoire
 from musfeat.melody.patterns.search import Search
@@ -13,7 +14,11 @@ Span = tuple[int, int]
 
 _MOST_MOVES = 12
 _SHORTEST_REACH = 16
-_MOST_CELLS = 300_000
+_MOST_MATCHES = 10_000
+"""Of one passage, with the edits that the user allows."""
+
+_MOST_MATCHES_FOR_LEAPS = 300
+_MOST_CELLS = 60_000
 """Of the table in which the moves of one group are weighed."""
 
 
@@ -28,6 +33,8 @@ class Candidates:
         self._members: dict[Span, np.ndarray | None] = {}
         self._worths: dict[Span, float] = {}
         self._moves: dict[Span, Span] = {}
+        self.considered = 0
+        """The matches of all searches so far."""
 
     def worth(self, span: Span) -> float:
         """Zero if it does not meet the limits of the search."""
@@ -60,6 +67,12 @@ class Candidates:
             return None
         radius = int(self._tolerance(start, stop))
         group = group_of(self._symbols, start, stop, radius, search)
+        self.considered += group.considered
+        if search.max_distance and group.considered > _MOST_MATCHES:
+            raise MusfeatError(
+                f"with --max-distance {radius}, one figure matches in {group.considered:,} "
+                "places; lower it, raise --min-length, or link more aspects in --viewpoint"
+            )
         if len(group.members) < search.min_support:
             return None
         if self._fewest_pieces > 1 and self._repertoire.pieces_with(group) < self._fewest_pieces:
@@ -108,9 +121,9 @@ class Candidates:
 
     def _leaps(self, span: Span) -> Iterator[Span]:
         """Moves that need a search: past an added or missing note, or to another model."""
-        if self._search.max_distance == 0:
-            return
         (start, stop), group = span, self._groups[span]
+        if self._search.max_distance == 0 or group.considered > _MOST_MATCHES_FOR_LEAPS:
+            return
         leap = max(4, (stop - start) // 4)
         yield from ((start - leap, stop), (start, stop + leap))
         for following in group.members[group.members.index(group.model) + 1 :][:1]:

@@ -17,6 +17,8 @@ class Group(NamedTuple):
     """In order of place, with the model. No two overlap."""
     distance: int
     """The largest between any two members."""
+    considered: int
+    """How many matches there were, which is what the search cost."""
 
 
 def group_of(symbols: Symbols, start: int, stop: int, radius: int, search: Search) -> Group:
@@ -38,7 +40,7 @@ def group_of(symbols: Symbols, start: int, stop: int, radius: int, search: Searc
 
     matches = symbols.matches(figure, radius, search.lengths)
     members = apart([model, *matches], len(symbols), admits)
-    return Group(model, members, widest)
+    return Group(model, members, widest, len(matches))
 
 
 def apart(

@@ -2,7 +2,8 @@
 
 import heapq
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
+from math import log2
 from typing import NamedTuple
 
 import numpy as np
@@ -16,12 +17,15 @@ from musfeat.melody.patterns.worth import Worth
 
 _SHARED_LISTED = 20
 _FEWEST_LISTED = 4
+"""For a piece of up to 1,500 notes; two more each time that it is twice as long."""
+
 _MOST_LISTED = 10
 
 _HOPE = 2.0
 """How many times its worth a passage may gain when its ends are moved."""
 
 _SHORTEST_SEED = 4
+_MATCHES_FOR_SEEDS = 400_000
 _SECONDS_FOR_SEEDS = 3
 """By an estimate, so that results do not depend on the machine."""
 
@@ -37,33 +41,35 @@ def best_groups(repertoire: Repertoire, search: Search, top: int | None) -> list
     """Without `top`, a piece's list ends where the patterns no longer stand out."""
     shared = search.fewest_pieces(repertoire.piece_count) > 1
     most = top or (_SHARED_LISTED if shared else _MOST_LISTED)
+    fewest = _FEWEST_LISTED + round(2 * log2(max(len(repertoire.symbols) / 1500, 1)))
     listed: list[_Chosen] = []
     for chosen in islice(_in_turn(repertoire, search, shared, most), most):
-        if not (top or shared or _stands_out(chosen, listed)):
+        if not (top or shared or len(listed) < fewest or _stands_out(chosen, listed[fewest - 1])):
             break
         listed.append(chosen)
     return [chosen.group for chosen in listed]
 
 
-def _stands_out(chosen: _Chosen, listed: list[_Chosen]) -> bool:
+def _stands_out(chosen: _Chosen, earlier: _Chosen) -> bool:
     """Past the first few, a pattern must explain much of the rest, or be about as good as they."""
-    if len(listed) < _FEWEST_LISTED:
-        return True
-    return chosen.share >= 0.2 or chosen.worth >= 0.75 * listed[_FEWEST_LISTED - 1].worth
+    return chosen.share >= 0.2 or chosen.worth >= 0.75 * earlier.worth
 
 
 def _in_turn(repertoire: Repertoire, search: Search, shared: bool, most: int) -> Iterator[_Chosen]:
     worth = Worth(repertoire, shared)
     candidates = Candidates(repertoire, search, worth)
-    seeds = _seeds(repertoire, search, worth, shared, most)
-    queue = [(-_HOPE * candidates.worth(span), span, False) for span in seeds]
+    effort = max(1, most / _SHARED_LISTED)
+    seeds = _seeds(repertoire, search, worth, shared, effort)
+    affordable = takewhile(lambda _: candidates.considered < _MATCHES_FOR_SEEDS * effort, seeds)
+    room = _HOPE**0.5 if shared else _HOPE
+    queue = [(-room * candidates.worth(span), span, False) for span in affordable]
     heapq.heapify(queue)
     # Worth mostly falls as patterns are chosen, so only the head of the queue needs another look.
     while queue:
         promised, span, settled = heapq.heappop(queue)
         if not (own := candidates.worth(span)):
             continue
-        if (hope := own if settled else _HOPE * own) < -promised:
+        if (hope := own if settled else room * own) < -promised:
             heapq.heappush(queue, (-hope, span, settled))
         elif not settled:
             span = candidates.settle(span)
@@ -74,7 +80,7 @@ def _in_turn(repertoire: Repertoire, search: Search, shared: bool, most: int) ->
 
 
 def _seeds(
-    repertoire: Repertoire, search: Search, worth: Worth, shared: bool, most: int
+    repertoire: Repertoire, search: Search, worth: Worth, shared: bool, effort: float
 ) -> list[Span]:
     """The most promising exact repeats, and near ones where those are quickly found."""
     symbols, lengths, distance = repertoire.symbols, search.lengths, search.max_distance
@@ -89,6 +95,6 @@ def _seeds(
     start, stop, supports = repeats[:, (-worth.estimate(*repeats)).argsort(kind="stable")]
     lacking = np.maximum(lengths.start - (stop - start), 0)
     seconds = symbols.search_seconds(stop - start + lacking, supports, distance != 0).cumsum()
-    kept = slice(seconds.searchsorted(_SECONDS_FOR_SEEDS * max(1, most / _SHARED_LISTED)) + 1)
+    kept = slice(seconds.searchsorted(_SECONDS_FOR_SEEDS * effort) + 1)
     spans = np.column_stack((start - lacking, stop, start, stop + lacking))[kept].reshape(-1, 2)
     return list(dict.fromkeys(map(tuple, spans.tolist())))

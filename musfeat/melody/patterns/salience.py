@@ -31,10 +31,14 @@ def pace(repertoire: Repertoire) -> np.ndarray:
 
 
 def prominence(repertoire: Repertoire) -> np.ndarray:
-    """For each place, 1 if its note is in the top line, and less if it is under that."""
-    return repertoire.by_place(
-        lambda line: np.where(np.isin(line.notes, top_line(line.score).notes), 1, _UNDER_THE_TOP)
-    )
+    """For each place, 1 if its note is in the top line; less under that, and less in a drone."""
+
+    def weights(line: Line) -> np.ndarray:
+        on_top = np.isin(line.notes, top_line(line.score).notes, kind="table")
+        drone = np.convolve(np.diff(line.pitch, prepend=-1) == 0, np.ones(3))[: len(line)] == 3
+        return np.where(on_top, 1, _UNDER_THE_TOP) * np.where(drone, _FIGURATION, 1)
+
+    return repertoire.by_place(weights)
 
 
 def boundaries(repertoire: Repertoire) -> tuple[np.ndarray, np.ndarray]:

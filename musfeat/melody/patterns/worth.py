@@ -45,7 +45,7 @@ class Worth:
         """An edit costs a little more than a symbol."""
         self._by_chance = 2.5 * np.log2(len(bits))
         self._unexplained = bits * pace(repertoire)
-        if self._polyphonic:
+        if len(repertoire.lines) > repertoire.piece_count:
             self._unexplained *= prominence(repertoire)
         self._unexplained_before = _running(self._unexplained)
         self._starting, self._stopping = boundaries(repertoire)
