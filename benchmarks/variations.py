@@ -60,7 +60,9 @@ VARIATIONS = {
     "a third of the notes ornamented": lambda melody, random: _ornamented(
         melody, random, 1 / 3, [[0, 1], [1, 0], [0, 1, 0], [1, 0, -1, 0]]
     ),
-    "a neighbour note in every note": lambda melody, random: _ornamented(melody, random, 1, [[0, 1]]),
+    "a neighbour note in every note": lambda melody, random: _ornamented(
+        melody, random, 1, [[0, 1]]
+    ),
     "a turn on every note": lambda melody, random: _ornamented(melody, random, 1, [[1, 0, -1, 0]]),
     "added notes that move the bar lines": _with_added_notes,
     "dotted": _dotted,

@@ -12,8 +12,8 @@ from musfeat.melody.similarity.search import Neighbours, line_pairs, refuse_if_e
 from musfeat.melody.similarity.stretches import MOST_PASSAGES, Stretches, shared_passages
 from musfeat.progress import Progress
 
-_PAIRS_AT_ONCE = 1 << 13
-_STEPS_A_CELL = 12
+_CELLS_AT_ONCE = 2e7
+_STEPS_A_CELL = 40
 
 
 class Place(NamedTuple):
@@ -72,16 +72,15 @@ def passages_of_pieces(
 ) -> list[tuple[Passage, ...]]:
     """For each match, the best passages that any of its lines shares with any of the query's."""
     pair, query, match = line_pairs(melodies.piece, found.query, found.match)
-    cells = melodies.length[query].astype(float) @ melodies.length[match]
-    refuse_if_endless(_STEPS_A_CELL * cells, "a smaller --top, no --passages, ")
+    cells = (melodies.length[query].astype(float) * melodies.length[match]).cumsum()
+    refuse_if_endless(_STEPS_A_CELL * cells[-1], "a smaller --top, no --passages, ")
     scored: list[list[tuple[float, int, Passage]]] = [[] for _ in found.query]
-    for start in range(0, len(pair), _PAIRS_AT_ONCE):
-        block = slice(start, start + _PAIRS_AT_ONCE)
+    for block in np.split(np.arange(len(pair)), np.diff(cells // _CELLS_AT_ONCE).nonzero()[0] + 1):
         which, each = shared_passages(melodies, transposed, query[block], match[block], shortest)
         entries = zip(-each.score, each.query_start, _described(melodies, each), strict=True)
         for owner, entry in zip(pair[block][which], entries, strict=True):
             scored[owner].append(entry)
-        progress("pairs", min(block.stop, len(pair)), len(pair))
+        progress("pairs", int(block[-1]) + 1, len(pair))
     best = (sorted(entries)[:MOST_PASSAGES] for entries in scored)
     return [tuple(entry[2] for entry in sorted(each, key=lambda entry: entry[1])) for each in best]
 

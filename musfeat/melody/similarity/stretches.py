@@ -60,7 +60,7 @@ def shared_passages(
     scoring = PassageScoring(melodies, transposed)
     symbols = shortest - melodies.viewpoint.relative
     # A note less, since a passage's first and last notes are scored against what lies around it.
-    least = (symbols - 1) * NOTE
+    least = np.full(len(query), (symbols - 1.0) * NOTE)
     pair, start, stop = np.arange(len(query)), melodies.start[query], melodies.stop[query]
     found = [(pair[:0],) * (1 + len(Stretches._fields))]
     for _ in range(MOST_PASSAGES):
@@ -74,8 +74,13 @@ def shared_passages(
         )
         each = np.arange(len(pair))
         best = best_stretches(left, scoring, each, each + len(each), Free.BOTH)
-        good = best.score > least
+        good = best.score > least[pair]
         found.append((pair[good], *(column[good] for column in best)))
+        # What lies beside a passage is no better than it, so it may be too late for the list.
+        pairs, scores = (np.concatenate([each[n] for each in found]) for n in (0, 1))
+        for full in (np.bincount(pairs) >= MOST_PASSAGES).nonzero()[0]:
+            least[full] = np.sort(scores[pairs == full])[-MOST_PASSAGES]
+        good = best.score > least[pair]
         pair = np.tile(pair[good], 2)
         start = np.concatenate((start[good], best.query_stop[good]))
         stop = np.concatenate((best.query_start[good], stop[good]))
