@@ -44,7 +44,7 @@ def test_the_text_has_scores_matrix_and_audit(cli, models):
     assert "majority 10 of 20 50.0% 29.9 to 70.1% 50.0%" in lines
     assert "knn:k=3 19 of 20 95.0% 76.4 to 99.1% 95.0% p = 0.012" in lines
     assert "jig 10 100.0% 90.0% 94.7% 9 1" in lines
-    assert "The best rule on one column gets 100.0%: x0 is more than 3 → reel" in out
+    assert "one column gets 100.0%, more than knn:k=3: x0 is more than 3 → reel" in out
     assert "tree" not in out
     assert out.endswith("majority learner's 50.0%.\n")
 
