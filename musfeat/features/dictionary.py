@@ -24,7 +24,7 @@ def features_for(path: str) -> list[Feature]:
     try:
         finder = Finder(dictionary)
     except MusfeatError as error:
-        raise MusfeatError(f"{path}: {error}; correct it, or mine the dictionary again") from None
+        raise MusfeatError(f"{path} is damaged ({error}); correct it, or mine it again") from None
     version = hashlib.sha256(msgspec.json.encode(dictionary)).hexdigest()[:16]
     viewpoint = finder.search.view
 

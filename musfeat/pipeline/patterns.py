@@ -9,15 +9,12 @@ from musfeat.files import StrPath
 from musfeat.melody.patterns.findings import Findings, PatternSet
 from musfeat.melody.patterns.mining import mine
 from musfeat.melody.patterns.repertoire import Voices, voices_of
-from musfeat.melody.patterns.search import Search
+from musfeat.melody.patterns.search import MOST_NOTES, Search, check_number
 from musfeat.pipeline.pieces import NamedPiece, read_pieces
 from musfeat.pipeline.training_pieces import training_pieces
 from musfeat.progress import Progress, counted, examples, log, silent
 from musfeat.report.pictures import picture_format, save_figure
 from musfeat.score import Score
-
-MOST_NOTES = 1_000_000
-"""In one search. The Essen collection has under half as many."""
 
 
 class _Member(NamedTuple):
@@ -58,8 +55,7 @@ def patterns(
             `min_length`, `max_length` and `max_distance`.
     """
     search = Search(**limits)
-    if top is not None and top < 1:
-        raise UsageError(f"--top {top} is too small; give 1 or more")
+    check_number("--top", top, 1)
     if each and (dictionary or (search.min_pieces or 1) > 1):
         option = "--dictionary" if dictionary else "--min-pieces"
         raise UsageError(f"{option} is for patterns that pieces share; leave out --each")

@@ -139,6 +139,7 @@ def test_a_damaged_dictionary_is_named(cli, fugue, old, new, words):
         ("--min-length 9 --max-length 8", 2, "is below --min-length 9"),
         ("--max-distance 3", 2, "lower it to 2, or raise --min-length to 7"),
         ("--max-distance -1", 2, "give 0 or more"),
+        ("--min-length 99999999999999999999", 2, "too large"),
         ("--top 0", 2, "give 1 or more"),
         ("--viewpoint intervall", 2, "did you mean interval?"),
         ("--each --dictionary d.json", 2, "leave out --each"),

@@ -42,7 +42,9 @@ class Candidates:
             if span not in self._members:
                 self._members[span] = self._look_for(*span)
             members = self._members[span]
-            self._worths[span] = 0 if members is None else float(self._worth(*members)[0])
+            self._worths[span] = (
+                0 if members is None else float(self._worth(members[0, :, 0], *members)[0])
+            )
         return self._worths[span]
 
     def settle(self, span: Span) -> Span:
@@ -103,7 +105,7 @@ class Candidates:
 
         at_start, at_stop, still = mismatches(starts), mismatches(stops), np.zeros_like(shifts)
         edits = np.maximum(edits + np.hstack((-at_start, at_stop, at_stop - at_start)), 0.0)
-        line = symbols.line[starts]
+        places, line = starts[:, 0], symbols.line[starts]
         starts = starts + np.concatenate((shifts, still, shifts))
         stops = stops + np.concatenate((still, shifts, shifts))
         fits = (starts >= symbols.line_starts[line]) & (stops <= symbols.line_stops[line])
@@ -114,7 +116,7 @@ class Candidates:
         sizes = stops[own] - starts[own]
         allowed = fits[own] & (sizes >= lengths.start) & (sizes < lengths.stop)
         allowed &= fits.sum(axis=0) >= self._search.min_support
-        worths = self._worth(starts, stops, edits) * allowed
+        worths = self._worth(places, starts, stops, edits) * allowed
         for move in worths.reshape(3, -1).argmax(axis=1) + len(shifts) * np.arange(3):
             if worths[move] > self.worth(span):
                 yield int(starts[own, move]), int(stops[own, move])

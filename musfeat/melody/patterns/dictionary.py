@@ -11,7 +11,6 @@ from musfeat.files import StrPath, atomic_write, decode, read_bytes
 from musfeat.melody.patterns.groups import apart
 from musfeat.melody.patterns.repertoire import Repertoire, Voices
 from musfeat.melody.patterns.search import Search
-from musfeat.melody.patterns.sequence import Symbols
 from musfeat.melody.viewpoints import ASPECTS, Viewpoint
 
 FORMAT = "musfeat patterns"
@@ -55,7 +54,7 @@ def load_dictionary(path: StrPath) -> Dictionary:
     try:
         header = msgspec.json.decode(text, type=_Header)
         if header.format != FORMAT:
-            raise msgspec.DecodeError(f"its format is {header.format}")
+            raise msgspec.DecodeError(f"its format is {header.format!r}")
         if header.version != VERSION:
             raise MusfeatError(
                 f"{path} is a pattern dictionary of version {header.version}, and this musfeat "
@@ -92,7 +91,7 @@ class Finder:
         if not voices:
             raise Undefined("no melody")
         repertoire = Repertoire([voices], self.search.view.relative)
-        symbols: Symbols = repertoire.symbols
+        symbols = repertoire.symbols
         firsts = np.cumsum([0, *map(len, repertoire.lines)])
         covered = np.zeros((len(self.classes), firsts[-1]), bool)
         counts, letters = [], symbols.spell(self._symbols)
@@ -128,6 +127,6 @@ def _parsed(labels: Sequence[str], viewpoint: Viewpoint) -> np.ndarray:
         codes = {aspect.label(code): code for code in range(aspect.size)}
         for n, own in enumerate(values):
             if len(own) != len(viewpoint.aspects) or own[place] not in codes:
-                raise MusfeatError(f"{labels[n]} is no symbol of {viewpoint.name}")
+                raise MusfeatError(f"{labels[n]!r} is no symbol of {viewpoint.name}")
             symbols[n] = symbols[n] * aspect.size + codes[own[place]]
     return symbols

@@ -1,6 +1,5 @@
 """What a search for patterns asks for, checked before any piece is read."""
 
-import sys
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +9,16 @@ from musfeat.melody.lines import check_line_choice
 
 DEFAULT_VIEWPOINT = "steps+inter-onset"
 """A tonal answer matches under it, and the last note of a motif may have any length."""
+
+MOST_NOTES = 1_000_000
+"""In one search. The Essen collection has under half as many."""
+
+
+def check_number(option: str, value: int | None, least: int) -> None:
+    if value is not None and value < least:
+        raise UsageError(f"{option} {value} is too small; give {least} or more")
+    if value is not None and value > MOST_NOTES:
+        raise UsageError(f"{option} {value} is too large; give {MOST_NOTES:,} or less")
 
 
 @dataclass(frozen=True)
@@ -29,15 +38,10 @@ class Search:
 
     def __post_init__(self) -> None:
         check_line_choice(self.line)
-        for name, least in (
-            ("min_support", 2),
-            ("min_pieces", 1),
-            ("min_length", 2),
-            ("max_distance", 0),
-        ):
-            if (value := getattr(self, name)) is not None and value < least:
-                option = name.replace("_", "-")
-                raise UsageError(f"--{option} {value} is too small; give {least} or more")
+        check_number("--min-support", self.min_support, 2)
+        check_number("--min-pieces", self.min_pieces, 1)
+        check_number("--min-length", self.min_length, 2)
+        check_number("--max-distance", self.max_distance, 0)
         if self.max_length is not None and self.max_length < self.min_length:
             raise UsageError(
                 f"--max-length {self.max_length} is below --min-length {self.min_length}; "
@@ -61,5 +65,5 @@ class Search:
     @cached_property
     def lengths(self) -> range:
         """The allowed numbers of symbols: five notes have four intervals."""
-        longest = min(self.max_length or sys.maxsize, sys.maxsize - 1)
+        longest = min(self.max_length or 2 * MOST_NOTES, 2 * MOST_NOTES)
         return range(self.min_length - self.view.relative, longest - self.view.relative + 1)

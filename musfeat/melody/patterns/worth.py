@@ -70,10 +70,13 @@ class Worth:
         support = np.minimum(support, len(self._unexplained) // (stop - start))
         return (support - 1) * (np.sqrt(bits) if self._shared else bits)
 
-    def __call__(self, starts: np.ndarray, stops: np.ndarray, edits: np.ndarray) -> np.ndarray:
+    def __call__(
+        self, places: np.ndarray, starts: np.ndarray, stops: np.ndarray, edits: np.ndarray
+    ) -> np.ndarray:
         """Of several versions of a group: a column a version, a row a member in order of place.
 
-        A member that a version lacks has infinitely many edits.
+        `places` are the starts of the members in the group itself. A member that a version lacks
+        has infinitely many edits.
         """
         codes = self._repertoire.symbols.codes[np.array([starts - 1, starts, stops - 1, stops])]
         before, first, last, after = _beside(codes[:, 1:] == codes[:, :-1])
@@ -86,7 +89,7 @@ class Worth:
         if self._shared:
             # The root puts what many pieces have before a long passage that two versions have.
             each = np.sqrt(saved * np.exp(gain))
-            each = _best_of_runs(each, self._repertoire.piece[starts[:, 0]])
+            each = _best_of_runs(each, self._repertoire.piece[places])
             return each.sum(axis=0) - each.max(axis=0)
         present = edits < np.inf
         touching = starts[1:] - stops[:-1] == self._repertoire.relative
@@ -95,7 +98,7 @@ class Worth:
         gain += _OPENS_THE_PIECE * (self._opens[starts] & present).any(axis=0)
         if self._polyphonic:
             # Voices that double each other state a figure once.
-            onsets = self._repertoire.onset[starts[:, 0]]
+            onsets = self._repertoire.onset[places]
             order = onsets.argsort()
             saved, gain = (_best_of_runs(rows[order], onsets[order]) for rows in (saved, gain))
         # One occurrence has to be written out, so it saves nothing.

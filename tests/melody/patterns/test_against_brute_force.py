@@ -20,7 +20,7 @@ tunes = st.lists(st.text("<>@A", min_size=6, max_size=24), min_size=1, max_size=
 
 def patterns(texts, exhaustive=True, **limits):
     """Each as a list of tune, start and stop."""
-    search = Search("pitch", min_pieces=1, **limits)
+    search = Search("pitch", **{"min_pieces": 1, **limits})
     scores = [played([(n, 1, ord(letter)) for n, letter in enumerate(text)]) for text in texts]
     voices = [voices_of(score, search.view, "top") for score in scores]
     return [
@@ -67,6 +67,13 @@ def test_every_pattern_keeps_every_limit(texts, exhaustive, support, most, longe
         for one, other in combinations(pattern, 2):
             assert not overlap(one, other)
             assert distance(*(texts[t][a:b] for t, a, b in (one, other))) <= most
+
+
+@given(st.lists(st.text("<>@A", min_size=6, max_size=24), min_size=2, max_size=4), st.data())
+def test_shared_patterns_are_in_enough_pieces(texts, data):
+    fewest = data.draw(st.integers(2, len(texts)))
+    for pattern in patterns(texts, False, min_length=3, min_pieces=fewest):
+        assert len({tune for tune, _, _ in pattern}) >= fewest
 
 
 @given(tunes, st.integers(2, 3), st.sampled_from([None, 5]))
