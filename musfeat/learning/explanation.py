@@ -96,7 +96,7 @@ def one_column_rule(data: Dataset, seed: int) -> tuple[Model, Branch]:
     if not _varying(data):
         return named.majority(data, seed), Branch(_by_class(data.labels, data.classes))
     values = data.values()
-    # Of columns that do equally well, a category makes the plainest rule, and a count the least.
+    # Of columns that do about as well, a category makes the plainest rule, a count the least.
     kinds = Kinds.of(data.columns, values)
     candidates = []
     for places in filter(None, (kinds.categories, kinds.amounts, kinds.all_counts())):
@@ -105,7 +105,9 @@ def one_column_rule(data: Dataset, seed: int) -> tuple[Model, Branch]:
             ranges = DecisionTreeClassifier(max_leaf_nodes=len(data.classes), random_state=seed)
             model, rule = _grown(only, ranges)
             candidates.append((replace(model, pipeline=chain(take([place]), model.pipeline)), rule))
-    return max(candidates, key=lambda candidate: candidate[1].right)
+    best = max(rule.right for _, rule in candidates)
+    standard_error = (best * (1 - best / len(data))) ** 0.5
+    return next(found for found in candidates if found[1].right >= best - standard_error)
 
 
 def _promising_columns(
