@@ -70,7 +70,7 @@ def _whole_chord(chord: Chord) -> tuple[str, int] | None:
 def _interval(semitones: int) -> str:
     octaves, rest = divmod(abs(semitones), 12)
     if not rest:
-        return "octave" if octaves == 1 else f"span of {octaves} octaves"
+        return {1: "octave", 2: "double octave", 3: "triple octave"}.get(octaves, "wide octave")
     return f"compound {_INTERVALS[rest]}" if octaves else _INTERVALS[rest]
 
 
@@ -80,7 +80,7 @@ def _line(pitches: list[int]) -> str:
     if not sizes.any():
         return "repeated note"
     if len(moves) == 1:
-        leap = f"{_interval(sizes[0]).removeprefix('span of ')} leap"
+        leap = f"{_interval(sizes[0])} leap"
         return {1: "half step", 2: "whole step"}.get(sizes[0], leap) + way
     if not sizes.all():
         return f"{_line([pitch for pitch, _ in groupby(pitches)])} with a repetition"

@@ -23,12 +23,17 @@ def learn_by_kmeans(
     """The lone note, and the centres of clusters of patches from the largest down."""
     from sklearn.cluster import KMeans
     from sklearn.exceptions import ConvergenceWarning
+    from threadpoolctl import threadpool_limits
 
     patches = _patches(passages, box, random, progress)
     clusters = min(count - 1, patches.shape[0])
     model = KMeans(clusters, init="random", n_init=1, max_iter=15)
     # Simple music has fewer distinct patches than clusters, which only makes the bank smaller.
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    # Threads would add their sums in any order, and the same seed give another file.
+    with (
+        warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
+        threadpool_limits(1),
+    ):
         model.set_params(random_state=int(random.integers(2**31))).fit(patches)
     sizes = np.bincount(model.labels_)
     largest = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]

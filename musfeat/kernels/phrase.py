@@ -53,7 +53,7 @@ def draw_phrase(
     scores: Sequence[Score], kernels: Kernels, grid: Grid, bars: int, random: np.random.Generator
 ) -> Phrase:
     """In the metre and mode of a random score, from all that share them."""
-    metre, mode = style = _style(scores[random.integers(len(scores))])
+    metre, mode = style = _style(scores[int(random.integers(len(scores)))])
     beats: list[_Beat] = []
     for n in random.permutation(len(scores)).tolist():
         if len(beats) < _MOST_BEATS and _style(scores[n]) == style:
