@@ -4,7 +4,7 @@ import re
 import sys
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from random import Random
@@ -20,6 +20,7 @@ from musfeat.melody.similarity.melodies import Melodies, encode
 from musfeat.melody.similarity.resemblance import Alignment
 from musfeat.melody.similarity.search import nearest
 from musfeat.melody.viewpoints import viewpoint
+from musfeat.piece import Piece
 from musfeat.pipeline.compared import as_melodies
 from musfeat.progress import silent
 
@@ -48,11 +49,17 @@ def folder_of(id: str) -> str:
 
 def by_music21(folder: Path) -> tuple[float, float, float]:
     """Its precision, and the seconds to read and to compare."""
+    from music21 import converter
     from music21.search import segment
 
     files = sorted(folder.glob("*/*.mid"))
     start = time.process_time()
-    index = {f.relative_to(folder).as_posix(): segment.indexOnePath(f) for f in files}
+    index = {
+        file.relative_to(folder).as_posix(): segment.indexScoreParts(
+            converter.parse(file, forceSource=True, storePickle=False)
+        )
+        for file in files
+    }
     read = time.process_time()
     scores = segment.scoreSimilarity(index, giveUpdates=False, includeReverse=True)
     compared = time.process_time()
@@ -70,21 +77,38 @@ def by_music21(folder: Path) -> tuple[float, float, float]:
     return mean_average_precision(matches, folder_of), read - start, compared - read
 
 
-def essen_families(folder: Path) -> Path:
-    """Erk's songs that share a number and differ in its letter: versions of one song."""
-    versions = defaultdict(list)
-    for _, _, piece in musfeat.read_pieces("music21:essenFolksong/erk10"):
-        if number := re.match(r"(E\d+)[A-Z]", piece.fields.get("N", "")):
-            versions[number[1]].append(piece.document.data)
-    for number, tunes in versions.items():
-        for n, tune in enumerate(tunes if len(tunes) > 1 else []):
-            (folder / number).mkdir(parents=True, exist_ok=True)
-            (folder / number / f"{n}.abc").write_bytes(tune)
+def families(folder: Path, named: Iterable[tuple[str, Piece]]) -> Path:
+    """A folder for each name that several pieces have."""
+    by_name = defaultdict(list)
+    for name, piece in named:
+        by_name[re.sub(r"\W", "", name.casefold())].append(piece.document)
+    for name, documents in by_name.items():
+        for n, document in enumerate(documents if name and len(documents) > 1 else []):
+            (folder / name).mkdir(parents=True, exist_ok=True)
+            (folder / name / f"{n}{document.suffix}").write_bytes(document.data)
     return folder
 
 
+def chorales() -> Iterator[tuple[str, Piece]]:
+    """By their hymn's title, which mostly means its tune."""
+    from music21.corpus.chorales import ChoraleListRKBWV
+
+    about = ChoraleListRKBWV().byBWV
+    for id, _, piece in musfeat.read_pieces("music21:bach"):
+        yield about.get(id.removeprefix("bwv").removesuffix(".mxl"), {}).get("title", ""), piece
+
+
+def dances() -> Iterator[tuple[str, Piece]]:
+    """By title. Some namesakes are different tunes."""
+    books = ["music21:ryansMammoth", "music21:airdsAirs", "music21:oneills1850"]
+    for _, _, piece in musfeat.read_pieces(books):
+        yield re.sub(r"(?i)\bthe\b|\(.*|\[.*|--.*", "", piece.title), piece
+
+
 def ranking(scratch: Path) -> None:
-    corpora = {"Erk's versions": essen_families(scratch / "erk")}
+    corpora = {
+        each.__name__: families(scratch / each.__name__, each()) for each in (chorales, dances)
+    }
     if DATA:
         corpora = {"`tune-families`": DATA / "tune-families"} | corpora
     settings = {"top": 0, "checkpoint": scratch / "small", "jobs": 1}
@@ -96,21 +120,16 @@ def ranking(scratch: Path) -> None:
     header = ["Mean average precision"]
     header += [f"{name} ({len(list(path.glob('*/*')))})" for name, path in corpora.items()]
     print_table("Ranking", header, ([name, *precisions(each)] for name, each in MEASURES.items()))
-    if DATA:
-        folder = DATA / "tune-families"
-        precision, reading, comparing = by_music21(folder)
-        command = [*MUSFEAT, "similar", folder, "--top", 0, "-j1", "--checkpoint", scratch / "new"]
-        cold = run(command).cpu
-        warm = cpu_seconds(lambda: musfeat.similar(folder, **settings), 3)
-        rows = [
-            [
-                f"`music21.search.segment` (precision {precision:.2f})",
-                reading + comparing,
-                comparing,
-            ],
-            ["musfeat", cold, warm],
-        ]
-        print_table("All pairs of `tune-families`", ["CPU s", "From the files", "Once read"], rows)
+
+
+def beside_music21(folder: Path, scratch: Path) -> None:
+    precision, reading, comparing = by_music21(folder)
+    starting = run([sys.executable, "-c", "import music21"]).cpu
+    cold = run([*MUSFEAT, "similar", folder, "--top", 0, "-j1", "--checkpoint", scratch]).cpu
+    warm = cpu_seconds(lambda: musfeat.similar(folder, top=0, checkpoint=scratch), 3)
+    theirs = f"`music21.search.segment` (precision {precision:.2f})"
+    rows = [[theirs, starting + reading + comparing, comparing], ["musfeat", cold, warm]]
+    print_table("All pairs of `tune-families`", ["CPU s", "Whole first run", "Once read"], rows)
 
 
 def variations(tunes: int = 100) -> None:
@@ -170,3 +189,5 @@ if __name__ == "__main__":
         else:
             ranking(Path(folder))
             variations()
+            if DATA:
+                beside_music21(DATA / "tune-families", Path(folder, "new"))

@@ -16,7 +16,7 @@ from musfeat.melody.similarity.melodies import Melodies
 _BATCH_NOTES = 100_000
 """The notes of one side of a batch: enough to hide the cost of a call, few enough to be cached."""
 
-_PADDING = 1.3
+_PADDING = 1.35
 """How much longer than its shortest line the longest of a batch may be."""
 
 

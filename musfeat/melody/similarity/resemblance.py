@@ -37,6 +37,9 @@ class Alignment(Distance):
     """
 
     def whole(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
+        # With the shorter line always first, more pairs have one shape and share a batch.
+        longer = self.melodies.length[query] > self.melodies.length[match]
+        query, match = np.where(longer, (match, query), (query, match))
         own = (self._scoring.own_gain[query] + self._scoring.own_gain[match]) / 2
         if not self.transposed:
             return 1 - align(self.melodies, self._scoring, query, match).score / own
