@@ -73,12 +73,13 @@ class PartReader:
                 doubtful = self._odd_divisions
                 sung: tuple[Element, ...] = ()
                 # The commonest tags come first: this loop is most of the reader's time.
-                for child in element:
+                # lxml gives a slice sooner than it sets up an iterator.
+                for child in element[:]:
                     tag = child.tag
                     if tag in _LAYOUT:
                         continue
                     if tag == "pitch":
-                        for detail in child:
+                        for detail in child[:]:
                             tag = detail.tag
                             if tag == "step":
                                 step = detail.text or ""
@@ -171,7 +172,7 @@ class PartReader:
 
     def _read_notations(self, notations: Element, onset: float) -> int:
         marks = 0
-        for element in notations:
+        for element in notations[:]:
             if (tag := element.tag) == "dynamics":
                 for mark in signs.dynamic_marks(element):
                     self.signs.append((len(self.bars), Dynamic(onset, self.index, mark)))

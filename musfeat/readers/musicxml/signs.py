@@ -99,7 +99,7 @@ def add_syllables(
 ) -> None:
     for place, lyric in enumerate(lyrics):
         text, continues = "", False
-        for child in lyric:
+        for child in lyric[:]:
             tag = child.tag
             if tag == "text":
                 text += child.text or ""
