@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from mir_eval.pattern import establishment_FPR, three_layer_FPR
 
 from benchmarks.measure import BUNDLED, DATA, MUSFEAT, print_table, run
 from benchmarks.pattern_labels import Labelled, points_of_imitation, sections_and_themes
@@ -25,6 +24,8 @@ def labelled_sets() -> Iterator[tuple[str, list[Labelled]]]:
 
 
 def agreement(piece: Labelled, found: list[list[range]]) -> tuple[float, float]:
+    from mir_eval.pattern import establishment_FPR, three_layer_FPR
+
     notes = list(
         zip(piece.melody.notes.onset.tolist(), piece.melody.notes.pitch.tolist(), strict=True)
     )
@@ -90,6 +91,9 @@ def speed(folder: Path) -> Iterator[list[object]]:
 
 
 def main() -> None:
+    # First, since a child's peak memory starts from that of this process.
+    with tempfile.TemporaryDirectory() as folder:
+        print_table("Whole command", ["Input", "CPU seconds", "MB"], speed(Path(folder)))
     header = ["Melodies", "Pieces", "Listed", "Establishment F1", "Three-layer F1"]
     print_table(
         "Model-labelled patterns",
@@ -98,8 +102,6 @@ def main() -> None:
     )
     header = ["Notes", "Edits in each copy", "No options", "Limits given", "With `--all`"]
     print_table("Planted motifs found", header, recall())
-    with tempfile.TemporaryDirectory() as folder:
-        print_table("Whole command", ["Input", "CPU seconds", "MB"], speed(Path(folder)))
 
 
 if __name__ == "__main__":
