@@ -10,17 +10,14 @@ import numpy as np
 
 from musfeat.melody.similarity.alignment import Free, Scoring
 from musfeat.melody.similarity.melodies import Melodies
-from musfeat.melody.similarity.runs import Runs
-from musfeat.melody.similarity.scorings import (
-    EditCosts,
-    EditScoring,
-    ExcerptScoring,
-)
+from musfeat.melody.similarity.run_index import RunIndex
+from musfeat.melody.similarity.scorings import EditCosts, EditScoring, ExcerptScoring
 from musfeat.melody.similarity.stretches import Stretches, best_stretches, in_best_key
 from musfeat.melody.similarity.vectors import closeness
 
 _FINE_SAMPLES = 5040
 """Divisible by all the usual numbers of beats, so that their overlap is exact."""
+_BLOCK_NOTES = 1 << 22
 _BLOCK_SAMPLES = 1 << 19
 _ROUGH_SAMPLES = 48
 
@@ -49,7 +46,9 @@ class Distance(ABC):
         return best_stretches(self.melodies, self._excerpt_scoring, query, match, Free.MATCH)
 
     def distances(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
-        return self.within(query, match) if self.anywhere else self.whole(query, match)
+        measure, length = self.within if self.anywhere else self.whole, self.melodies.length
+        cuts = np.diff((length[query] + length[match]).cumsum() // _BLOCK_NOTES).nonzero()[0] + 1
+        return np.concatenate(list(map(measure, np.split(query, cuts), np.split(match, cuts))))
 
     def likeness(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
         if self.anywhere:
@@ -67,19 +66,15 @@ class Distance(ABC):
     @cached_property
     def _contours(self) -> np.ndarray:
         """A row for each line, which is near that of a line with like values at like times."""
-        values = (
-            self.melodies.centred(self.melodies.pitch) if self.transposed else self.melodies.aspects
-        )
-        return (
-            self.melodies.sampled(values, _ROUGH_SAMPLES)
-            .reshape(len(self.melodies), -1)
-            .astype(np.float32)
-        )
+        melodies = self.melodies
+        values = melodies.centred(melodies.pitch) if self.transposed else melodies.aspects
+        sampled = melodies.sampled(values.astype(np.float32), _ROUGH_SAMPLES)
+        return sampled.reshape(len(melodies), -1)
 
     @cached_property
-    def _runs(self) -> Runs:
+    def _runs(self) -> RunIndex:
         melodies = self.melodies
-        return Runs(melodies, melodies.interval if self.transposed else melodies.symbol)
+        return RunIndex(melodies, melodies.interval if self.transposed else melodies.symbol)
 
     @cached_property
     def _excerpt_scoring(self) -> Scoring:

@@ -9,6 +9,7 @@ import numpy as np
 from musfeat.errors import Undefined
 from musfeat.melody.lines import Line, chosen_lines
 from musfeat.melody.viewpoints import ASPECTS, Viewpoint, viewpoint
+from musfeat.runs import changes, expand
 from musfeat.score import Score
 from musfeat.theory.metre import BEAT, DIVISION, metric_weight
 
@@ -120,7 +121,7 @@ class Melodies:
     @cached_property
     def follows(self) -> np.ndarray:
         """For each note, whether its line has one before it."""
-        return np.diff(self.line, prepend=-1) == 0
+        return ~changes(self.line)
 
     @cached_property
     def interval(self) -> np.ndarray:
@@ -173,4 +174,4 @@ class Melodies:
         chosen = slice(None) if lines is None else lines
         start, length = self.start[chosen], self.length[chosen]
         first = length.cumsum() - length
-        return np.arange(length.sum()) + (start - first).repeat(length), first, length
+        return expand(start, length), first, length

@@ -12,6 +12,7 @@ from musfeat.melody.similarity.melodies import Melodies
 from musfeat.melody.similarity.scorings import NOTE, STEP, VariantScoring
 from musfeat.melody.similarity.stretches import in_best_key
 from musfeat.melody.similarity.vectors import closeness
+from musfeat.runs import distinct
 
 if TYPE_CHECKING:
     from musfeat.melody.similarity.sieve import Sieve
@@ -21,12 +22,14 @@ _BY_CHANCE = 0.7
 _ALONE = 0.9
 """The likeness of two lines that agree wholly in one of those, but not note for note."""
 _ADDED_NOTE = 0.25
+"""What a note that only the longer line has counts against pitch order."""
 _STEP_COUNTS = 0.9
 _OUTLINE_SAMPLES = 96
 _OUTLINES_TRIED = 128
 
 _ROOM_TO_QUOTE = 1.5
 _FEWEST_RUNS = 0.3
+"""A line that holds a smaller share of the query's runs of intervals does not quote it."""
 
 
 class Alignment(Distance):
@@ -112,8 +115,9 @@ class AlignmentOrQuotation(Alignment):
 
     def whole(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
         distances = super().whole(query, match)
-        lines, row = np.unique(query, return_inverse=True)
-        pairs = self._quoted(lines)[row, match] >= _FEWEST_RUNS
+        pairs = np.empty(len(query), bool)
+        for line in distinct(query)[:, None]:
+            pairs[query == line] = self._quoted(line)[0, match[query == line]] >= _FEWEST_RUNS
         distances[pairs] = np.minimum(distances[pairs], self.within(query[pairs], match[pairs]))
         return distances
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from musfeat.errors import MusfeatError
 from musfeat.progress import Progress, counted, log
+from musfeat.runs import changes, distinct, expand
 
 _QUICK_STEPS = 6e8
 """Up to here, a few seconds' work, nothing is pruned. A step is about 7 ns."""
@@ -154,7 +155,7 @@ def _pruned(
     piece, count = measure.piece, first_round << _ROUNDS - 1
     blocks = _blocks(query, piece, _BLOCK_CELLS / len(corpus))
     candidates = np.concatenate([_candidates(measure, block, corpus, count) for block in blocks])
-    pieces, low, high = np.unique(piece[query]), 0, first_round
+    pieces, low, high = distinct(piece[query]), 0, first_round
     while len(pieces) and low < candidates.shape[1]:
         match = candidates[:, low:high]
         pair, *lines = line_pairs(piece, pieces.repeat(match.shape[1]), match.ravel())
@@ -194,7 +195,7 @@ def line_pairs(
     count = np.bincount(piece)
     first, pairs = count.cumsum() - count, count[query] * count[match]
     pair = np.arange(len(query)).repeat(pairs)
-    within = np.arange(len(pair)) - (pairs.cumsum() - pairs)[pair]
+    within = expand(np.zeros_like(pairs), pairs)
     down, across = np.divmod(within, count[match][pair])
     return pair, first[query][pair] + down, first[match][pair] + across
 
@@ -215,7 +216,7 @@ def _by_piece(
     """The distinct pieces of the rows and of the columns, and the best value between each."""
     pieces = []
     for axis, piece in enumerate((down, across)):
-        first = np.diff(piece, prepend=-1).nonzero()[0]
+        first = changes(piece).nonzero()[0]
         pieces.append(piece[first])
         if len(first) < len(piece):
             table = best.reduceat(table, first, axis)

@@ -5,11 +5,12 @@ from functools import cached_property
 import numpy as np
 
 from musfeat.melody.similarity.melodies import Melodies
+from musfeat.runs import distinct
 
 _RUN = 3
 
 
-class Runs:
+class RunIndex:
     def __init__(self, melodies: Melodies, symbols: np.ndarray) -> None:
         self.melodies = melodies
         self.code = np.zeros(len(symbols), np.int64)
@@ -19,8 +20,7 @@ class Runs:
 
     @cached_property
     def _postings(self) -> np.ndarray:
-        postings = np.sort(self.code << 32 | self.melodies.line)
-        return postings[np.diff(postings, prepend=-1) != 0]
+        return distinct(self.code << 32 | self.melodies.line)
 
     def held(self, query: np.ndarray) -> np.ndarray:
         """For each query and every line, the share of the query's runs that the line holds."""
