@@ -21,7 +21,7 @@ UNEXPLAINED = 0.6
 PASSAGE_CELLS = 4096
 """Long rolls are worked on in passages of this size, which bounds the memory."""
 
-_BLOCK_CELLS = 128
+_BLOCK_CELLS = 256
 
 
 class Code(NamedTuple):
@@ -116,7 +116,7 @@ def _fitting(canvas: Canvas, kernels: Kernels) -> tuple[np.ndarray, np.ndarray]:
     step, pitch, weights = kernels.matrix
     energy = weights**2
     fits = [
-        np.sign(canvas.around(block, step, pitch)) @ energy >= FITS
+        (canvas.around(block, step, pitch) > 0).astype(np.float32) @ energy >= FITS
         for block in blocks(len(canvas.notes))
     ]
     return np.divmod(np.flatnonzero(np.concatenate(fits)), len(kernels))

@@ -106,14 +106,14 @@ class _Sounding:
         starts = rows * values.shape[1]
         # A product picks each kernel's scale more quickly than an index does.
         lasts = (np.arange(rows.shape[1])[:, None] == kernels.step.max(axis=1)).astype(np.float32)
-        sums = np.zeros((len(traits), len(kernels)))
+        sums, ones = np.zeros((len(traits), len(kernels))), np.ones(len(kernels), np.float32)
         for block in blocks(len(pitch)):
             onset = self.onset[block]
             places = (starts[onset] + pitch[block, None]).take(step, axis=1) + leap
             claims = values.take(places) @ weights
             claims *= scales[onset] @ lasts
             np.exp(claims, out=claims)
-            sums += traits[:, block] / claims.sum(axis=1) @ claims
+            sums += traits[:, block] / (claims @ ones) @ claims
         return sums
 
     def _rows_after(self, steps: int, any_rhythm: bool) -> np.ndarray:
