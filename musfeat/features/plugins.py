@@ -4,30 +4,37 @@ import ast
 import hashlib
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from copy import copy, deepcopy
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from musfeat.errors import MusfeatError
+import numpy as np
+
+from musfeat.errors import MusfeatError, Undefined
 from musfeat.features.declaration import Feature
-from musfeat.features.source_hash import Definitions
+from musfeat.features.family import FAILED
+from musfeat.features.source_hash import Definitions, hash_of_file
 from musfeat.files import read_bytes
+from musfeat.notes import Notes
 from musfeat.piece import Piece
-from musfeat.score import Score
+from musfeat.score import Bars, Score
 
 ENTRY_POINTS = "musfeat.features"
 
 
 def from_file(path: str) -> list[Feature]:
     """The features that a Python file declares. It may import modules that lie beside it."""
-    return _loaded(path, str(Path(path).absolute()), read_bytes(path))
+    source, full_path = read_bytes(path), Path(path).absolute()
+    # A notebook may call this again after a neighbouring module or a data file has changed.
+    return _loaded(path, str(full_path), source, hash_of_file(source, full_path))
 
 
 @cache
-def _loaded(path: str, full_path: str, source: bytes) -> list[Feature]:
+def _loaded(path: str, full_path: str, source: bytes, version: str) -> list[Feature]:
     module = ModuleType(f"musfeat_plugin_{hashlib.sha256(full_path.encode()).hexdigest()[:8]}")
     module.__file__ = full_path
     sys.modules[module.__name__] = module
@@ -37,10 +44,7 @@ def _loaded(path: str, full_path: str, source: bytes) -> list[Feature]:
         # Not imported, since cached bytecode misses an edit within the same second.
         exec(compile(source, full_path, "exec"), vars(module))
     except (Exception, SystemExit) as error:
-        lines = [
-            f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == full_path
-        ]
-        line = lines[-1] if lines else getattr(error, "lineno", None)
+        line = _last_line(error, full_path) or getattr(error, "lineno", None)
         problem = error.msg if isinstance(error, SyntaxError) else error
         where = f"{path}, line {line}" if line else path
         raise MusfeatError(f"{where}: {type(error).__name__}: {problem}; correct it") from None
@@ -77,7 +81,7 @@ def _declared(module: ModuleType, name: str, source: bytes) -> list[Feature]:
     return [
         replace(
             feature,
-            compute=_guarded(feature),
+            compute=_guarded(feature, module.__file__ or ""),
             family=name if feature.family in module.__name__ else feature.family,
             version=f"{feature.version}-{definitions.hash_of(bound)}",
             sets=(name, *feature.sets),
@@ -86,19 +90,56 @@ def _declared(module: ModuleType, name: str, source: bytes) -> list[Feature]:
     ]
 
 
-def _guarded(feature: Feature) -> Callable[[Any], Any]:
-    """Keep one plugin from changing what the next one sees."""
+def _guarded(feature: Feature, path: str) -> Callable[[Any], Any]:
+    """Keep a plugin from changing what other features see, and tell its author what went wrong."""
 
-    def on_stream(piece: Piece) -> Any:
-        from musfeat.readers import through_music21
+    def compute(piece: Piece) -> Any:
+        try:
+            if feature.takes == "Stream":
+                from musfeat.readers import through_music21
 
-        assert piece.document is not None
-        return feature.compute(through_music21.parse(piece.document))
+                assert piece.document is not None
+                value = feature.compute(through_music21.parse(piece.document))
+            else:
+                value = _on_copy(feature, piece)
+        except Exception as error:
+            line = _last_line(error, path)
+            if not line or isinstance(error, Undefined | MemoryError):
+                raise
+            problem = " ".join(f"{type(error).__name__}: {error}".split())[:200]
+            raise Undefined(f"{FAILED}{Path(path).name}, line {line}: {problem}") from None
+        if keyword := _lacking_keyword(feature, value):
+            raise Undefined(f"{FAILED}it gives a {type(value).__name__}; add {keyword} to @feature")
+        return value
 
-    def on_piece(piece: Piece) -> Any:
-        if isinstance(piece, Score):
-            for column in vars(piece.notes).values():
-                column.flags.writeable = False
+    return compute
+
+
+def _on_copy(feature: Feature, piece: Piece) -> Any:
+    if not isinstance(piece, Score):
         return feature.compute(piece)
+    own = replace(piece)
+    for name, value in vars(own).items():
+        # Lists hold tuples of plain values, so only the arrays need a deep copy.
+        vars(own)[name] = deepcopy(value) if isinstance(value, Notes | Bars) else copy(value)
+    # `view` keeps its results under dotted names; the plugins share theirs with each other only.
+    views = vars(piece).setdefault(__name__, {})
+    vars(own).update(views)
+    try:
+        return feature.compute(own)
+    finally:
+        views.update({name: value for name, value in vars(own).items() if "." in name})
 
-    return on_stream if feature.takes == "Stream" else on_piece
+
+def _lacking_keyword(feature: Feature, value: object) -> str:
+    if isinstance(value, str):
+        return "" if feature.values else "values=[...]"
+    if isinstance(value, Mapping):
+        return "" if feature.counts else "counts=True"
+    several = isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.size > 1)
+    return "columns=[...]" if several and feature.columns == (feature.name,) else ""
+
+
+def _last_line(error: BaseException, path: str) -> int | None:
+    frames = traceback.walk_tb(error.__traceback__)
+    return next((n for frame, n in reversed([*frames]) if frame.f_code.co_filename == path), None)

@@ -1,11 +1,16 @@
-"""A hash of the code that a plugin's function depends on, so that edits recompute only it."""
+"""A hash of the code and data that a plugin's function depends on, so edits recompute only it."""
 
 import ast
 import hashlib
+import os
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_WRITERS = ("write_text", "write_bytes", "to_csv", "save", "savetxt", "savefig", "basicConfig")
+_WRITING_MODES = ("w", "a", "wb", "ab", "wt", "at", "w+", "a+")
 
 
 class Definitions:
@@ -24,13 +29,66 @@ class Definitions:
             if mentioned <= names:
                 break
             names |= mentioned
-        neighbours: dict[Path, bytes] = {}
-        _add_imported(used, self._path.parent, neighbours)
-        neighbours.pop(self._path, None)
-        digest = hashlib.sha256("\n".join(map(ast.unparse, used)).encode())
-        for source in neighbours.values():
-            digest.update(source)
-        return digest.hexdigest()[:12]
+        return _hash(used, self._path)
+
+
+def hash_of_file(source: bytes, path: Path) -> str:
+    """Of a whole module with all that it depends on."""
+    return _hash(_parsed(source), path)
+
+
+def _hash(statements: list[ast.stmt], path: Path) -> str:
+    neighbours: dict[Path, bytes] = {}
+    _add_imported(statements, path.parent, neighbours)
+    neighbours.pop(path, None)
+    digest = hashlib.sha256("\n".join(map(ast.unparse, statements)).encode())
+    for source in neighbours.values():
+        digest.update(source)
+    for code in (statements, *map(_parsed, neighbours.values())):
+        for data in _named_files(code, path.parent):
+            with suppress(OSError), data.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:12]
+
+
+def _parsed(source: bytes) -> list[ast.stmt]:
+    """Nothing for faulty code, which is reported with its line when it is run."""
+    try:
+        return ast.parse(source).body
+    except (SyntaxError, ValueError):
+        return []
+
+
+def _named_files(statements: list[ast.stmt], folder: Path) -> Iterator[Path]:
+    """The files that strings name, from `folder` or the working directory.
+
+    Those that the code writes to are left out, since a log changes with every piece.
+    """
+    writing = [s for statement in statements for s in ast.walk(statement) if _writes(s)]
+    written = {node for call in writing for node in ast.walk(call)}
+    names = {node.id for node in written if isinstance(node, ast.Name)}
+    for statement in statements:
+        if isinstance(statement, ast.Assign | ast.AnnAssign) and names & (
+            _bound(statement) or set()
+        ):
+            continue
+        for node in ast.walk(statement):
+            if (
+                isinstance(node, ast.Constant)
+                and isinstance(node.value, str)
+                and node not in written
+            ):
+                places = (folder / node.value, Path(node.value))
+                yield from islice(filter(os.path.isfile, places), 1)
+
+
+def _writes(node: ast.AST) -> bool:
+    if not isinstance(node, ast.Call):
+        return False
+    name = getattr(node.func, "attr", None) or getattr(node.func, "id", "")
+    arguments = [*node.args, *(keyword.value for keyword in node.keywords)]
+    modes = [each.value for each in arguments if isinstance(each, ast.Constant)]
+    return name in _WRITERS or (name == "open" and any(mode in _WRITING_MODES for mode in modes))
 
 
 def _bound(statement: ast.stmt) -> set[str] | None:
@@ -55,7 +113,7 @@ def _add_imported(statements: list[ast.stmt], folder: Path, sources: dict[Path, 
         for path in (stem.with_suffix(".py"), stem / "__init__.py"):
             if path not in sources and path.is_file():
                 sources[path] = path.read_bytes()
-                _add_imported(ast.parse(sources[path]).body, folder, sources)
+                _add_imported(_parsed(sources[path]), folder, sources)
 
 
 def _imported(statements: list[ast.stmt]) -> Iterator[str]:

@@ -114,7 +114,7 @@ class FeatureWork(PieceWork):
         self._families: dict[str, Family] = {family.stored_as: family for family in families}
         self._measurers: dict[tuple[str, ...], Measurer] = {}
         if not self.only <= self._families.keys():
-            raise MusfeatError("a plugin or feature file changed during the run; run again")
+            raise MusfeatError("a feature's code or data file changed during the run; run again")
 
     def compute(self, pieces: list[list[Piece]], columns: tuple[str, ...]) -> list[Record]:
         if columns not in self._measurers:

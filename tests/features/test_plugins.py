@@ -39,8 +39,7 @@ def pitches(score):
 
 @feature
 def faulty(score):
-    score.notes.pitch += 1
-    return 0
+    return score.notes.pich
 '''
 
 
@@ -64,7 +63,7 @@ def test_each_kind_of_value_and_sentinels_for_the_rest():
     assert table["ends.last"] == [72, None] and summary.missing["ends"] == {"too short": 1}
     assert table["pitches:60"] == [1, 1] and table["pitches:62"] == [1, 0]
     assert table["faulty"] == [None, None] and table["status"] == ["ok", "ok"]
-    assert "read-only" in next(iter(summary.missing["faulty"]))
+    assert next(iter(summary.missing["faulty"])).startswith("failed: mine.py, line 32: Attribute")
 
 
 @pytest.mark.parametrize(
@@ -80,7 +79,6 @@ def test_each_kind_of_value_and_sentinels_for_the_rest():
 def test_an_edit_changes_the_version_of_what_depends_on_it(file, old, new, changed):
     before = {f.name: f.version for f in plugins.from_file("mine.py")}
     Path(file).write_text(Path(file).read_text().replace(old, new))
-    plugins._loaded.cache_clear()
     assert {f.name for f in plugins.from_file("mine.py") if f.version != before[f.name]} == changed
 
 
@@ -127,3 +125,47 @@ def test_a_faulty_plugin_file(source, message):
     Path("bad.py").write_text(source)
     with pytest.raises(MusfeatError, match=message):
         extract(plugins="bad.py")
+
+
+def test_a_plugin_cannot_change_what_other_features_see():
+    Path("rough.py").write_text(
+        "from musfeat import feature, view\n"
+        "CALLS = []\n"
+        "@view\n"
+        "def calls(score): CALLS.append(1); return len(CALLS)\n"
+        "@feature\n"
+        "def rough(score):\n"
+        "    score.melodic_intervals[:] = 0; score.notes.pitch += 1; score.metres.clear()\n"
+        "    score.notes = score.notes[:1]\n"
+        "    return calls(score)\n"
+        "@feature\n"
+        "def later(score): return abs(score.melodic_intervals).sum() + score.notes.pitch[-1]\n"
+        "@feature\n"
+        "def again(score): return calls(score)\n"
+    )
+    extract(features="rough,starter,M-11", plugins="rough.py")
+    table = cells("f.tab")
+    assert table["later"] == [12 + 72, 4 + 60] and table["rough"] == table["again"] == [1, 2]
+    assert table["time_signature_numerator"][0] == "4" and table["stepwise_motion"][0] > 0.6
+
+
+def test_a_changed_data_file_is_a_changed_feature_and_a_log_is_not():
+    source = (
+        "import musfeat\nLOG = 'seen.log'\n@musfeat.feature\ndef weight(score):\n"
+        "    with open(LOG, 'a') as log: log.write('x')\n"
+        "    with open('weight.txt') as file: return float(file.read())\n"
+    )
+    write_files(".", {"data.py": source, "weight.txt": "2"})
+    extract(plugins="data.py")
+    assert extract(plugins="data.py").computed == 0
+    Path("weight.txt").write_text("3")
+    extract(plugins="data.py")
+    assert cells("f.tab")["weight"] == [3, 3]
+
+
+def test_a_value_of_an_undeclared_kind_names_the_keyword():
+    values = {"values": "'major'", "columns": "[1, 2]", "counts": "{'a': 1}"}
+    functions = (f"@feature\ndef f_{name}(score): return {v}\n" for name, v in values.items())
+    Path("kinds.py").write_text("from musfeat import feature\n" + "".join(functions))
+    missing = extract(plugins="kinds.py").missing
+    assert all(f"add {name}=" in next(iter(missing[f"f_{name}"])) for name in values)
