@@ -12,13 +12,14 @@ from musfeat.features import catalogue
 from musfeat.features.declaration import Feature
 from musfeat.features.family import Family
 from musfeat.piece import KINDS, Kind
+from musfeat.tables.table import METAS
 
 DEFAULT = "default"
 NOTATION_FREE = "notation-free"
 
 _MODULES = {"music21": "music21_extractors", "kernels": "learned", "patterns": "dictionary"}
 _MUSIC21_ID = re.compile(r"[A-Za-z]{1,3}\d+")
-_RESERVED = ("id", "title", "group", "status", "format", "encoder", "fingerprint", "class")
+_RESERVED = (*METAS, "fold", "class")
 
 
 def split_names(features: str | Iterable[str] | None) -> tuple[str, ...]:

@@ -12,9 +12,7 @@ from musfeat.features.declaration import Feature
 from musfeat.features.family import Family
 from musfeat.pipeline.plan import Plan
 from musfeat.pipeline.vocabulary import commonest_terms
-from musfeat.tables.table import FORMAT_VERSION, Column
-
-METAS = ("id", "title", "group", "status", "format", "encoder", "fingerprint")
+from musfeat.tables.table import FORMAT_VERSION, METAS, Column
 
 
 def meta_names(plan: Plan) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from musfeat.corpus.labelling import members
+from musfeat.errors import UsageError
 from musfeat.files import StrPath
 from musfeat.pipeline.plan import Plan
 from musfeat.pipeline.request import Request, checkpoint_folder
@@ -26,7 +27,15 @@ class Status:
 def status(
     table: StrPath, *, checkpoint: StrPath | None = None, progress: Progress = silent
 ) -> Status:
-    """Compare the sources of a table, as they are now, with its checkpoint."""
+    """Compare the sources of a table, as they are now, with its checkpoint.
+
+    `table` may be the folder that `run` wrote to.
+    """
+    if Path(table).is_dir():
+        inside = Path(table, "features.tab")
+        if not checkpoint_folder(inside, checkpoint).is_dir():
+            raise UsageError(f"{table} is a folder; name the table, as it was given to extract -o")
+        table = inside
     request, directory = Request.load(table, checkpoint)
     move = "" if directory == Path.cwd().resolve() else f"cd {shlex.quote(str(directory))} && "
     folder = checkpoint_folder(table, checkpoint).resolve()

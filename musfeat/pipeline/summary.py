@@ -33,6 +33,8 @@ class Summary:
     skipped: list[str] = field(default_factory=list)
     """Files that are not music."""
     unlabelled: list[str] = field(default_factory=list)
+    ungrouped: list[str] = field(default_factory=list)
+    """Pieces that the rule for groups gives none, so that a split may part them from their work."""
 
     @property
     def failed(self) -> int:
@@ -60,6 +62,8 @@ class Summary:
             yield f"skipped {counted(len(skipped), 'file')} without music: {examples(skipped)}"
         if unlabelled := self.unlabelled:
             yield f"no label for {counted(len(unlabelled), 'piece')}: {examples(unlabelled)}"
+        if alone := self.ungrouped:
+            yield f"no group for {counted(len(alone), 'piece')}, taken singly: {examples(alone)}"
 
     def _missing_lines(self, missing: dict[str, dict[str, int]], limit: int | None) -> list[str]:
         together: dict[tuple[str, int], list[str]] = {}

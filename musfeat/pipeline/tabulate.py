@@ -15,13 +15,14 @@ from musfeat.corpus.twins import merge_groups
 from musfeat.errors import MusfeatError
 from musfeat.files import atomic_write, remove_abandoned
 from musfeat.pipeline.assembly import Assembler
-from musfeat.pipeline.columns import METAS, meta_names, provenance, table_columns
+from musfeat.pipeline.columns import meta_names, provenance, table_columns
 from musfeat.pipeline.ledger import About, Ledger
 from musfeat.pipeline.plan import Plan
 from musfeat.pipeline.summary import Summary, summarise
 from musfeat.pipeline.work import ABOUT, Failure
-from musfeat.progress import Progress, counted
-from musfeat.tables.table import Column, Table
+from musfeat.progress import Progress, counted, log
+from musfeat.tables.rows import sentinel_number
+from musfeat.tables.table import METAS, Column, Table
 from musfeat.tables.write import write_table
 
 
@@ -53,8 +54,13 @@ class Tabulation:
             for n, item in zip(self.pieces, self.items, strict=True)
         ]
         if plan.labelling.rules:
-            rows = zip(self.items, self.labels, self.statuses, strict=True)
-            self.summary.unlabelled = [i.id for i, label, s in rows if not label and s == "ok"]
+            self.summary.unlabelled = self._without(self.labels)
+        if plan.grouping.rules:
+            self.summary.ungrouped = self._without(self.given_groups)
+
+    def _without(self, values: list[str]) -> list[str]:
+        rows = zip(self.items, values, self.statuses, strict=True)
+        return [item.id for item, value, status in rows if not value and status == "ok"]
 
     def _check_some_were_read(self) -> None:
         if self.summary.done:
@@ -121,10 +127,22 @@ class Tabulation:
         code = {label: n for n, label in enumerate(columns[-1].values)}
         classes = np.repeat([code.get(label, np.nan) for label in self.labels], sizes)
         assembler = Assembler(columns[len(texts) :], self.plan.families)
+        numeric = columns[len(texts) :]
+        sentinels = np.array(
+            [sentinel_number(c) if c.type == "continuous" else np.nan for c in numeric], np.float32
+        )
+        watched = not np.isnan(sentinels).all() and self._output.suffix.lower() != ".parquet"
         start = 0
         for slab in assembler.slabs(self.ledger.checkpoint, pieces, sizes, read, cores):
             rows = slice(start, start := start + len(slab))
             slab[:, -1] = classes[rows]
+            if watched and (alike := (slab == sentinels).any(axis=0)).any():
+                watched = False
+                log.warning(
+                    "the sentinel is also a true value of %s; musfeat tells them apart, but Orange "
+                    "and spreadsheets do not, so choose another --sentinel for those",
+                    numeric[int(alike.argmax())].name,
+                )
             yield Table(columns, slab, {name: cells[rows] for name, cells in texts.items()})
             progress("rows", start, len(classes))
 

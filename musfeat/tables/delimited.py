@@ -4,7 +4,6 @@ import codecs
 import lzma
 import re
 import zlib
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
@@ -13,11 +12,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
+from musfeat.arrow import to_numbers
 from musfeat.errors import MusfeatError
 from musfeat.files import StrPath, decode
 from musfeat.progress import log
 from musfeat.tables import arff, header
 from musfeat.tables.names import FileType
+from musfeat.tables.rows import lookalike, sentinel_number
 from musfeat.tables.sheet import SEPARATORS, split_cells
 from musfeat.tables.source import Batch, as_matrix
 
@@ -154,29 +155,35 @@ class TextSource:
     def _parse(
         self, text: str, count: int, numbers: Sequence[int], texts: Sequence[int]
     ) -> tuple[np.ndarray, list[pa.Array]]:
-        """Arrow has one list of missing cells for all columns, so each sentinel takes a pass."""
-        by_sentinel: defaultdict[str, list[int]] = defaultdict(list)
-        for place, position in enumerate(numbers):
-            by_sentinel[self.columns[position].attributes.get("sentinel", "?")].append(place)
         data = pa.py_buffer(text.encode() + b"\n")
+        types = dict.fromkeys(numbers, pa.float64()) | dict.fromkeys(texts, pa.string())
+        table = self._arrow_table(data, types)
         matrix = np.empty((count, len(numbers)), order="F")
-        strings = None
-        for sentinel, places in by_sentinel.items() or [("?", [])]:
-            types = dict.fromkeys((str(numbers[place]) for place in places), pa.float64())
-            if strings is None:
-                types |= dict.fromkeys(map(str, texts), pa.string())
-            table = self._arrow_table(data, types, sentinel)
-            if strings is None:
-                strings = [table[str(position)].combine_chunks() for position in texts]
-            if places:
-                matrix[:, places] = as_matrix(table.select(range(len(places))))
-        return matrix, strings or []
+        if numbers:
+            matrix[:] = as_matrix(table.select(range(len(numbers))))
+            self._blank_sentinels(matrix, numbers, text, data)
+        return matrix, [table[str(position)].combine_chunks() for position in texts]
 
-    def _arrow_table(
-        self, data: pa.Buffer, types: dict[str, pa.DataType], sentinel: str
-    ) -> pa.Table:
+    def _blank_sentinels(
+        self, matrix: np.ndarray, numbers: Sequence[int], text: str, data: pa.Buffer
+    ) -> None:
+        """By value, since a spreadsheet may write -1 as -1.000 or with a space before it."""
+        sentinels = np.array([sentinel_number(self.columns[position]) for position in numbers])
+        for sentinel in set(sentinels[~np.isnan(sentinels)].tolist()):
+            missing = (matrix == sentinel) & (sentinels == sentinel)
+            places = np.flatnonzero(missing.any(axis=0))
+            if len(places) and lookalike(sentinel) in text:
+                import pyarrow.compute as pc
+
+                table = self._arrow_table(data, {numbers[place]: pa.string() for place in places})
+                for place, cells in zip(places, table.columns, strict=True):
+                    found = pc.find_substring(cells.combine_chunks(), lookalike(sentinel))
+                    missing[:, place] &= to_numbers(found) < 0
+            matrix[missing] = np.nan
+
+    def _arrow_table(self, data: pa.Buffer, by_position: dict[int, pa.DataType]) -> pa.Table:
         names = [str(position) for position in range(len(self.columns))]
-        missing = [*_MISSING_NUMBERS, sentinel, f"{sentinel}.0", f"{sentinel}.00"]
+        types = {str(position): type for position, type in by_position.items()}
         return pyarrow.csv.read_csv(
             data,
             pyarrow.csv.ReadOptions(
@@ -184,7 +191,7 @@ class TextSource:
             ),
             pyarrow.csv.ParseOptions(delimiter=self.separator, newlines_in_values=True),
             pyarrow.csv.ConvertOptions(
-                column_types=types, include_columns=list(types), null_values=missing
+                column_types=types, include_columns=list(types), null_values=_MISSING_NUMBERS
             ),
         )
 

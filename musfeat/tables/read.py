@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +14,7 @@ from musfeat.tables import guess, header
 from musfeat.tables.delimited import TextSource
 from musfeat.tables.names import FileType
 from musfeat.tables.source import Batch, Source
-from musfeat.tables.table import FORMAT_VERSION, Column, Table
+from musfeat.tables.table import FORMAT_VERSION, METAS, Column, Table
 
 
 def read_columns(path: StrPath) -> list[Column]:
@@ -45,10 +46,25 @@ class StoredTable:
                 f"{path} has table format {version} and this musfeat reads {FORMAT_VERSION}; "
                 "upgrade musfeat, or extract the table again"
             )
-        self.columns = guess.completed(self.source)
         self.is_extracted = bool(versions)
+        self.columns = guess.completed(self.source)
+        if self.is_extracted:
+            self._mend_edited_header()
         timeless = all(column.type != "time" for column in self.columns)
         self.dtype = np.float32 if self.is_extracted and timeless else np.float64
+
+    def _mend_edited_header(self) -> None:
+        """A `Group` must still keep twins together, and an added remark must give no class away."""
+        names = {column.name for column in self.columns}
+        for position, column in enumerate(self.columns):
+            folded = column.name.casefold()
+            if position in self.source.untyped and column.role == "feature":
+                raise MusfeatError(
+                    f"{self.path}: the column {column.name} has no type; write meta in its third "
+                    "row, or to learn from it, continuous or discrete in its second"
+                )
+            if column.role == "meta" and folded in METAS and folded not in names:
+                self.columns[position] = replace(column, name=folded)
 
     def whole(self, only: Collection[str] | None = None) -> Table:
         """All rows, of all columns or of those named."""

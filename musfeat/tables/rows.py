@@ -52,7 +52,7 @@ class RowWriter:
                     for sentinel, column in zip(sentinels, numeric, strict=True)
                 ]
                 self.lookalikes.append((number, np.array(chosen), len(spellings)))
-                spellings.append(np.format_float_positional(number, trim="-") + "e0")
+                spellings.append(lookalike(number))
         self.pool = self._ended(spellings)
 
     def lines(self, block: Table) -> np.ndarray:
@@ -112,6 +112,16 @@ def _append(texts: pa.Array, ending: str) -> pa.Array:
 
     nothing, between = from_strings(["", ending])
     return pc.binary_join_element_wise(texts, nothing, between)
+
+
+def lookalike(sentinel: float) -> str:
+    """The spelling of a true value that equals its column's sentinel."""
+    return np.format_float_positional(sentinel, trim="-") + "e0"
+
+
+def sentinel_number(column: Column) -> float:
+    """The number that stands for a missing value in the column, or NaN if none does."""
+    return _number(column.attributes.get("sentinel", "?"))
 
 
 def _number(text: str) -> float:

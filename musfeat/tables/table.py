@@ -9,6 +9,9 @@ import numpy as np
 FORMAT_VERSION = "1"
 """The attribute `musfeat` of the column `id`, in a table from `extract`."""
 
+METAS = ("id", "title", "group", "status", "format", "encoder", "fingerprint")
+"""The meta columns of every table from `extract`."""
+
 ColumnType = Literal["continuous", "discrete", "string", "time"]
 Role = Literal["feature", "class", "meta", "ignore", "weight"]
 

@@ -194,3 +194,22 @@ def test_bad_input_gets_one_line_and_harms_nothing(cli, arguments, code, message
     outcome = cli("extract", *arguments.split(), "-o", "features.tab", "-j", 1)
     assert (outcome.code, outcome.out, outcome.err.count("\n")) == (code, "", 1)
     assert message in outcome.err and Path("features.tab").read_text() == "earlier"
+
+
+def test_pieces_that_the_rule_gives_no_group_are_reported():
+    write_files("few", {"op1-a.abc": tune(1), "op1-b.abc": tune(2), "op_1-c.abc": tune(3)})
+    summary = extract(source="few", group=r"name:op\d")
+    assert "no group for 1 piece, taken singly: op_1-c.abc" in summary.details()
+
+
+def test_a_sentinel_that_is_also_a_true_value_is_reported(cli):
+    command = ("extract", "tunes", "-o", "f.tab", "--features", "starter", "-j", 1, "--sentinel")
+    assert "true value of eighth_note_fraction" in cli(*command, 1).err
+    assert "true value" not in cli(*command, -99).err
+
+
+def test_status_takes_the_folder_of_a_run():
+    extract("out/features.tab")
+    assert musfeat.status("out").finished
+    with pytest.raises(musfeat.UsageError, match="name the table"):
+        musfeat.status("out/features.checkpoint")

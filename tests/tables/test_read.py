@@ -190,3 +190,17 @@ def test_a_stored_table_of_format_1_still_opens(suffix):
 def test_a_later_format_is_refused(read):
     with pytest.raises(MusfeatError, match=r"table format 2 .* upgrade"):
         read((STORED / "table-1.tab").read_text("utf-8").replace("musfeat=1", "musfeat=2"))
+
+
+def test_a_sentinel_is_missing_however_a_spreadsheet_spells_it(read):
+    cells = ["-1", " -1", "-1.000", "-1.00E+00", "-1e0", "?", "2"]
+    rows = "".join(f"x\t{cell}\t-1\n" for cell in cells)
+    table = read(f"id\ta\tb\nstring\tcontinuous\tcontinuous\nmeta\tsentinel=-1\t\n{rows}")
+    np.testing.assert_equal(table.numbers.T, [[np.nan] * 4 + [-1, np.nan, 2], [-1] * 7])
+
+
+def test_the_edited_header_of_an_extracted_table_causes_no_leak(read):
+    text = "ID\tGroup\tchecked\nstring\tstring\t\nmeta musfeat=1\tmeta\t{}\na\tg\tyes\nb\tg\tyes\n"
+    assert read(text.format("meta")).texts == {"id": ["a", "b"], "group": ["g", "g"]}
+    with pytest.raises(MusfeatError, match="checked has no type; write meta"):
+        read(text.format(""))
