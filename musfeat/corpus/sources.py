@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from musfeat.errors import MusfeatError, UsageError, suggestion
 from musfeat.files import StrPath, as_strings, decode
+from musfeat.progress import examples
 from musfeat.readers.formats import FORMATS
 
 if TYPE_CHECKING:
@@ -163,9 +164,14 @@ def _bundled(argument: str) -> Path:
         raise MusfeatError(f"{argument} needs music21; install it with pip")
     root = Path(spec.origin).parent / "corpus"
     name = argument.removeprefix(BUNDLED)
-    for path in (root / name, *sorted(root.glob(f"{name}.*"))):
-        if path.exists():
-            return path
+    if (root / name).exists():
+        return root / name
+    begun = sorted(root.glob(f"{name}.*"))
+    works = [path for path in begun if path.stem == Path(name).name] or begun
+    if len(names := sorted({path.stem for path in works})) > 1:
+        raise MusfeatError(f"{argument} fits {len(names)} works: {examples(names)}; name one")
+    if works:
+        return works[0]
     folders = [
         path.name for path in sorted(root.iterdir()) if path.is_dir() and path.name[0] != "_"
     ]

@@ -140,3 +140,9 @@ def test_mistakes_in_corpora_yaml(text, message):
     write_files(".", {"corpora.yaml": text})
     with pytest.raises(MusfeatError, match=message):
         named_corpora()
+
+
+def test_a_bundled_name_that_fits_several_works_is_refused():
+    assert find_sources(["music21:bach/bwv66"])[0].files[0].name == "bwv66.6.mxl"
+    with pytest.raises(MusfeatError, match=r"fits \d+ works: bwv244\."):
+        find_sources(["music21:bach/bwv244"])

@@ -209,3 +209,12 @@ def test_an_invalid_bar_is_named(wrong):
     with pytest.raises(ReadError, match="bar 2 has") as error:
         score(f"{BAR}|{wrong}")
     assert error.value.line == 3
+
+
+def test_a_tablature_staff_does_not_double_the_notes_above_it():
+    tab = '<staves>2</staves><clef number="2"><sign>TAB</sign></clef>'
+    upper, lower = "<staff>1</staff>", "<staff>2</staff>"
+    bar = note("E3", 2, upper) + backup(2) + note("E3", 1, lower) + note("A2", 1, lower)
+    assert heard(score(attributes(more=tab) + bar).notes) == [(0, 2, 52), (1, 1, 45)]
+    alone = attributes(more="<clef><sign>TAB</sign></clef>") + note("E3", 2)
+    assert heard(score(alone).notes) == [(0, 2, 52)]

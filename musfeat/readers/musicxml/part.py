@@ -46,6 +46,8 @@ class PartReader:
         self._bar_length = 0.0
         self._transpositions: dict[str | None, tuple[int, int]] = {}
         """Semitones and fifths by staff, and under None for the whole part."""
+        self._tablature: set[str] = set()
+        """The staves with a TAB clef."""
         self._voices: dict[tuple[str | None, str | None], int] = {}
 
     def read_measure(self, measure: Element, number: str) -> None:
@@ -65,6 +67,7 @@ class PartReader:
         voice = staff = None
         first_staves: dict[str | None, str | None] = {}
         voices: dict[str | None, int] = {}
+        above_tablature: set[tuple[float, int]] = set()
         for element in measure:
             tag = element.tag
             if tag == "note":
@@ -142,6 +145,11 @@ class PartReader:
                 if not (duration or marks & GRACE):
                     self._notice("passed over a note without a duration", element.sourceline)
                     continue
+                if self._tablature:
+                    if (staff or "1") not in self._tablature:
+                        above_tablature.add((round(onset, 6), pitch))
+                    elif (round(onset, 6), pitch) in above_tablature:
+                        continue
                 if voice not in voices:
                     # A voice may cross staves, but some programs number each staff's from 1.
                     other = first_staves.setdefault(voice, staff) != staff and onset < notes_end
@@ -194,6 +202,8 @@ class PartReader:
                 self._bar_length = metre.bar_length if metre else 0.0
                 if metre:
                     self.signs.append((bar, metre))
+            elif tag == "clef" and words_of(child_named(element, "sign")) == "TAB":
+                self._tablature.add(element.get("number", "1"))
             elif tag == "transpose":
                 self._read_transposition(element)
             elif tag == "key" and key is None and child_named(element, "fifths") is not None:
