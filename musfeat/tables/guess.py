@@ -4,11 +4,13 @@ import re
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
+from musfeat.errors import MusfeatError
 from musfeat.tables import header
 from musfeat.tables.source import Source
 from musfeat.tables.table import Column
 
 _MOST_GUESSED_VALUES = 100
+_FLAGS_OF_A_FEATURE = re.compile(r"family=\w+ sets=")
 
 
 @dataclass
@@ -34,6 +36,11 @@ def completed(source: Source) -> list[Column]:
         for (position, found), cells in zip(seen.items(), batch.texts, strict=True):
             column = columns[position]
             values = {cell.strip() for cell in cells.unique().to_pylist()}
+            if position in source.untyped and any(map(_FLAGS_OF_A_FEATURE.match, values)):
+                raise MusfeatError(
+                    f"{source.path} has its rows of types and flags among the data, as after "
+                    "sorting; move them back to rows 2 and 3"
+                )
             values -= {*header.MISSING, column.attributes.get("sentinel")}
             found.numbers &= all(header.is_number(value.replace(",", ".")) for value in values)
             found.dates &= all("-" in value and seconds(value) is not None for value in values)
@@ -46,7 +53,11 @@ def completed(source: Source) -> list[Column]:
             column = _typed(column, found, rows)
         if column.type == "discrete":
             values = {value.replace(header.GUARD, "") for value in found.values}
-            column = replace(column, values=tuple(sorted(values, key=_natural_order)))
+            attributes = dict(column.attributes)
+            if (only := attributes.pop(header.ONLY_VALUE, None)) is not None:
+                values.add(only)
+            listed = tuple(sorted(values, key=_natural_order))
+            column = replace(column, values=listed, attributes=attributes)
         columns[position] = column
     return columns
 

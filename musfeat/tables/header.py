@@ -8,13 +8,16 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from musfeat.errors import MusfeatError
-from musfeat.tables.table import Column, ColumnType, Role
+from musfeat.tables.table import METAS, Column, ColumnType, Role
 
 MISSING = ("?", "", "NA", "nan", ".", "~")
 """The cells that Orange takes for missing, even in a column that lists them as values."""
 
 GUARD = "\u2060"
 """The invisible word joiner. It sets apart a value that Orange would lose; reading removes it."""
+
+ONLY_VALUE = "only_value"
+"""The attribute that keeps a list of one value, which row 2 cannot hold."""
 
 TYPES: dict[str, ColumnType] = {
     **dict.fromkeys(("continuous", "c", "numeric", "n"), "continuous"),
@@ -33,6 +36,7 @@ _WORD_BREAK = re.compile(r"(?<!\\) +")
 _BARE_ATTRIBUTE = re.compile(r"[A-Za-z_][\w,.:+-]*|-?(0|[1-9]\d{0,8})(\.\d+)?", re.ASCII)
 _FLAGGED_NAME = re.compile(r"([cimw][CNDST]?|[CNDST][cimw]?)#(.*)", re.DOTALL)
 _NUMBER = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)", re.ASCII | re.IGNORECASE)
+_ROW_NUMBERS = re.compile(r"Unnamed: 0(\.\d+)?|__index_level_\d+__")
 _LONG_FLAG = 200
 
 
@@ -171,8 +175,12 @@ def from_one_row(cells: Sequence[str]) -> tuple[list[Column], set[int]]:
     if not any(flags) and "class" in folded:
         flags[folded.index("class")] = "class"
         for position, name in enumerate(folded):
-            if name in ("id", "title", "group", "status", "format", "encoder", "fingerprint"):
+            if name in (*METAS, "fold"):
                 names[position], types[position] = name, "string"
+    for position, name in enumerate(names):
+        # Rows are mostly sorted by class, so their numbers would give it away.
+        if _ROW_NUMBERS.fullmatch(name) or (not name and not position and any(names)):
+            flags[position] = flags[position] or "meta"
     return _from_three_rows(names, types, flags)
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 import pyarrow as pa
 
+from musfeat.files import StrPath
 from musfeat.tables.table import Column
 
 
@@ -18,6 +19,7 @@ class Batch(NamedTuple):
 
 
 class Source(Protocol):
+    path: StrPath
     columns: list[Column]
     untyped: set[int]
     """The positions of the columns whose type the header leaves open."""

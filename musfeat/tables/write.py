@@ -99,6 +99,7 @@ def _text_writer(stream: BinaryIO, suffix: str, columns: list[Column]) -> Write:
     if suffix == ".arff":
         head, style = arff.head(columns), arff.STYLE
     else:
+        columns = [_with_only_value(column) for column in columns]
         style = Style("," if suffix == ".csv" else "\t", _quoted, _quoted_value)
         head = "".join(
             style.separator.join(cells) + "\n"
@@ -124,6 +125,13 @@ def _with_usable_sentinel(column: Column) -> Column:
     return replace(
         column, attributes={k: v for k, v in column.attributes.items() if k != "sentinel"}
     )
+
+
+def _with_only_value(column: Column) -> Column:
+    """Or a table without such a row, as the header in a model's folder is, would lose the value."""
+    if len(column.values) != 1:
+        return column
+    return replace(column, attributes={**column.attributes, header.ONLY_VALUE: column.values[0]})
 
 
 def _quoted(text: str) -> str:

@@ -45,7 +45,8 @@ def assert_orange_reads(path, table):
     for column in table.columns:
         variable = next(variables[column.role])
         assert variable.name.strip() == column.name
-        assert {key: str(value) for key, value in variable.attributes.items()} == column.attributes
+        attributes = {k: str(v) for k, v in variable.attributes.items() if k != "only_value"}
+        assert attributes == column.attributes
         cells = loaded.get_column(variable)
         if column.type == "string":
             assert list(cells) == table.texts[column.name]

@@ -8,7 +8,7 @@ import pytest
 from musfeat.errors import MusfeatError
 from musfeat.tables import delimited
 from musfeat.tables.read import read_blocks, read_columns, read_table
-from musfeat.tables.table import joined
+from musfeat.tables.table import Column, joined
 from musfeat.tables.write import write_table
 from tests.tables.samples import assert_orange_reads, assert_same, extracted
 
@@ -204,3 +204,22 @@ def test_the_edited_header_of_an_extracted_table_causes_no_leak(read):
     assert read(text.format("meta")).texts == {"id": ["a", "b"], "group": ["g", "g"]}
     with pytest.raises(MusfeatError, match="checked has no type; write meta"):
         read(text.format(""))
+
+
+@pytest.mark.parametrize("value", ["8", "6/8", "slip jig", "NA"])
+def test_a_header_alone_keeps_a_list_of_one_value(tmp_path, value):
+    columns = [Column("a", "discrete", values=(value,)), Column("b", role="class")]
+    write_table(tmp_path / "t.tab", columns, [])
+    assert read_columns(tmp_path / "t.tab") == columns
+
+
+def test_header_rows_sorted_into_the_data_are_refused(read):
+    text = "id,a,class\na,1,jig\nb,1,jig\nc,1,jig\nmeta,family=x sets=y,class\nr,2,reel\n"
+    with pytest.raises(MusfeatError, match="as after sorting"):
+        read(text, "t.csv")
+
+
+@pytest.mark.parametrize("name", ["", "Unnamed: 0"])
+def test_row_numbers_and_folds_from_pandas_are_no_features(read, name):
+    table = read(f"{name},fold,a,class\n0,1,0.5,jig\n1,2,0.7,jig\n2,3,0.1,reel\n", "t.csv")
+    assert [column.name for column in table.columns if column.role == "feature"] == ["a"]
