@@ -8,7 +8,7 @@ from musfeat.corpus.items import Item, Shard, list_items
 from musfeat.corpus.rules import Fields, Rule, one_spelling
 from musfeat.corpus.sources import Source
 from musfeat.errors import MusfeatError, suggestion
-from musfeat.progress import Progress
+from musfeat.progress import Progress, log
 
 if TYPE_CHECKING:
     from musfeat.corpus.named import Corpus
@@ -52,6 +52,9 @@ class Labelling:
                 values[n] = _respelt(value, corpus) if corpus and respell else value
             if at and not any(values[n] for n in at):
                 raise MusfeatError(f"{rule} gives no piece a {self.role}; {_remedy(rule, fields)}")
+        if self.role == "label" and not self._given and not quiet:
+            for source in self._rules:
+                _report_absent_classes(source, values)
         return one_spelling(values, preferred)
 
 
@@ -93,6 +96,17 @@ def members(items: Sequence[Item], fields: Sequence[Fields | None] | None = None
             if (allowed and label not in allowed) or seen[label] > most.get(label, len(items)):
                 left_out.add(n)
     return [n for n in range(len(items)) if n not in left_out]
+
+
+def _report_absent_classes(source: Source, labels: Sequence[str]) -> None:
+    """A misspelt class would otherwise drop its pieces without a word."""
+    if source.corpus:
+        found = set(map(str.casefold, labels))
+        named = dict.fromkeys([*source.corpus.classes, *source.corpus.at_most])
+        for name in (name for name in named if name.casefold() not in found):
+            log.warning(
+                "corpus %s has no piece of the class %s; check its spelling", source.name, name
+            )
 
 
 def _own_rule(source: Source, role: str) -> Rule | None:

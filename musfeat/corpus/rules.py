@@ -14,6 +14,7 @@ from musfeat.errors import UsageError, suggestion
 Fields = Mapping[str, str]
 
 _FORMS = {"folder": "folder", "field": "field:NAME", "name": "name:REGEX", "csv": "csv:FILE:COLUMN"}
+_INVISIBLE = re.compile("[\\u00ad\\u200b\\u200e\\u200f\\u2060\\ufeff]")
 _CASE_MATTERS = re.compile(r"[a-h][#b♯♭-]?m?|[iv]+", re.IGNORECASE)
 
 
@@ -59,10 +60,12 @@ class Rule:
             found = [_in_name(item, self.argument) for item in items]
         else:
             found = _folders(items)
-        tidied = {
-            value: " ".join(unicodedata.normalize("NFC", value).split()) for value in set(found)
-        }
+        tidied = {value: _tidy(value) for value in set(found)}
         return [tidied[value] for value in found]
+
+
+def _tidy(value: str) -> str:
+    return " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFC", value)).split())
 
 
 def _field(fields: Fields, name: str) -> str:

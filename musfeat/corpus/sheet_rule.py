@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
@@ -14,6 +15,8 @@ from musfeat.progress import counted, examples, log
 from musfeat.tables.sheet import read_sheet
 
 _FILE_COLUMNS = ("file", "filename", "file name", "file_name", "path", "id")
+_NO_VALUE = re.compile(r"\?+|n/a|#(N/A|NV|REF!|VALUE!|NAME\?)", re.IGNORECASE)
+"""What people type for not knowing, and what a spreadsheet's failed look-up leaves."""
 
 
 def sheet_values(path: Path, column: str, items: Sequence[Item], report: bool) -> list[str]:
@@ -24,6 +27,7 @@ def sheet_values(path: Path, column: str, items: Sequence[Item], report: bool) -
     rows: dict[str, tuple[str, int]] = {}
     for cells, line in zip(sheet.rows, sheet.lines, strict=True):
         name, value = _plain(cells[file_at]), cells[value_at]
+        value = "" if _NO_VALUE.fullmatch(value) else value
         earlier, earlier_line = rows.get(name, ("", 0))
         if earlier and value and earlier.casefold() != value.casefold():
             raise MusfeatError(
@@ -54,6 +58,8 @@ def _match(names: list[str], folder: str, items: Sequence[Item]) -> list[str]:
         (names, bare),
         (names, {file: file.name.rpartition(".")[0] for file in files}),
         (names, {file: bare[file].rpartition(".")[0] for file in files}),
+        # A spreadsheet makes 7 of 007.
+        (names, {file: re.sub(r"^0+(\d+)\.\w+$", r"\1", bare[file]) for file in files}),
     ]
     matched = [""] * len(items)
     for typed, spelling in ways:

@@ -123,10 +123,13 @@ def _named(name: str, corpora: StrPath | None) -> Source:
 
 
 def _matches(file: File, patterns: str | list[str]) -> bool:
-    return any(
-        fnmatchcase(file.name.casefold(), _composed(pattern).replace("\\", "/").casefold())
-        for pattern in ([patterns] if isinstance(patterns, str) else patterns)
-    )
+    """A pattern that names a folder takes all below it."""
+    name = file.name.casefold()
+    for pattern in [patterns] if isinstance(patterns, str) else patterns:
+        plain = _composed(pattern).replace("\\", "/").casefold().removeprefix("./").rstrip("/")
+        if fnmatchcase(name, plain) or fnmatchcase(name, f"{plain}/*"):
+            return True
+    return False
 
 
 def _place(argument: str, base: Path, allow_empty: bool = False) -> Source:

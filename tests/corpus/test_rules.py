@@ -91,3 +91,9 @@ def test_malformed_rules(text):
 def test_case_is_merged_except_where_it_tells_major_from_minor():
     spelt = one_spelling(["Reel", "reel", "Reel", "C", "c", "IV", "iv"])
     assert spelt == ["Reel", "Reel", "Reel", "C", "c", "IV", "iv"]
+
+
+def test_unknowns_are_no_class_and_numbers_may_lose_their_zeros():
+    write_files("c", {"007.abc": tune(4)})
+    write_files(".", {"l.csv": "file,type\n7,jig\u200b\nÉire,#N/A\ntwo,?\nthree,jig\n"})
+    assert labels("csv:l.csv:type") == ["jig", "", "jig", ""]

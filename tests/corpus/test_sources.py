@@ -146,3 +146,11 @@ def test_a_bundled_name_that_fits_several_works_is_refused():
     assert find_sources(["music21:bach/bwv66"])[0].files[0].name == "bwv66.6.mxl"
     with pytest.raises(MusfeatError, match=r"fits \d+ works: bwv244\."):
         find_sources(["music21:bach/bwv244"])
+
+
+def test_a_pattern_takes_a_folder_and_a_misspelt_class_is_reported(caplog):
+    write_files("c", {"jig/a.abc": tune(1), "jig/drafts/b.abc": tune(2), "reel/c.abc": tune(3)})
+    entry = "mine:\n source: c\n exclude: jig/drafts/\n label: folder\n classes: [jig, reels]\n"
+    write_files(".", {"corpora.yaml": entry})
+    assert ids("mine") == ["jig/a.abc"]
+    assert "no piece of the class reels" in caplog.text
