@@ -10,7 +10,7 @@ class Steps:
 
     def __init__(self, labels: str) -> None:
         self.labels = labels.split()
-        values = np.array([float(Fraction(label)) for label in self.labels])
+        self.values = values = np.array([float(Fraction(label)) for label in self.labels])
         self._bounds = np.sqrt(values[1:] * values[:-1])
 
     def nearest(self, values: np.ndarray) -> np.ndarray:
@@ -27,6 +27,24 @@ _DIVISIONS = [Fraction(division) for division in ("0", "1/4", "1/3", "1/2", "2/3
 # Halfway between the divisions, but a thirty-second note counts with the division before it.
 _DIVISION_BOUNDS = np.array([0.15, 0.3, 0.4, 0.63, 0.7, 0.9])
 POINTS_PER_QUARTER = len(_DIVISIONS)
+
+
+_BINS_PER_OCTAVE = 48
+_UNEVENNESS = np.exp(-0.5 * (np.arange(-15, 16) / 5) ** 2)
+"""Over those bins, how a player's lengths scatter: by about 7%."""
+
+
+def meant_values(lengths: np.ndarray) -> np.ndarray:
+    """Indices into `NOTE_VALUES`, alike for played lengths that cluster, whatever the tempo."""
+    nearest = NOTE_VALUES.nearest(lengths)
+    if np.count_nonzero(abs(lengths / NOTE_VALUES.values[nearest] - 1) > 0.02) <= len(lengths) / 3:
+        return nearest
+    bins = np.rint((np.log2(lengths.clip(1 / 32, 16)) + 6) * _BINS_PER_OCTAVE).astype(int)
+    density = np.convolve(np.bincount(bins, minlength=11 * _BINS_PER_OCTAVE), _UNEVENNESS, "same")
+    turns = np.diff((np.diff(density) > 0).astype(int), prepend=0)
+    valleys, peaks = np.flatnonzero(turns > 0), np.flatnonzero(turns < 0)
+    usual = peaks[valleys.searchsorted(bins, "right") - 1]
+    return NOTE_VALUES.nearest(2 ** (usual / _BINS_PER_OCTAVE - 6))
 
 
 def grid_points(times: np.ndarray) -> np.ndarray:

@@ -10,7 +10,14 @@ import numpy as np
 
 from musfeat import notes as marks
 from musfeat.errors import Undefined, UsageError, suggestion
-from musfeat.melody.grid import NOTE_VALUES, POINTS_PER_QUARTER, RATIOS, grid_label, grid_points
+from musfeat.melody.grid import (
+    NOTE_VALUES,
+    POINTS_PER_QUARTER,
+    RATIOS,
+    grid_label,
+    grid_points,
+    meant_values,
+)
 from musfeat.melody.lines import Line
 from musfeat.theory.key import above_tonic
 from musfeat.theory.names import degree_name, pitch_name, simplest_fifths
@@ -84,7 +91,7 @@ def _duration(line: Line) -> np.ndarray:
 
 
 def _inter_onset(line: Line) -> np.ndarray:
-    return NOTE_VALUES.nearest(line.duration[:-1])
+    return meant_values(line.duration[:-1])
 
 
 def _duration_ratio(line: Line) -> np.ndarray:

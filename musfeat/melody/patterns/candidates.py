@@ -5,12 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from musfeat.errors import MusfeatError
-from musfeat.melody.patterns.groups import Group, group_of
+from musfeat.melody.patterns.groups import Group, group_around, group_of
 from musfeat.melody.patterns.repertoire import Repertoire
 from musfeat.melody.patterns.search import Search
+from musfeat.melody.patterns.sequence import Match
 from musfeat.melody.patterns.worth import Worth
 
 Span = tuple[int, int]
+"""A passage's start and stop. None starts at 0, so 0 and a number stand for an adopted group."""
 
 _MOST_MOVES = 12
 _SHORTEST_REACH = 16
@@ -47,6 +49,16 @@ class Candidates:
             )
         return self._worths[span]
 
+    def adopt(self, places: list[Match]) -> Span:
+        """Take in a group that was found otherwise. Its ends do not move."""
+        places = [place for place in places if place.stop - place.start in self._search.lengths]
+        span = (0, len(self._members))
+        self._members[span] = None
+        if self._supported(places):
+            self._groups[span] = group_around(self._symbols, places)
+            self._members[span] = np.array(places).T[:, :, None]
+        return span
+
     def settle(self, span: Span) -> Span:
         """Move the ends of a passage that has some worth for as long as it gains."""
         for _ in range(_MOST_MOVES):
@@ -75,12 +87,15 @@ class Candidates:
                 f"with --max-distance {radius}, one figure matches in {group.considered:,} "
                 "places; lower it, raise --min-length, or link more aspects in --viewpoint"
             )
-        if len(group.members) < search.min_support:
-            return None
-        if self._fewest_pieces > 1 and self._repertoire.pieces_with(group) < self._fewest_pieces:
+        if not self._supported(group.members):
             return None
         self._groups[start, stop] = group
         return np.array(group.members).T[:, :, None]
+
+    def _supported(self, members: list[Match]) -> bool:
+        return len(members) >= self._search.min_support and (
+            self._fewest_pieces == 1 or self._repertoire.pieces_with(members) >= self._fewest_pieces
+        )
 
     def _tolerance(self, start: np.ndarray | int, stop: np.ndarray | int) -> np.ndarray | int:
         distance = self._search.max_distance

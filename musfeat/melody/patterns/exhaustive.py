@@ -45,7 +45,7 @@ def all_groups(repertoire: Repertoire, search: Search) -> list[Group]:
     supported = [
         group
         for group in groups
-        if len(group.members) >= support and repertoire.pieces_with(group) >= fewest_pieces
+        if len(group.members) >= support and repertoire.pieces_with(group.members) >= fewest_pieces
     ]
     return _outermost(sorted(supported, key=lambda g: (-_covered(g), g.model)))
 

@@ -69,7 +69,13 @@ class Findings:
 
     def dictionary(self, learned_from: list[str]) -> Dictionary:
         entries = [
-            Entry(each.label, p.model.written, self.labels(p), p.radius, p.pieces)
+            Entry(
+                each.label,
+                p.model.written,
+                self.labels(p),
+                min(p.radius, len(p.symbols) // 2),
+                p.pieces,
+            )
             for each in self.sets
             for p in each.patterns
         ]

@@ -43,6 +43,15 @@ def group_of(symbols: Symbols, start: int, stop: int, radius: int, search: Searc
     return Group(model, members, widest, len(matches))
 
 
+def group_around(symbols: Symbols, places: list[Match]) -> Group:
+    """Passages that were matched otherwise, with the nearest to all the others as their model."""
+    texts = [symbols.text[start:stop] for start, stop, _ in places]
+    table = [[Levenshtein.distance(one, other) for other in texts] for one in texts]
+    edits = min(table, key=sum)
+    members = [place._replace(distance=own) for place, own in zip(places, edits, strict=True)]
+    return Group(members[edits.index(0)], members, max(map(max, table)), len(members))
+
+
 def apart(
     matches: Iterable[Match], size: int, admits: Callable[[Match], bool] = bool
 ) -> list[Match]:

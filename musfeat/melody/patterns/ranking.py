@@ -12,6 +12,7 @@ from musfeat.melody.patterns.candidates import Candidates, Span
 from musfeat.melody.patterns.groups import Group
 from musfeat.melody.patterns.repertoire import Repertoire
 from musfeat.melody.patterns.search import Search
+from musfeat.melody.patterns.variants import varied_motifs
 from musfeat.melody.patterns.windows import exact_repeats, near_repeats, sweep_seconds
 from musfeat.melody.patterns.worth import Worth
 
@@ -21,6 +22,7 @@ _FEWEST_LISTED = 4
 
 _MOST_LISTED = 10
 
+_FEWEST_ENTRIES = 3
 _HOPE = 2.0
 """How many times its worth a passage may gain when its ends are moved."""
 
@@ -33,6 +35,7 @@ _SECONDS_FOR_SEEDS = 3
 class _Chosen(NamedTuple):
     group: Group
     worth: float
+    entries: int
     share: float
     """Its worth against what was unexplained before it."""
 
@@ -51,8 +54,9 @@ def best_groups(repertoire: Repertoire, search: Search, top: int | None) -> list
 
 
 def _stands_out(chosen: _Chosen, earlier: _Chosen) -> bool:
-    """Past the first few, a pattern must explain much of the rest, or be about as good as they."""
-    return chosen.share >= 0.2 or chosen.worth >= 0.75 * earlier.worth
+    """Past the first few, it must be imitated, explain much of the rest, or be about as good."""
+    imitated = chosen.entries >= _FEWEST_ENTRIES
+    return imitated or chosen.share >= 0.2 or chosen.worth >= 0.75 * earlier.worth
 
 
 def _in_turn(repertoire: Repertoire, search: Search, shared: bool, most: int) -> Iterator[_Chosen]:
@@ -63,6 +67,8 @@ def _in_turn(repertoire: Repertoire, search: Search, shared: bool, most: int) ->
     affordable = takewhile(lambda _: candidates.considered < _MATCHES_FOR_SEEDS * effort, seeds)
     room = _HOPE**0.5 if shared else _HOPE
     queue = [(-room * candidates.worth(span), span, False) for span in affordable]
+    adopted = map(candidates.adopt, varied_motifs(repertoire, search))
+    queue += [(-candidates.worth(span), span, True) for span in adopted]
     heapq.heapify(queue)
     # Worth mostly falls as patterns are chosen, so only the head of the queue needs another look.
     while queue:
@@ -76,7 +82,8 @@ def _in_turn(repertoire: Repertoire, search: Search, shared: bool, most: int) ->
             heapq.heappush(queue, (-candidates.worth(span), span, True))
         else:
             share = own / worth.unexplained
-            yield _Chosen(candidates.choose(span), own, share)
+            group = candidates.choose(span)
+            yield _Chosen(group, own, worth.entries(group), share)
 
 
 def _seeds(

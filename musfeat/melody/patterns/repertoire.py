@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from musfeat.melody.lines import Line, chosen_lines
-from musfeat.melody.patterns.groups import Group
 from musfeat.melody.patterns.sequence import BREAK, Match, Symbols
 from musfeat.melody.viewpoints import Viewpoint
 from musfeat.score import Score
@@ -50,8 +49,8 @@ class Repertoire:
         )
         return values
 
-    def pieces_with(self, group: Group) -> int:
-        return len(set(self.piece[[match.start for match in group.members]].tolist()))
+    def pieces_with(self, members: list[Match]) -> int:
+        return len(set(self.piece[[match.start for match in members]].tolist()))
 
     def span(self, match: Match) -> tuple[int, slice]:
         """The number of its line, and its notes there."""

@@ -62,7 +62,7 @@ def _gaps(line: Line) -> np.ndarray:
         for values in (length, np.ones(len(line)))
     )
     long = (length - around / counts).clip(0, 2) / 2
-    # MIDI files shorten every note a little.
-    rest = line.score.notes.duration[line.notes] < 0.76 * wait
-    rest &= np.count_nonzero(rest) < len(line) / 2
+    # MIDI files shorten every note, and players some.
+    held = np.minimum(line.score.notes.duration[line.notes] / wait, 1)
+    rest = held < 0.76 * np.sort(held)[len(held) // 2]
     return np.concatenate(([1], np.minimum(_LONG_NOTE * long + _REST * rest, 1)[:-1], [1]))

@@ -11,12 +11,20 @@ from musfeat.melody.patterns.salience import boundaries, information, pace, prom
 # In bits: what it costs to say that a pattern occurs, and where in it an edit is.
 _MENTION = 6
 _PLACE = 2
+_LUCK = 2
+"""Added to each edit: with enough of them, unrelated notes align and would seem to save bits."""
 
 # Logarithms of the factors by which an occurrence gains.
 _CLEAR_START = 0.8
 _CLEAR_END = 0.5
 _REPEATED_AT_ONCE = 0.6
 _OPENS_THE_PIECE = 0.5
+
+_ENTRY = 0.9
+"""A boundary so clear that a voice is heard to enter: a rest that is long beside its notes."""
+
+_IMITATED = 0.7
+"""The power of the number of entries by which a figure gains, if it has more than two."""
 
 _DIVERGING = 0.35
 """How clear a boundary it is that the occurrences go different ways, where a line's end is 1."""
@@ -49,6 +57,7 @@ class Worth:
             self._unexplained *= prominence(repertoire)
         self._unexplained_before = _running(self._unexplained)
         self._starting, self._stopping = boundaries(repertoire)
+        self._enters = self._starting >= _ENTRY
         entries = np.array([line.onset[0] for line in repertoire.lines])
         self._opens = np.zeros(len(bits), bool)
         self._opens[repertoire.symbols.line_starts[entries == entries.min()]] = True
@@ -56,6 +65,9 @@ class Worth:
     @property
     def unexplained(self) -> float:
         return self._unexplained_before[-1]
+
+    def entries(self, group: Group) -> int:
+        return sum(self._enters[member.start] for member in group.members)
 
     def tolerance(self, start: np.ndarray | int, stop: np.ndarray | int) -> np.ndarray:
         """The edits that a passage can take and still be told from chance, and recognised."""
@@ -83,7 +95,7 @@ class Worth:
         # Notes that merely surround the occurrences must not pass for edits of them.
         edits = edits + ~first + ~last
         bits = self._unexplained_before[stops] - self._unexplained_before[starts]
-        saved = np.maximum(bits - self._edit * edits - _MENTION, 0)
+        saved = np.maximum(bits - (self._edit + _LUCK) * edits - _MENTION, 0)
         gain = first * _CLEAR_START * np.maximum(self._starting[starts], _DIVERGING * ~before)
         gain += last * _CLEAR_END * np.maximum(self._stopping[stops], _DIVERGING * ~after)
         if self._shared:
@@ -96,6 +108,8 @@ class Worth:
         adjacent = _beside(touching & present[1:] & present[:-1])
         gain += _REPEATED_AT_ONCE * adjacent * np.minimum((stops - starts) / _SHORTEST_SECTION, 1)
         gain += _OPENS_THE_PIECE * (self._opens[starts] & present).any(axis=0)
+        entries = (present & first & self._enters[starts]).sum(axis=0)
+        gain += _IMITATED * np.log(np.maximum(entries / 2, 1))
         if self._polyphonic:
             # Voices that double each other state a figure once.
             onsets = self._repertoire.onset[places]

@@ -1,0 +1,163 @@
+"""Motifs that are altered in every occurrence, found by way of the form that most agree on."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from musfeat.melody.grid import meant_values
+from musfeat.melody.patterns.alignment import Aligned, Aligner, Tune
+from musfeat.melody.patterns.repertoire import Repertoire
+from musfeat.melody.patterns.search import DEFAULT_VIEWPOINT, Search
+from musfeat.melody.patterns.sequence import BREAK, Match
+
+_MOST_NOTES = 6000
+"""Every note is compared with every other."""
+
+_LONGEST = 48
+_FEWEST_VOTES = 3
+_MOST_VOTES = 8
+_MOST_SEEDS = 30
+_ROUNDS = 4
+_CONTEXT = 6
+"""The notes by which a motif may grow at either end in one round."""
+
+_LIKENESS = 0.35
+"""The least score of an occurrence, against that of the best."""
+
+_DISSENT = 2.5
+"""In bits, for each occurrence that lacks a pitch or a length of the motif."""
+
+_PITCHES = 1000
+"""Where the letters for pitches lie, well above those for lengths."""
+
+
+class _Copy(NamedTuple):
+    match: Match
+    """Its distance counts notes."""
+    transposition: int
+
+
+def varied_motifs(repertoire: Repertoire, search: Search) -> Iterator[list[Match]]:
+    """The occurrences of each in order of place, with the notes in which they depart from it."""
+    by_default = search.view.name == DEFAULT_VIEWPOINT and search.max_distance is None
+    if not by_default or len(repertoire.symbols) > _MOST_NOTES:
+        return
+    finder = _Finder(repertoire)
+    tried = np.zeros(len(repertoire.symbols), bool)
+    repeats, seeds = finder.aligner.repeats(), 0
+    for _, first, last, other_first, other_last in _best_first(repeats, 1.5 * finder.by_chance):
+        own, other = slice(first, last + 1), slice(other_first, other_last + 1)
+        if tried[own].mean() + tried[other].mean() > 1.2:
+            continue
+        tried[own] = tried[other] = True
+        if last - first > _LONGEST:
+            continue
+        members = finder.motif_from(first, last) or finder.motif_from(other_first, other_last)
+        # Where most occurrences are exact, the search from exact repeats finds better ends.
+        if 3 * sum(member.distance > 0 for member in members) > len(members):
+            yield members
+        if (seeds := seeds + 1) == _MOST_SEEDS:
+            return
+
+
+class _Finder:
+    """A figure is text, a letter for each pitch and each length. A note has its symbol's place."""
+
+    def __init__(self, repertoire: Repertoire) -> None:
+        self._symbols = symbols = repertoire.symbols
+        pitch = np.concatenate([[0], *(line.pitch for line in repertoire.lines)])
+        wait = np.concatenate([[0], *(meant_values(line.duration) for line in repertoire.lines)])
+        self.aligner = Aligner(Tune(pitch, wait), symbols.codes == BREAK)
+        self.by_chance = np.log2(len(pitch))
+        self._letters = np.column_stack((pitch + _PITCHES, wait))
+
+    def motif_from(self, first: int, last: int) -> list[Match]:
+        """Look for a passage, then for what its matches agree on, until that stays the same."""
+        figure = self._text(first, last, 0)
+        copies = self._copies(figure)
+        for _ in range(_ROUNDS):
+            if len(copies) < _FEWEST_VOTES:
+                return []
+            agreed = self._agreed(copies[:_MOST_VOTES])
+            if not 3 < len(agreed) // 2 < _LONGEST:
+                return []
+            if agreed == figure:
+                break
+            figure, copies = agreed, self._copies(agreed)
+        return sorted(copy.match for copy in copies) if len(copies) >= _FEWEST_VOTES else []
+
+    def _text(self, first: int, last: int, transposition: int) -> str:
+        letters = self._letters[first : last + 1] - (transposition, 0)
+        return "".join(map(chr, letters.ravel()[:-1].tolist()))
+
+    def _within_line(self, match: Match, before: int, after: int) -> tuple[int, int]:
+        symbols, line = self._symbols, self._symbols.line[match.start]
+        return (
+            max(match.start - before, int(symbols.line_starts[line])),
+            min(match.stop + after, int(symbols.line_stops[line])),
+        )
+
+    def _copies(self, figure: str) -> list[_Copy]:
+        """Best first."""
+        letters = np.array(list(map(ord, figure)))
+        tune = Tune(letters[::2] - _PITCHES, letters[1::2])
+        aligned = self.aligner.matches(tune)
+        least = max(self.by_chance + 1, _LIKENESS * aligned.bits.max())
+        copies, taken = [], bytearray(len(self._symbols))
+        for _, own_first, own_last, first, last in _best_first(aligned, least):
+            if taken.find(1, first, last) >= 0:
+                continue
+            transposition = int(self.aligner.tune.pitch[last] - tune.pitch[own_last])
+            start, stop = self._within_line(
+                Match(first, last, 0), own_first, len(tune.wait) - own_last
+            )
+            if taken.find(1, start, stop) < 0:
+                taken[start:stop] = b"\1" * (stop - start)
+                pitches = self._text(start, stop, transposition)[::2]
+                edits = Levenshtein.distance(figure[::2], pitches)
+                copies.append(_Copy(Match(start, stop, edits), transposition))
+        return copies
+
+    def _agreed(self, copies: list[_Copy]) -> str:
+        """The stretch of the copies and their surroundings on which they agree most."""
+        texts = [
+            self._text(*self._within_line(match, _CONTEXT, _CONTEXT), transposition)
+            for match, transposition in copies
+        ]
+        figure = _median(texts)
+        votes = np.zeros(len(figure))
+        for text in texts:
+            for start, _, size in Levenshtein.editops(figure, text).as_matching_blocks():
+                votes[start : start + size] += 1
+        bits = np.full(len(figure), self.aligner.interval_bits)
+        bits[1::2] = self.aligner.wait_bits[list(map(ord, figure[1::2]))]
+        gains = (votes - 1) * bits - (len(texts) - votes) * np.minimum(_DISSENT, 2 * bits)
+        running = np.append(0, gains.cumsum())
+        before, after = running[::2], running[1::2]
+        last = int((after - np.minimum.accumulate(before)).argmax())
+        return figure[2 * int(before[: last + 1].argmin()) : 2 * last + 1]
+
+
+def _median(texts: list[str]) -> str:
+    """A text near all of them: the first, with the readings of the others that bring it nearer."""
+
+    def spread(figure: str) -> int:
+        return sum(Levenshtein.distance(figure, text) for text in texts)
+
+    figure = texts[0]
+    for text in texts[1:]:
+        blocks = Levenshtein.editops(figure, text).as_matching_blocks()
+        least = spread(figure)
+        for (a, b, size), (a_next, b_next, _) in reversed(list(pairwise([(0, 0, 0), *blocks]))):
+            reading = figure[: a + size] + text[b + size : b_next] + figure[a_next:]
+            if (own := spread(reading)) < least:
+                figure, least = reading, own
+    return figure
+
+
+def _best_first(aligned: Aligned, least: float) -> Iterator[tuple[float, int, int, int, int]]:
+    order = (-aligned.bits).argsort(kind="stable")[: np.count_nonzero(aligned.bits >= least)]
+    return zip(*(column[order].tolist() for column in aligned), strict=True)
