@@ -117,7 +117,7 @@ def compared(corpus: Corpus, start_up: float, musif: Path | None) -> list[object
     theirs = seconds * mean / sum(notes[path] for path in sample)
     row = [corpus.name, len(notes), round(mean), 1000 * ours, 1000 * theirs]
     row += [f"{theirs / ours:.0f}x", f"{theirs / running:.0f}x"]
-    if not musif or notes[sample[0]] > 2 * LONGEST_SAMPLE:
+    if not musif:
         return [*row, "not run", ""]
     if not (seconds := musif_seconds(musif, sample[0])):
         return [*row, "failed", ""]
