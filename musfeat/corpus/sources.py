@@ -157,7 +157,10 @@ def _source(name: str, found: list[File], loose: bool = False) -> Source:
 
 
 def _formats() -> str:
-    return "use files such as .abc, .krn, .musicxml, .mxl, .mid, .mei, .wav or .txt"
+    return (
+        "use files such as .abc, .krn, .musicxml, .mxl, .mid, .mei, .wav or .txt, "
+        "and export MusicXML from a notation program"
+    )
 
 
 def _bundled(argument: str) -> Path:

@@ -13,6 +13,8 @@ from musfeat.pipeline.plan import Plan
 from musfeat.pipeline.work import Failure
 from musfeat.progress import counted, examples
 
+_PROJECTS = (".mscz", ".mscx", ".sib", ".mus", ".musx", ".dorico", ".ly", ".gp", ".gp5", ".gpx")
+
 
 @dataclass
 class Summary:
@@ -58,7 +60,11 @@ class Summary:
         if missing:
             yield f"{counted(len(missing), 'feature')} with missing values:"
             yield from _at_most(limit, self._missing_lines(missing, limit))
-        if skipped := self.skipped:
+        projects = [name for name in self.skipped if name.lower().endswith(_PROJECTS)]
+        if projects:
+            files = counted(len(projects), "file")
+            yield f"skipped {files} of a notation program: {examples(projects)}; export MusicXML"
+        if skipped := [name for name in self.skipped if not name.lower().endswith(_PROJECTS)]:
             yield f"skipped {counted(len(skipped), 'file')} without music: {examples(skipped)}"
         if unlabelled := self.unlabelled:
             yield f"no label for {counted(len(unlabelled), 'piece')}: {examples(unlabelled)}"
