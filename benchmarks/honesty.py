@@ -3,6 +3,7 @@
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,32 +11,38 @@ import numpy as np
 
 from benchmarks.accuracy import available, extracted
 from benchmarks.measure import BUNDLED, print_table
-from musfeat import evaluate, extract
+from musfeat import extract
 from musfeat.learning.dataset import Dataset, for_training
 from musfeat.learning.learners import LEARNERS, parse_learners
-from musfeat.learning.validation import outer_folds
+from musfeat.learning.validation import held_out_probabilities, outer_folds
 from musfeat.pipeline.train import load
 
 _TUNES = 150
+_LABELLINGS = 20
 _COUNTS = 4000
 
 
 def random_labels(folder: Path) -> Iterator[list[object]]:
     """Each tune is there twice, renamed, and only `extract` can tell."""
-    files = sorted((BUNDLED / "ryansMammoth").glob("*.abc"))[:_TUNES]
-    for n, label in enumerate(np.random.default_rng(0).permutation(_TUNES) % 2):
-        (home := folder / "tunes" / f"class{label}").mkdir(parents=True, exist_ok=True)
+    (tunes := folder / "tunes").mkdir()
+    for n, file in enumerate(sorted((BUNDLED / "ryansMammoth").glob("*.abc"))[:_TUNES]):
         for copy in "ab":
             title = f"\nT:Tune {n}{copy}\nT:".encode()
-            (home / f"{n}{copy}.abc").write_bytes(files[n].read_bytes().replace(b"\nT:", title, 1))
-    table = folder / "doubled.parquet"
-    extract(folder / "tunes", table, label="folder", max_counts=500)
-    results = [
-        evaluate(table, folds=5, learners=LEARNERS, ignore_groups=ignored).learners
-        for ignored in (False, True)
-    ]
+            (tunes / f"{n:03}{copy}.abc").write_bytes(file.read_bytes().replace(b"\nT:", title, 1))
+    extract(tunes, folder / "doubled.parquet", features="starter,ngrams", max_counts=200)
+    unlabelled = load(folder / "doubled.parquet")
+
+    def accuracy(name: str, seed: int, groups: np.ndarray) -> float:
+        labels = np.repeat(np.random.default_rng(seed).permutation(_TUNES) % 2, 2)
+        data = replace(unlabelled, classes=("a", "b"), labels=labels, groups=groups)
+        given = held_out_probabilities(parse_learners(name)[-1], data, outer_folds(data, 3, seed))
+        return float((given.argmax(axis=1) == labels).mean())
+
     for name in LEARNERS:
-        yield [name, *(f"{result[name].accuracy:.1%}" for result in results)]
+        honest = [100 * accuracy(name, seed, unlabelled.groups) for seed in range(_LABELLINGS)]
+        error = np.std(honest, ddof=1) / _LABELLINGS**0.5
+        flattered = accuracy(name, 0, np.arange(len(unlabelled)))
+        yield [name, f"{np.mean(honest):.1f} ± {error:.1f}%", f"{flattered:.0%}"]
 
 
 def commonest(data: Dataset) -> set[str]:
@@ -68,7 +75,7 @@ def choice_of_counts(name: str, folder: Path) -> list[object]:
 def main(parts: list[str]) -> None:
     with TemporaryDirectory() as name:
         if "labels" in parts:
-            header = ["Learner", "Default", "--ignore-groups"]
+            header = ["Learner", "Groups kept together", "Groups ignored"]
             print_table("Random labels, each tune twice", header, random_labels(Path(name)))
         if "counts" in parts:
             header = ["Task", "From all pieces", "From training pieces"]
