@@ -1,14 +1,15 @@
 """Run the benchmarks that are named, or all: `make bench BENCH='readers features'`."""
 
-import pkgutil
 import subprocess
 import sys
+from pathlib import Path
 
-import benchmarks
+FOLDER = Path(__file__).parent
 
-HELPERS = ("__main__", "measure")
-
-known = [m.name for m in pkgutil.iter_modules(benchmarks.__path__) if m.name not in HELPERS]
+known = sorted(
+    [path.parent.name for path in FOLDER.glob("*/__main__.py")]
+    + [path.stem for path in FOLDER.glob("[a-z]*.py") if b"__main__" in path.read_bytes()]
+)
 if unknown := set(sys.argv[1:]) - set(known):
     sys.exit(f"no benchmark {', '.join(sorted(unknown))}; choose from {', '.join(known)}")
 failed = [
