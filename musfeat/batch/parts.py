@@ -49,6 +49,7 @@ def write(folder: Path, table: pa.Table) -> Path:
         use_dictionary=False,
         write_statistics=False,
         write_page_checksum=True,
+        write_batch_size=1 << 16,
     )
     data = sink.getvalue()
     unique = f"{time.time_ns():x}-{os.urandom(4).hex()}"
