@@ -2,16 +2,20 @@
 
 import tempfile
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.measure import BUNDLED, DATA, MUSFEAT, print_table, run
 from benchmarks.pattern_labels import Labelled, points_of_imitation, sections_and_themes
-from benchmarks.planted_motifs import found_in, planted, share_found
+from benchmarks.planted_motifs import even, excerpts, found_in, planted, share_found, wandering
+from musfeat.melody.lines import top_line
+from musfeat.pipeline.pieces import read_pieces
 from musfeat.score import Score
 
-TRIALS = 50
+SEEDS = range(1000, 1060)
+"""Not those on which the search was developed."""
 
 
 def labelled_sets() -> Iterator[tuple[str, list[Labelled]]]:
@@ -47,15 +51,10 @@ def quality() -> Iterator[list[object]]:
 
 
 def recall() -> Iterator[list[object]]:
-    for size, edits in (8, 0), (12, 1), (16, 1), (24, 2):
-        limits = {
-            "viewpoint": "interval",
-            "min_length": size - 2 * edits,
-            "max_distance": 4 * edits,
-        }
+    songs = [top_line(each.piece) for each in islice(read_pieces("essen"), 5, 4000, 5)]
+    for size, edits in (8, 0), (8, 1), (10, 1), (12, 1), (16, 1), (24, 2), (30, 1):
         shares = (
-            share_found(TRIALS, size, edits, **options)
-            for options in ({}, limits, {**limits, "exhaustive": True})
+            share_found(SEEDS, size, edits, source) for source in (wandering, even, excerpts(songs))
         )
         yield [size, edits, *(f"{share:.1%}" for share in shares)]
 
@@ -71,7 +70,7 @@ def abc_file(score: Score, path: Path) -> Path:
 
 
 def speed(folder: Path) -> Iterator[list[object]]:
-    melody = abc_file(planted(0, 100, 4, gap=120)[0], folder / "melody.abc")
+    melody = abc_file(planted(1, 100, 4, gap=120)[0], folder / "melody.abc")
     quartet = "music21:beethoven/opus132.mxl"
     for name, *arguments in (
         ("A melody of 1,000 notes", melody),
@@ -100,7 +99,7 @@ def main() -> None:
         [*header, "Baseline establishment", "Baseline three-layer"],
         quality(),
     )
-    header = ["Notes", "Edits in each copy", "No options", "Limits given", "With `--all`"]
+    header = ["Notes", "Edits in each copy", "Random", "Random, equal lengths", "Folk songs"]
     print_table("Planted motifs found", header, recall())
 
 

@@ -1,6 +1,7 @@
 """`patterns`: the figures that recur in a piece, in each piece, or in each class of a corpus."""
 
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Any, NamedTuple, cast
 
 from musfeat.errors import MusfeatError, Undefined, UsageError, suggestion
@@ -31,6 +32,7 @@ def patterns(
     exhaustive: bool = False,
     each: bool = False,
     piece: str | None = None,
+    single: bool = False,
     label: str | None = None,
     only: StrPath | None = None,
     dictionary: StrPath | None = None,
@@ -47,6 +49,7 @@ def patterns(
         exhaustive: Give every pattern within the limits, and not only the best.
         each: Search each piece by itself.
         piece: Search only the piece with this id.
+        single: Refuse several pieces, which the MIREX format cannot tell apart.
         only: A table, such as `train.tab`: search only its pieces.
         dictionary: Where to save the patterns for `--features patterns:FILE`.
         picture: Where to draw the occurrences on a piano roll.
@@ -67,6 +70,11 @@ def patterns(
     pieces = training_pieces(pieces, only)
     if piece:
         pieces = [_named(pieces, piece)]
+    if single and len(pieces := list(islice(pieces, 2))) > 1:
+        raise UsageError(
+            "--format mirex cannot tell several pieces apart; choose one with --piece, or use "
+            "--format tsv"
+        )
     members = _members(pieces, search, limited=not each)
     if (search.min_pieces or 1) > len(members):
         raise MusfeatError(

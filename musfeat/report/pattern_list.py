@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from textwrap import shorten
 from typing import Any
 
-from musfeat.errors import UsageError
 from musfeat.melody.patterns.findings import Findings, PatternSet
 from musfeat.melody.patterns.mining import Occurrence, Pattern
 from musfeat.progress import counted
@@ -83,12 +82,7 @@ def as_json(findings: Findings) -> Iterator[str]:
 
 
 def as_mirex(findings: Findings) -> Iterator[str]:
-    """Onsets have five decimals, as in the annotations that they are compared with."""
-    if (pieces := sum(len(each.ids) for each in findings.sets)) > 1:
-        raise UsageError(
-            f"--format mirex cannot tell {pieces:,} pieces apart; choose one with --piece, or use "
-            "--format tsv"
-        )
+    """Of one piece. Onsets have five decimals, like the annotations that they are compared with."""
     for number, pattern in enumerate(findings.patterns, 1):
         yield f"pattern{number}\n"
         for count, occurrence in enumerate(pattern.occurrences, 1):

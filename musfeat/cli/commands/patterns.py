@@ -60,5 +60,6 @@ def patterns(sources: tuple[str, ...], format: str, **settings: Any) -> None:
     from musfeat.pipeline.patterns import patterns
     from musfeat.report.pattern_list import FORMATS
 
-    findings = patterns(sources, progress=ShowProgress(), **options.given(settings))
+    single = format == "mirex"
+    findings = patterns(sources, single=single, progress=ShowProgress(), **options.given(settings))
     click.echo("".join(FORMATS[format](findings)), nl=False)

@@ -41,9 +41,9 @@ class Aligner:
         """`ends` marks the last note of each line."""
         self.tune = tune
         intervals = np.where(ends, np.nan, np.diff(tune.pitch, append=0))
-        self.interval_bits = float(surprise(intervals[~ends]).mean())
+        self.interval_bits = float(_surprise(intervals[~ends]).mean())
         self.wait_bits = np.zeros(tune.wait.max() + 1)
-        self.wait_bits[tune.wait] = surprise(tune.wait)
+        self.wait_bits[tune.wait] = _surprise(tune.wait)
         # Each gives the gain of arriving at every note.
         self._step = _gains(np.roll(intervals, 1), _NEVER)
         self._skip = _gains(np.roll(intervals, 1) + np.roll(intervals, 2), _NEVER)
@@ -86,13 +86,13 @@ class Aligner:
             yield row
 
 
-def surprise(values: np.ndarray) -> np.ndarray:
+def _surprise(values: np.ndarray) -> np.ndarray:
     _, kinds, counts = np.unique(values, return_inverse=True, return_counts=True)
     return np.log2(len(values) / counts)[kinds]
 
 
 def _gains(values: np.ndarray, otherwise: int) -> Callable[[int], np.ndarray]:
-    gains = (surprise(values) * 16).astype(np.int64) * (_BIT // 16)
+    gains = (_surprise(values) * 16).astype(np.int64) * (_BIT // 16)
     return cache(lambda value: np.where(values == value, gains, otherwise))
 
 

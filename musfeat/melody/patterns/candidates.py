@@ -43,10 +43,11 @@ class Candidates:
         if span not in self._worths:
             if span not in self._members:
                 self._members[span] = self._look_for(*span)
-            members = self._members[span]
-            self._worths[span] = (
-                0 if members is None else float(self._worth(members[0, :, 0], *members)[0])
-            )
+            self._worths[span] = 0
+            if (members := self._members[span]) is not None:
+                starts, stops, edits = members
+                worth = self._worth(starts[:, 0], starts, stops, edits, aligned=not span[0])
+                self._worths[span] = float(worth[0])
         return self._worths[span]
 
     def adopt(self, places: list[Match]) -> Span:

@@ -1,7 +1,7 @@
 """Motifs that are altered in every occurrence, found by way of the form that most agree on."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +30,9 @@ _LIKENESS = 0.35
 _DISSENT = 2.5
 """In bits, for each occurrence that lacks a pitch or a length of the motif."""
 
+_EXACT = 0.85
+"""If what all copies share gains so much of what the best stretch does, the rest is chance."""
+
 _PITCHES = 1000
 """Where the letters for pitches lie, well above those for lengths."""
 
@@ -46,21 +49,11 @@ def varied_motifs(repertoire: Repertoire, search: Search) -> Iterator[list[Match
     if not by_default or len(repertoire.symbols) > _MOST_NOTES:
         return
     finder = _Finder(repertoire)
-    tried = np.zeros(len(repertoire.symbols), bool)
-    repeats, seeds = finder.aligner.repeats(), 0
-    for _, first, last, other_first, other_last in _best_first(repeats, 1.5 * finder.by_chance):
-        own, other = slice(first, last + 1), slice(other_first, other_last + 1)
-        if tried[own].mean() + tried[other].mean() > 1.2:
-            continue
-        tried[own] = tried[other] = True
-        if last - first > _LONGEST:
-            continue
-        members = finder.motif_from(first, last) or finder.motif_from(other_first, other_last)
-        # Where most occurrences are exact, the search from exact repeats finds better ends.
-        if 3 * sum(member.distance > 0 for member in members) > len(members):
+    for one, other in islice(finder.seeds(), _MOST_SEEDS):
+        members = finder.motif_from(*one) or finder.motif_from(*other)
+        # The search from exact repeats finds better ends, where it has enough to go by.
+        if members and sum(not member.distance for member in members) < _FEWEST_VOTES:
             yield members
-        if (seeds := seeds + 1) == _MOST_SEEDS:
-            return
 
 
 class _Finder:
@@ -70,9 +63,19 @@ class _Finder:
         self._symbols = symbols = repertoire.symbols
         pitch = np.concatenate([[0], *(line.pitch for line in repertoire.lines)])
         wait = np.concatenate([[0], *(meant_values(line.duration) for line in repertoire.lines)])
-        self.aligner = Aligner(Tune(pitch, wait), symbols.codes == BREAK)
-        self.by_chance = np.log2(len(pitch))
+        self._aligner = Aligner(Tune(pitch, wait), symbols.codes == BREAK)
+        self._by_chance = np.log2(len(pitch))
         self._letters = np.column_stack((pitch + _PITCHES, wait))
+
+    def seeds(self) -> Iterator[tuple[tuple[int, int], tuple[int, int]]]:
+        """The first and last notes of two passages that are alike, and mostly new."""
+        tried = np.zeros(len(self._symbols), bool)
+        for first, last, start, stop in _best_first(self._aligner.repeats(), 1.5 * self._by_chance):
+            one, other = tried[first : last + 1], tried[start : stop + 1]
+            if one.sum() + other.sum() <= 0.6 * (len(one) + len(other)):
+                one[:] = other[:] = True
+                if len(one) <= _LONGEST:
+                    yield (first, last), (start, stop)
 
     def motif_from(self, first: int, last: int) -> list[Match]:
         """Look for a passage, then for what its matches agree on, until that stays the same."""
@@ -87,7 +90,9 @@ class _Finder:
             if agreed == figure:
                 break
             figure, copies = agreed, self._copies(agreed)
-        return sorted(copy.match for copy in copies) if len(copies) >= _FEWEST_VOTES else []
+        # What nearly matches in more places than it has notes is a commonplace, such as a scale.
+        distinctive = _FEWEST_VOTES <= len(copies) <= len(figure[::2])
+        return sorted(copy.match for copy in copies) if distinctive else []
 
     def _text(self, first: int, last: int, transposition: int) -> str:
         letters = self._letters[first : last + 1] - (transposition, 0)
@@ -104,25 +109,27 @@ class _Finder:
         """Best first."""
         letters = np.array(list(map(ord, figure)))
         tune = Tune(letters[::2] - _PITCHES, letters[1::2])
-        aligned = self.aligner.matches(tune)
-        least = max(self.by_chance + 1, _LIKENESS * aligned.bits.max())
+        aligned = self._aligner.matches(tune)
+        least = max(self._by_chance + 1, _LIKENESS * aligned.bits.max())
         copies, taken = [], bytearray(len(self._symbols))
-        for _, own_first, own_last, first, last in _best_first(aligned, least):
+        for own_first, own_last, first, last in _best_first(aligned, least):
             if taken.find(1, first, last) >= 0:
                 continue
-            transposition = int(self.aligner.tune.pitch[last] - tune.pitch[own_last])
+            transposition = int(self._aligner.tune.pitch[last] - tune.pitch[own_last])
             start, stop = self._within_line(
                 Match(first, last, 0), own_first, len(tune.wait) - own_last
             )
             if taken.find(1, start, stop) < 0:
                 taken[start:stop] = b"\1" * (stop - start)
-                pitches = self._text(start, stop, transposition)[::2]
-                edits = Levenshtein.distance(figure[::2], pitches)
+                edits = _notes_apart(figure, self._text(start, stop, transposition))
                 copies.append(_Copy(Match(start, stop, edits), transposition))
         return copies
 
     def _agreed(self, copies: list[_Copy]) -> str:
-        """The stretch of the copies and their surroundings on which they agree most."""
+        """The stretch of the copies and their surroundings on which they agree most.
+
+        It is empty if that is an exact repeat.
+        """
         texts = [
             self._text(*self._within_line(match, _CONTEXT, _CONTEXT), transposition)
             for match, transposition in copies
@@ -130,15 +137,34 @@ class _Finder:
         figure = _median(texts)
         votes = np.zeros(len(figure))
         for text in texts:
-            for start, _, size in Levenshtein.editops(figure, text).as_matching_blocks():
+            for start, _, size in _shared(figure, text):
                 votes[start : start + size] += 1
-        bits = np.full(len(figure), self.aligner.interval_bits)
-        bits[1::2] = self.aligner.wait_bits[list(map(ord, figure[1::2]))]
+        bits = np.full(len(figure), self._aligner.interval_bits)
+        bits[1::2] = self._aligner.wait_bits[list(map(ord, figure[1::2]))]
         gains = (votes - 1) * bits - (len(texts) - votes) * np.minimum(_DISSENT, 2 * bits)
-        running = np.append(0, gains.cumsum())
-        before, after = running[::2], running[1::2]
-        last = int((after - np.minimum.accumulate(before)).argmax())
-        return figure[2 * int(before[: last + 1].argmin()) : 2 * last + 1]
+        most, stretch = _best_stretch(gains)
+        certain, _ = _best_stretch(np.where(votes == len(texts), gains, -most))
+        return "" if certain > _EXACT * most else figure[stretch]
+
+
+def _best_stretch(gains: np.ndarray) -> tuple[float, slice]:
+    """The greatest sum of the letters from one pitch to another."""
+    running = np.append(0, gains.cumsum())
+    before, after = running[::2], running[1::2]
+    last = int((after - np.minimum.accumulate(before)).argmax())
+    first = int(before[: last + 1].argmin())
+    return after[last] - before[first], slice(2 * first, 2 * last + 1)
+
+
+def _notes_apart(one: str, other: str) -> int:
+    return max(Levenshtein.distance(one[::2], other[::2]), Levenshtein.distance(one, other) // 2)
+
+
+def _shared(one: str, other: str) -> list[tuple[int, int, int]]:
+    """Where in each the equal stretches start, and their sizes. The last is empty, at the ends."""
+    return [
+        (run.a, run.b, run.size) for run in Levenshtein.editops(one, other).as_matching_blocks()
+    ]
 
 
 def _median(texts: list[str]) -> str:
@@ -149,15 +175,16 @@ def _median(texts: list[str]) -> str:
 
     figure = texts[0]
     for text in texts[1:]:
-        blocks = Levenshtein.editops(figure, text).as_matching_blocks()
+        blocks = [(0, 0, 0), *_shared(figure, text)]
         least = spread(figure)
-        for (a, b, size), (a_next, b_next, _) in reversed(list(pairwise([(0, 0, 0), *blocks]))):
+        for (a, b, size), (a_next, b_next, _) in reversed(list(pairwise(blocks))):
             reading = figure[: a + size] + text[b + size : b_next] + figure[a_next:]
             if (own := spread(reading)) < least:
                 figure, least = reading, own
     return figure
 
 
-def _best_first(aligned: Aligned, least: float) -> Iterator[tuple[float, int, int, int, int]]:
+def _best_first(aligned: Aligned, least: float) -> Iterator[tuple[int, ...]]:
+    """The four ends of each alignment of at least so many bits."""
     order = (-aligned.bits).argsort(kind="stable")[: np.count_nonzero(aligned.bits >= least)]
-    return zip(*(column[order].tolist() for column in aligned), strict=True)
+    return zip(*(column[order].tolist() for column in aligned[1:]), strict=True)

@@ -83,19 +83,28 @@ class Worth:
         return (support - 1) * (np.sqrt(bits) if self._shared else bits)
 
     def __call__(
-        self, places: np.ndarray, starts: np.ndarray, stops: np.ndarray, edits: np.ndarray
+        self,
+        places: np.ndarray,
+        starts: np.ndarray,
+        stops: np.ndarray,
+        edits: np.ndarray,
+        aligned: bool = False,
     ) -> np.ndarray:
         """Of several versions of a group: a column a version, a row a member in order of place.
 
         `places` are the starts of the members in the group itself. A member that a version lacks
-        has infinitely many edits.
+        has infinitely many edits. An `aligned` group has its edits in notes, and none by luck.
         """
         codes = self._repertoire.symbols.codes[np.array([starts - 1, starts, stops - 1, stops])]
         before, first, last, after = _beside(codes[:, 1:] == codes[:, :-1])
+        if aligned:
+            # A note is two symbols. One such edit is usual in a variant, and costs half.
+            first[:] = last[:] = True
+            edits = np.maximum(2 * edits - 1, 0)
         # Notes that merely surround the occurrences must not pass for edits of them.
         edits = edits + ~first + ~last
         bits = self._unexplained_before[stops] - self._unexplained_before[starts]
-        saved = np.maximum(bits - (self._edit + _LUCK) * edits - _MENTION, 0)
+        saved = np.maximum(bits - (self._edit + _LUCK * (not aligned)) * edits - _MENTION, 0)
         gain = first * _CLEAR_START * np.maximum(self._starting[starts], _DIVERGING * ~before)
         gain += last * _CLEAR_END * np.maximum(self._stopping[stops], _DIVERGING * ~after)
         if self._shared:
