@@ -16,9 +16,9 @@ from .pipeline.kernels_generate import rebuild_piece as rebuild_piece
 from .pipeline.kernels_learn import learn_kernels as learn_kernels
 from .pipeline.kernels_show import show_kernels as show_kernels
 from .pipeline.listing import list_features as list_features
+from .pipeline.patterns import patterns as patterns
 from .pipeline.pieces import read_pieces as read_pieces
 from .pipeline.plot import plot as plot
-from .pipeline.patterns import patterns as patterns
 from .pipeline.predict import predict as predict
 from .pipeline.run import run as run
 from .pipeline.similar import similar as similar

@@ -9,6 +9,10 @@ from itertools import islice
 from pathlib import Path
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_DATA_SUFFIXES = (
+    *(".csv", ".tsv", ".tab", ".txt", ".json", ".yaml", ".yml", ".toml", ".xlsx", ".parquet"),
+    *(".npy", ".npz", ".pkl", ".abc", ".krn", ".musicxml", ".mxl", ".xml", ".mid"),
+)
 _WRITERS = ("write_text", "write_bytes", "to_csv", "save", "savetxt", "savefig", "basicConfig")
 _WRITING_MODES = ("w", "a", "wb", "ab", "wt", "at", "w+", "a+")
 
@@ -60,26 +64,20 @@ def _parsed(source: bytes) -> list[ast.stmt]:
 
 
 def _named_files(statements: list[ast.stmt], folder: Path) -> Iterator[Path]:
-    """The files that strings name, from `folder` or the working directory.
+    """The data files that strings name, from `folder` or the working directory.
 
     Those that the code writes to are left out, since a log changes with every piece.
     """
-    writing = [s for statement in statements for s in ast.walk(statement) if _writes(s)]
-    written = {node for call in writing for node in ast.walk(call)}
+    nodes = [node for statement in statements for node in ast.walk(statement)]
+    written = {node for call in filter(_writes, nodes) for node in ast.walk(call)}
     names = {node.id for node in written if isinstance(node, ast.Name)}
-    for statement in statements:
-        if isinstance(statement, ast.Assign | ast.AnnAssign) and names & (
-            _bound(statement) or set()
-        ):
-            continue
-        for node in ast.walk(statement):
-            if (
-                isinstance(node, ast.Constant)
-                and isinstance(node.value, str)
-                and node not in written
-            ):
-                places = (folder / node.value, Path(node.value))
-                yield from islice(filter(os.path.isfile, places), 1)
+    for node in nodes:
+        if isinstance(node, ast.Assign | ast.AnnAssign) and names & (_bound(node) or set()):
+            written.update(ast.walk(node))
+    for node in nodes:
+        name = node.value if isinstance(node, ast.Constant) and node not in written else None
+        if isinstance(name, str) and name.lower().endswith(_DATA_SUFFIXES):
+            yield from islice(filter(os.path.isfile, (folder / name, Path(name))), 1)
 
 
 def _writes(node: ast.AST) -> bool:

@@ -124,7 +124,7 @@ def test_a_piece_is_tried_again_without_the_feature_that_may_have_killed_it():
 
 def test_a_failed_feature_is_retried_only_on_request():
     add("raise")
-    assert extract().missing == {"touchy": {"failed: KeyError: 'no'": 1}}
+    assert extract().missing == {"touchy": {"failed: faults.py, line 23: KeyError: 'no'": 1}}
     Path("trap").unlink()
     assert extract().missing
     assert not assert_ends_as_if_undisturbed(retry_failed=True).missing
