@@ -15,7 +15,7 @@ from musfeat import extract
 from musfeat.learning.dataset import Dataset, for_training
 from musfeat.learning.learners import LEARNERS, parse_learners
 from musfeat.learning.validation import held_out_probabilities, outer_folds
-from musfeat.pipeline.train import load
+from musfeat.pipeline.datasets import load
 
 _TUNES = 150
 _LABELLINGS = 20

@@ -93,6 +93,15 @@ class Dataset:
             first[np.flatnonzero(self.labels[order] == label)[:few]] = True
         return self[np.sort(np.concatenate([order[first], order[~first]])[:size])]
 
+    def missing_by_class(self) -> np.ndarray:
+        """For each class and column, how many values are missing."""
+        missing = np.zeros((len(self.classes), len(self.columns)))
+        for block in self.blocks():
+            gaps = np.isnan(block.values())
+            for label in np.unique(block.labels):
+                missing[label] += gaps[block.labels == label].sum(axis=0)
+        return missing
+
     def meta(self, name: str) -> list[str]:
         """A meta column as text, empty where it is missing or the table has no such column."""
         if name in self.table.texts:

@@ -8,6 +8,8 @@ import numpy as np
 
 from musfeat.errors import UsageError, suggestion
 from musfeat.learning import audit
+from musfeat.learning.confounds import confound_cautions, find_confounds, notation_free, serious
+from musfeat.learning.cost import check_affordable
 from musfeat.learning.dataset import UNLABELLED, Dataset
 from musfeat.learning.explanation import Branch, one_column_rule
 from musfeat.learning.learners import Learner
@@ -76,8 +78,8 @@ def fit_all(
     first = _leading_learner(learners)
     rule_model, rule = one_column_rule(data, first.seed)
     plain = None
-    if audit.serious(confounds):
-        free = audit.notation_free(data)
+    if serious(confounds):
+        free = notation_free(data)
         if 0 < len(free.columns) < len(data.columns):
             plain = _fitted_on_part(first, free, data)
     return models, AuditModels(rule_model, plain), rule
@@ -93,10 +95,11 @@ def cross_validate(
 ) -> Trial:
     first = _leading_learner(learners)
     wanted = {name: _in_sets(data, name) for name in compare}
-    confounds = audit.find_confounds(data, first.seed)
+    numbers = np.unique(folds)
+    check_affordable(data, learners, len(numbers))
+    confounds = find_confounds(data, first.seed)
     rule = one_column_rule(data, first.seed)[1]
     trial = Trial(data, method, rule, confounds, audit.lone_group_cautions(data), folds)
-    numbers = np.unique(folds)
     done = counter(progress, len(numbers) * (len(learners) + len(wanted)))
     for held_out in (folds == number for number in numbers):
         training = data[~held_out]
@@ -133,7 +136,7 @@ def assess(trial: Trial, everything: Dataset, provenance: Provenance) -> Evaluat
     predictions = Predictions(
         data.ids(), data.titles(), data.labels, trial.folds, trial.learners, trial.similarities
     )
-    cautions = audit.confound_cautions(trial.confounds, first, checks.get("notation_free"))
+    cautions = confound_cautions(trial.confounds, first, checks.get("notation_free"))
     cautions += trial.cautions + learned_from_cautions(data) + audit.failure_cautions(gaps)
     failed = everything.failed()
     return Evaluation(

@@ -44,7 +44,7 @@ GRIDS: dict[str, dict[str, list[Any]]] = {
 }
 """What tuning tries. Of equally good settings the first wins."""
 
-_TUNING_FOLDS = 3
+TUNING_FOLDS = 3
 
 
 @dataclass(frozen=True)
@@ -61,20 +61,27 @@ class Learner:
         data = data.with_classes(data.present_classes())
         if len(data.classes) < 2 or not _anything_varies(data):
             return named.majority(data, self.seed)
-        settings = self._tuned(data) if self.tune else dict(self.settings)
+        settings = self._best_settings(data)
         # Orange passes scikit-learn deprecated arguments, which users can do nothing about.
         with warnings.catch_warnings(action="ignore"):
             model = LEARNERS[self.kind](data, self.seed, **settings)
         model.settings = settings | model.settings
         return model
 
-    def _tuned(self, data: Dataset) -> dict[str, Any]:
-        """The best settings in folds of the training rows. Those that the user gave are kept."""
-        grid = GRIDS.get(self.kind, {}) | {key: [x] for key, x in self.settings.items()}
-        candidates = list(ParameterGrid(grid))
+    def defaults(self) -> dict[str, Any]:
+        return {parameter.name: parameter.default for parameter in _parameters(self.kind)}
+
+    def candidates(self) -> list[dict[str, Any]]:
+        """The settings to choose from. Those that the user gave are in all of them."""
+        grid = GRIDS.get(self.kind, {}) if self.tune else {}
+        return list(ParameterGrid(grid | {key: [x] for key, x in self.settings.items()}))
+
+    def _best_settings(self, data: Dataset) -> dict[str, Any]:
+        """In folds of the training rows."""
+        candidates = self.candidates()
         if len(candidates) == 1:
             return candidates[0]
-        folds = inner_folds(data, _TUNING_FOLDS, self.seed)
+        folds = inner_folds(data, TUNING_FOLDS, self.seed)
 
         def right(settings: dict[str, Any]) -> int:
             learner = replace(self, settings=settings, tune=False)
@@ -111,8 +118,7 @@ def _parse(text: str, seed: int, tune: bool) -> Learner:
     kind = kind.replace("_", "-")
     if kind not in LEARNERS:
         raise UsageError(f"no learner {kind}; {suggestion(kind, LEARNERS)}")
-    parameters = inspect.signature(LEARNERS[kind]).parameters.values()
-    types = {p.name: p.annotation for p in parameters if p.kind is p.KEYWORD_ONLY}
+    types = {parameter.name: parameter.annotation for parameter in _parameters(kind)}
     settings = {}
     for assignment in filter(None, assignments.split(",")):
         key, _, value = assignment.partition("=")
@@ -121,6 +127,11 @@ def _parse(text: str, seed: int, tune: bool) -> Learner:
             raise UsageError(f"{kind} has no parameter {key}; {remedy}")
         settings[key] = _value(value, types[key], f"{kind}:{assignment}")
     return Learner(f"{kind}:{assignments}".rstrip(":"), kind, settings, seed, tune)
+
+
+def _parameters(kind: str) -> list[inspect.Parameter]:
+    parameters = inspect.signature(LEARNERS[kind]).parameters.values()
+    return [parameter for parameter in parameters if parameter.kind is parameter.KEYWORD_ONLY]
 
 
 def _value(text: str, annotation: Any, where: str) -> Any:

@@ -19,7 +19,7 @@ from musfeat.learning.dataset import Dataset
 from musfeat.learning.model import Model
 from musfeat.learning.portable import chain
 
-_COLUMNS_A_TREE = 500
+COLUMNS_A_TREE = 500
 
 
 def majority(data: Dataset, seed: int) -> Model:
@@ -118,7 +118,7 @@ def boosting(
         n_estimators=trees,
         max_depth=depth,
         learning_rate=rate,
-        colsample_bytree=min(1.0, _COLUMNS_A_TREE / len(data.columns)),
+        colsample_bytree=min(1.0, COLUMNS_A_TREE / len(data.columns)),
         random_state=seed,
     )
     return _fit(data, encoding.unscaled, learner)

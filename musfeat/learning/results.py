@@ -23,13 +23,15 @@ class Confound:
     """Something other than the music that goes with the class."""
 
     cause: str
-    """"file format", "encoder" or "pattern of missing values"."""
+    """"file format", "encoder", "pattern of missing values", or that of undefined ones."""
     accuracy: float
     """Of predicting the class from it alone, in cross-validation."""
     classes: list[str]
     """Those that it picks out."""
     serious: bool
     """Whether it could account for a good score or for a whole class. Only then is it warned of."""
+    features: list[str] = field(default_factory=list)
+    """For missing values, a few features in which they differ most between the classes."""
 
 
 @dataclass(frozen=True)

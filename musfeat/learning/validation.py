@@ -1,6 +1,6 @@
 """Cross-validation: every row is predicted by a model that has seen nothing of its group."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 
@@ -45,18 +45,10 @@ def inner_folds(data: Dataset, count: int, seed: int) -> np.ndarray:
     return fold_numbers(data.labels, groups, min(count, len(np.unique(groups))), seed)
 
 
-def fitted_by_fold(
-    fit: Callable[[Dataset], Model], data: Dataset, folds: np.ndarray
-) -> Iterator[tuple[np.ndarray, Model]]:
-    """Which rows are held out, and the model fitted on the others."""
-    for fold in np.unique(folds):
-        yield folds == fold, fit(data[folds != fold])
-
-
 def held_out_probabilities(
     fit: Callable[[Dataset], Model], data: Dataset, folds: np.ndarray
 ) -> np.ndarray:
     result = np.zeros((len(data), len(data.classes)))
-    for held_out, model in fitted_by_fold(fit, data, folds):
-        result[held_out] = model.probabilities(data[held_out], data.classes)
+    for held_out in (folds == fold for fold in np.unique(folds)):
+        result[held_out] = fit(data[~held_out]).probabilities(data[held_out], data.classes)
     return result

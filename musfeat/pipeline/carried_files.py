@@ -12,7 +12,7 @@ from pathlib import Path
 from musfeat.errors import MusfeatError
 from musfeat.files import atomic_write, read_bytes
 
-_PREFIXES = ("kernels", "patterns")
+PREFIXES = ("kernels", "patterns")
 _MOST_BYTES = 20_000_000
 _MOST_PACKED = 400_000
 """A larger file stays where it is, and is found by the name that it was given."""
@@ -23,7 +23,7 @@ def pack(names: Iterable[str]) -> dict[str, str]:
     files = {}
     for name in names:
         prefix, _, path = name.partition(":")
-        if prefix.lower() in _PREFIXES and path and len(data := read_bytes(path)) <= _MOST_BYTES:
+        if prefix.lower() in PREFIXES and path and len(data := read_bytes(path)) <= _MOST_BYTES:
             files[name] = base64.b64encode(zlib.compress(data)).decode()
     return {name: text for name, text in files.items() if len(text) <= _MOST_PACKED}
 

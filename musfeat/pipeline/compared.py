@@ -29,6 +29,8 @@ class Names(NamedTuple):
     titles: list[str]
     corpus: int
     """How many are of the corpus; the rest are queries."""
+    chosen: list[int]
+    """Those of the corpus that are the query, because it is their id."""
 
 
 def as_melodies(
@@ -50,8 +52,9 @@ def as_melodies(
         if not corpus:
             raise MusfeatError(f"every piece has {lack}; {_REMEDY}")
         log.warning("left out %s with %s", counted(len(empty), "piece"), lack)
-    queries = [each for each in corpus if each[0] == query and not Path(query).exists()]
-    if query is not None and not queries:
+    chosen = [n for n, (id, *_) in enumerate(corpus) if id == query and not Path(query).exists()]
+    queries = []
+    if query is not None and not chosen:
         unusable = []
         for id, piece in pieces or query_pieces(query):
             try:
@@ -63,7 +66,7 @@ def as_melodies(
         for message in unusable:
             log.warning("%s; left out", message)
     ids, titles, arrays = map(list, zip(*corpus, *queries, strict=True))
-    return Names(ids, titles, len(corpus)), Melodies.decode(arrays, seen)
+    return Names(ids, titles, len(corpus), chosen), Melodies.decode(arrays, seen)
 
 
 def as_features(
@@ -89,8 +92,8 @@ def as_features(
         elif len(sources) > 1 or features:
             raise UsageError("a table is compared as it is; leave out other sources and --features")
         corpus = _rows(table, sources[0])
-        queries = corpus[np.array([id == query for id in corpus.ids()])]
-        if query is not None and not len(queries):
+        chosen, queries = [n for n, id in enumerate(corpus.ids()) if id == query], corpus[:0]
+        if query is not None and not chosen:
             if is_typed(query):
                 raise UsageError(
                     f"--query {query[:40]!r} is no file and no piece's id; "
@@ -107,8 +110,8 @@ def as_features(
     vectors = encoding(np.concatenate((values, queries.values())))
     # Only unscaled values can still be missing.
     vectors = np.where(np.isnan(vectors), np.nanmean(vectors[: len(corpus)], axis=0), vectors)
-    names = Names(corpus.ids() + queries.ids(), corpus.titles() + queries.titles(), len(corpus))
-    return names, vectors
+    ids, titles = corpus.ids() + queries.ids(), corpus.titles() + queries.titles()
+    return Names(ids, titles, len(corpus), chosen), vectors
 
 
 def _extract(sources: Sequence[str], table: str, settings: dict[str, Any]) -> None:

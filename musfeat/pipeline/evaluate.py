@@ -10,7 +10,7 @@ import numpy as np
 
 from musfeat.errors import UsageError
 from musfeat.files import StrPath, atomic_write
-from musfeat.learning.dataset import Dataset, conformed, for_training, grouped_by, labelled
+from musfeat.learning.dataset import Dataset, for_training, grouped_by, labelled
 from musfeat.learning.evaluation import Trial, assess, cross_validate
 from musfeat.learning.explanation import Explanation, explain
 from musfeat.learning.learners import parse_learners
@@ -18,8 +18,9 @@ from musfeat.learning.overlap import check_unseen
 from musfeat.learning.results import Caution, Evaluation, Provenance
 from musfeat.learning.store import StoredModels, Training, library_versions
 from musfeat.learning.validation import outer_folds
+from musfeat.pipeline.datasets import for_models, load
 from musfeat.pipeline.explain import glossary
-from musfeat.pipeline.train import command_line, file_hash, learner_arguments, load
+from musfeat.pipeline.train import command_line, file_hash, learner_arguments
 from musfeat.progress import Progress, silent
 from musfeat.report.predictions import scored_table
 from musfeat.tables.write import check_output_name, write_table
@@ -115,7 +116,7 @@ def _check_arguments(
 def _tested(
     everything: Dataset, data_hash: str, stored: StoredModels, training: Training, names: list[str]
 ) -> Trial:
-    data = labelled(conformed(everything, stored.columns(), training.seen.table))
+    data = labelled(for_models(everything, stored, training.seen.table))
     cautions = check_unseen(data, data_hash, training.seen)
     models = {name: stored.model(name) for name in names}
     known = models["majority"].classes

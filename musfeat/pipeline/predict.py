@@ -55,14 +55,14 @@ def predict(
     if models == "speech-music" and not Path(models, "manifest.json").exists():
         return _speech_or_music(given, jobs, corpora, progress)
 
-    from musfeat.learning.dataset import Dataset, conformed
+    from musfeat.learning.dataset import Dataset
     from musfeat.learning.evaluation import leading
     from musfeat.learning.store import COLUMNS, StoredModels
+    from musfeat.pipeline.datasets import for_models
 
     stored = StoredModels(models)
     model = stored.model(leading(stored.names([learner.casefold()] if learner else ())))
-    columns, header = stored.columns(), stored.folder / COLUMNS
-    names = {column.name for column in columns}
+    names, header = {column.name for column in stored.columns()}, stored.folder / COLUMNS
     tables = [source for source in given if _is_table(source, names)]
     found = [Dataset.of(read_table(table), str(table)) for table in tables]
     if music := [source for source in given if source not in tables]:
@@ -79,7 +79,7 @@ def predict(
     return [
         prediction
         for data in found
-        for prediction in _predictions(model, conformed(data, columns, str(header)))
+        for prediction in _predictions(model, for_models(data, stored, str(header)))
     ]
 
 

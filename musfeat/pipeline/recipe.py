@@ -8,11 +8,11 @@ from musfeat.errors import MusfeatError
 from musfeat.features import catalogue
 from musfeat.features.declaration import Feature
 from musfeat.features.family import Family
-from musfeat.features.selection import Selection, families_of, is_from_outside
+from musfeat.features.selection import Selection, is_from_outside
 from musfeat.piece import Kind
 from musfeat.pipeline import carried_files
 from musfeat.pipeline.request import Request
-from musfeat.progress import counted, examples, log
+from musfeat.progress import counted, examples
 from musfeat.tables.table import Column
 
 
@@ -28,6 +28,22 @@ class Recipe:
     """The checkpoint column of each family."""
     files: dict[str, str] = field(default_factory=dict)
     """For features such as `kernels:FILE`, the file itself, packed."""
+    feature_versions: dict[str, str] = field(default_factory=dict)
+    """Of the features whose version is not 1. That of a plugin or a file holds its hash."""
+
+    @classmethod
+    def of(cls, columns: Sequence[Column], path: str) -> "Recipe":
+        """The one in a table's header; an empty one if the table is not from `extract`."""
+        written = next((c.attributes["recipe"] for c in columns if "recipe" in c.attributes), "{}")
+        try:
+            return cls(**json.loads(written))
+        except (ValueError, TypeError):
+            raise MusfeatError(
+                f"{path}: the recipe in its header is damaged; extract it again"
+            ) from None
+
+    def version_of(self, feature: str) -> str:
+        return self.feature_versions.get(feature, "1")
 
     def adapted_to(self, request: Request) -> "Recipe":
         """With whatever the request says, and this recipe's choice where it says nothing."""
@@ -36,7 +52,12 @@ class Recipe:
         return replace(recipe, files=carried_files.pack(request.features) or self.files)
 
     def with_versions(self, families: Sequence[Family]) -> "Recipe":
-        return replace(self, versions={family.name: family.stored_as for family in families})
+        features = (feature for family in families for feature in family.features)
+        return replace(
+            self,
+            versions={family.name: family.stored_as for family in families},
+            feature_versions={f.name: str(f.version) for f in features if f.version != 1},
+        )
 
     def to_json(self) -> str:
         return json.dumps(vars(self), separators=(",", ":"))
@@ -52,13 +73,7 @@ class Like:
         columns = read_columns(path)
         self.columns = [column for column in columns if column.role == "feature"]
         self.classes = next((column.values for column in columns if column.role == "class"), ())
-        written = next((c.attributes["recipe"] for c in columns if "recipe" in c.attributes), "{}")
-        try:
-            self.recipe = Recipe(**json.loads(written))
-        except (ValueError, TypeError):
-            raise MusfeatError(
-                f"{path}: the recipe in its header is damaged; extract it again"
-            ) from None
+        self.recipe = Recipe.of(columns, path)
         if not self.columns:
             raise MusfeatError(f"{path} has no feature columns; name a table from extract")
 
@@ -112,20 +127,31 @@ class Like:
 
     def check_versions(self, features: Sequence[Feature]) -> None:
         """A column of the same name and another meaning would mislead a model."""
-        changed = [
-            family
-            for family in families_of(features)
-            if self.recipe.versions.get(family.name, family.stored_as) != family.stored_as
-        ]
-        for family in changed:
-            if family.features[0].compute.__module__.endswith((".learned", ".dictionary")):
-                raise MusfeatError(
-                    f"{self.path} was made with another {family.name} file; name that one with "
-                    "--features, or extract and train again"
-                )
-        if changed:
-            names = examples([family.name for family in changed])
-            log.warning("%s changed since %s was made; extract and train again", names, self.path)
+        changed = [f for f in features if self.recipe.version_of(f.name) != str(f.version)]
+        if not (changed and self.recipe.versions):
+            return
+        if changed[0].family in carried_files.PREFIXES:
+            raise MusfeatError(
+                f"{self.path} was made with another {changed[0].family} file; name that one with "
+                "--features, or extract and train again"
+            )
+        raise MusfeatError(
+            f"{examples([f.name for f in changed])} changed since {self.path} was made, so its "
+            "columns would mean something else; restore the earlier plugin or version, or extract "
+            "and train again"
+        )
+
+    def check_table(self, columns: Sequence[Column], path: str) -> None:
+        """Likewise for a finished table, if both come from `extract`."""
+        other = Recipe.of(columns, path)
+        if not (other.versions and self.recipe.versions):
+            return
+        names = dict.fromkeys(_source(column).partition(".")[0] for column in self.columns)
+        if changed := [n for n in names if other.version_of(n) != self.recipe.version_of(n)]:
+            raise MusfeatError(
+                f"{path} has {examples(changed)} from another plugin, file or version than the "
+                f"models do; extract it with --like {self.path}"
+            )
 
 
 def _source(column: Column) -> str:

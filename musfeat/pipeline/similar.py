@@ -145,10 +145,13 @@ def _search(
         np.arange(len(measure.piece)), [measure.piece.searchsorted(names.corpus)]
     )
     queries, others = len(names.ids) - names.corpus, names.corpus
-    if not queries:
+    if names.chosen:
+        query = corpus[np.isin(measure.piece, names.chosen)]
+        queries, others = len(names.chosen), names.corpus - 1
+    elif not queries:
         query, queries, others = corpus, names.corpus, names.corpus - 1
     if not others:
-        raise MusfeatError(f"{names.ids[0]} is the only piece; name more, or give a --query")
+        raise MusfeatError(f"{names.ids[0]} is the only piece; name more, or a file as --query")
     top = min(top or others, others)
     if queries * top > MOST_MATCHES:
         raise MusfeatError(

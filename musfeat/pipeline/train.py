@@ -6,14 +6,16 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from musfeat.files import StrPath
-from musfeat.learning import audit, store
-from musfeat.learning.dataset import Dataset, for_training
+from musfeat.learning import store
+from musfeat.learning.confounds import find_confounds
+from musfeat.learning.cost import check_affordable
+from musfeat.learning.dataset import for_training
 from musfeat.learning.evaluation import counter, fit_all
 from musfeat.learning.explanation import explain
 from musfeat.learning.learners import Learner, parse_learners
 from musfeat.learning.overlap import Seen
+from musfeat.pipeline.datasets import load
 from musfeat.progress import Progress, counted, log, silent
-from musfeat.tables.read import read_table
 
 
 def train(
@@ -36,7 +38,8 @@ def train(
     store.check_folder(output)
     everything = load(table)
     data = for_training(everything)
-    confounds = audit.find_confounds(data, seed)
+    check_affordable(data, chosen)
+    confounds = find_confounds(data, seed)
     models, checks, rule = fit_all(data, chosen, confounds, counter(progress, len(chosen)))
     tree = next(
         (models[learner.name].settings for learner in chosen if learner.kind == "tree"), None
@@ -55,13 +58,6 @@ def train(
         failed = int(everything.failed().sum())
         log.info("left out: %s failed, %s without a class", failed, left_out - failed)
     return files
-
-
-def load(table: StrPath) -> Dataset:
-    data = Dataset.of(read_table(table), str(table))
-    for weight in (column for column in data.table.columns if column.role == "weight"):
-        log.warning("%s: the weights in %s are not used; each row counts once", table, weight.name)
-    return data
 
 
 def file_hash(path: StrPath) -> str:

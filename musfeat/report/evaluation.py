@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from musfeat.learning.audit import confound_clause
+from musfeat.learning.confounds import UNDEFINED, confound_clause
 from musfeat.learning.results import Evaluation
 from musfeat.learning.scores import Scores
 from musfeat.progress import counted
@@ -11,6 +11,7 @@ from musfeat.report.glossary import Glossary
 
 _SIGNIFICANT = 0.05
 _WIDEST_MATRIX = 20
+_NO_WARNING = {False: "Too little for a warning", True: "No sign of another source"}
 
 Rows = list[list[str]]
 """A table of text whose first row is its header."""
@@ -91,7 +92,7 @@ def audit_lines(evaluation: Evaluation, glossary: Glossary) -> list[str]:
     if not audit.confounds:
         lines.append("Neither file format, encoder nor missing values give a class away.")
     lines += [
-        f"Too little for a warning, but {confound_clause(confound)}."
+        f"{_NO_WARNING[confound.cause == UNDEFINED]}, but {confound_clause(confound)}."
         for confound in audit.confounds
         if not confound.serious
     ]

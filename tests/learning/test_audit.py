@@ -3,10 +3,13 @@
 import numpy as np
 import pytest
 
-from musfeat.learning.audit import find_confounds
+from musfeat.features.catalogue import built_in
+from musfeat.learning import confounds
+from musfeat.learning.confounds import find_confounds
 from musfeat.pipeline.evaluate import evaluate
 from musfeat.tables.table import Column
 from tests.learning.samples import blobs, dataset, saved
+from tests.tunes import write_files
 
 FIVE = tuple("abcde")
 
@@ -39,7 +42,34 @@ def test_missing_values_can_be_a_confound():
     cells, labels = blobs()
     cells[::2, 2] = np.nan
     [found] = find_confounds(dataset(cells, labels), 0)
-    assert (found.cause, found.accuracy) == ("pattern of missing values", 1)
+    assert (found.cause, found.accuracy, found.features) == ("pattern of missing values", 1, ["x2"])
+
+
+@pytest.mark.parametrize(
+    ("metre", "expected"),
+    [
+        ("4/4", "No sign of another source, but the pattern of values that the music leaves"),
+        ("none", "Warning (confound)"),
+    ],
+)
+def test_gaps_are_a_confound_if_the_source_leaves_them_and_not_the_music(cli, metre, expected):
+    random = np.random.default_rng(0)
+    for n in range(10):
+        steps, leaps = ("".join(random.choice([*notes], 32)) for notes in ("CD", "CEGce"))
+        tunes = {f"steps/{n}.abc": (metre, steps), f"leaps/{n}.abc": ("4/4", leaps)}
+        write_files("t", {k: f"X:1\nM:{m}\nL:1/8\nK:C\n{x}|\n" for k, (m, x) in tunes.items()})
+    features = "starter,leap_recovery,accent_on_beats"
+    cli("extract", "t", "-o", "t.tab", "--label", "folder", "--features", features, "-j1")
+    out = cli("evaluate", "t.tab", "--folds", 2, "--learner", "majority").out
+    assert expected in out and ("Warning" in out) == (metre == "none")
+    assert ("in time_signature_numerator" if metre == "none" else "in leap_recovery") in out
+
+
+def test_the_features_that_tell_of_a_source_exist():
+    features = built_in()
+    assert {",".join(feature.sets) for feature in features} == confounds.BUILT_IN_SETS
+    assert {feature.family for feature in features} >= confounds.TELLING_FAMILIES
+    assert {feature.name for feature in features} >= confounds.TELLING_FEATURES
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -29,3 +29,35 @@ def test_printed_text_is_one_cell_and_no_formula(cli):
     first, second = rows(cli("predict", "m", table))
     assert (first["id"], first["class"], first["title"]) == (" +1", " =jig", " =A1")
     assert second["title"] == "a b c"
+
+
+PLUGIN = """from musfeat import feature
+@feature
+def lowest(score):
+    return score.notes.pitch.min()
+@feature
+def highest(score):
+    return score.notes.pitch.max()
+"""
+
+
+def test_columns_that_changed_their_meaning_are_refused(cli):
+    write_files(".", {"mine.py": PLUGIN, "new/jig/a.abc": tune(50, "6/8")})
+    options = ["--label", "folder", "--features", "starter", "-j", 1, "--plugin", "mine.py"]
+    cli("extract", dances("old"), "-o", "t.tab", *options)
+    cli("train", "t.tab", "-o", "m", "--learner", "tree")
+    write_files(".", {"renamed.py": f"# A comment\n{PLUGIN}"})
+    assert cli("predict", "m", "new", "-j", 1, "--plugin", "renamed.py").code == 0
+
+    write_files(".", {name: PLUGIN.replace("max()", "max() / 12") for name in ("mine.py", "b.py")})
+    assert cli("extract", "new", "-o", "new.tab", *options).code == 0
+    for command in (
+        "predict m new -j 1 --plugin mine.py",
+        "predict m new -j 1 --plugin b.py",
+        "extract new -o like.tab --like t.tab -j 1 --plugin mine.py",
+        "predict m new.tab",
+        "evaluate new.tab --models m",
+    ):
+        code, out, err = cli(*command.split())
+        assert (code, out) == (1, "")
+        assert "highest" in err and "lowest" not in err and "extract" in err

@@ -55,8 +55,15 @@ def test_each_piece_against_the_others(similar):
     assert all(row["query"] != row["match"] for row in rows(outcome))
 
 
-def test_a_query_is_a_file_a_piece_of_one_or_an_id(similar, shared):
-    for query in (shared / "t/c.abc", f"{shared}/t/book.abc#2", "book.abc#2"):
+@pytest.mark.parametrize("options", ["", "--line parts --passages", "--distance levenshtein"])
+def test_a_piece_named_by_its_id_is_not_its_own_match(similar, options):
+    found = rows(similar("--query", "book.abc#2", "--top", 0, *options.split()))
+    matches = list(dict.fromkeys(row["match"] for row in found))
+    assert matches[0] == "c.abc" and len(matches) == 6 and "book.abc#2" not in matches
+
+
+def test_a_query_is_a_file_or_a_piece_of_one(similar, shared):
+    for query in (shared / "t/c.abc", f"{shared}/t/book.abc#2"):
         found = rows(similar("--query", query, "--top", 0))
         assert [row["match"] for row in found[:2]] == ["book.abc#2", "c.abc"] and len(found) == 7
 
@@ -109,8 +116,8 @@ def test_orange_opens_the_matrix(similar, options):
 
 @pytest.mark.parametrize("distance", ["overlap", "emd", "cosine --viewpoint interval"])
 def test_other_distances_find_the_twin(similar, distance):
-    found = rows(similar("--distance", *distance.split(), "--query", "c.abc", "--top", 3))
-    assert [row["distance"] == "0" for row in found] == [True, True, False]
+    found = rows(similar("--distance", *distance.split(), "--query", "c.abc", "--top", 2))
+    assert [row["distance"] == "0" for row in found] == [True, False]
 
 
 def test_features_of_music(similar, shared):
@@ -128,9 +135,7 @@ def test_features_of_any_table(cli):
     found = rows(
         cli("similar", "t.tab", "--distance", "euclidean", "--no-normalise", "--query", "a")
     )
-    assert [float(row["distance"]) for row in found] == pytest.approx(
-        [0, 5, np.hypot(1.5, 20)], 1e-5
-    )
+    assert [float(row["distance"]) for row in found] == pytest.approx([5, np.hypot(1.5, 20)], 1e-5)
 
 
 def test_a_changed_file_is_read_again_and_the_cache_may_be_unwritable(cli, shared, monkeypatch):
