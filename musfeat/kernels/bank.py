@@ -4,7 +4,7 @@ import io
 import zipfile
 import zlib
 from dataclasses import dataclass
-from typing import Annotated, Literal, NamedTuple, get_args
+from typing import Annotated, Literal, NamedTuple
 
 import msgspec
 import numpy as np
@@ -21,7 +21,6 @@ _MOST_BYTES = 50_000_000
 """Unpacked. The largest bank that can be learned has a few million."""
 
 Method = Literal["sparse", "kmeans", "random"]
-METHODS: tuple[Method, ...] = get_args(Method)
 
 
 class Settings(msgspec.Struct, frozen=True):

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal
 
 import numpy as np
 
 from musfeat.notes import Notes
 
 Values = Literal["on-off", "duration"]
-VALUES: tuple[Values, ...] = get_args(Values)
 
 PITCHES = 128
 LONGEST = 4.0

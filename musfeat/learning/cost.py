@@ -20,14 +20,16 @@ _USUAL_EPOCHS = 50
 class _Shape(NamedTuple):
     rows: float
     columns: int
+    """With one for each value of a category."""
     classes: int
 
 
 def check_affordable(data: Dataset, learners: Sequence[Learner], folds: int = 1) -> None:
     """Refuse a learner that would fill the memory or take days, and announce a slow one."""
     rows = len(data) * (1 - 1 / folds) if folds > 1 else len(data)
-    shape = _Shape(rows, len(data.columns), len(data.classes))
-    size = f"{counted(len(data), 'row')} and {counted(shape.columns, 'column')}"
+    one_hot = sum(min(len(column.values), len(data)) or 1 for column in data.columns)
+    shape = _Shape(rows, one_hot, len(data.classes))
+    size = f"{counted(len(data), 'row')} and {counted(len(data.columns), 'column')}"
     for learner in learners:
         remedies = [
             *["use --learner auto"] * (learner.kind != "auto"),

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from musfeat.errors import MusfeatError, suggestion
+from musfeat.errors import MusfeatError
 from musfeat.progress import counted
 from musfeat.tables.table import Column, Table
 
@@ -34,7 +34,7 @@ class Dataset:
     @classmethod
     def of(cls, table: Table, name: str) -> "Dataset":
         """All rows of any table."""
-        numeric = _numeric(table)
+        numeric = numeric_columns(table)
         places = [n for n, column in enumerate(numeric) if column.role == "feature"]
         target = next((n for n, column in enumerate(numeric) if column.role == "class"), None)
         classes, labels = (), np.full(len(table), UNLABELLED)
@@ -107,7 +107,7 @@ class Dataset:
         if name in self.table.texts:
             cells = self.table.texts[name]
             return [cells[row] for row in self.rows.tolist()]
-        for place, column in enumerate(_numeric(self.table)):
+        for place, column in enumerate(numeric_columns(self.table)):
             if column.name == name and column.role != "feature":
                 return [
                     "" if x != x else column.values[int(x)] if column.values else f"{x:.15g}"
@@ -141,9 +141,6 @@ class Dataset:
             for block in self.blocks()
             for row in block.values().astype(float) + 0.0
         ]
-
-    def class_column(self) -> Column | None:
-        return next((column for column in self.table.columns if column.role == "class"), None)
 
 
 def labelled(data: Dataset) -> Dataset:
@@ -183,64 +180,6 @@ def for_training(data: Dataset) -> Dataset:
     return usable.with_classes(present)
 
 
-def conformed(data: Dataset, columns: Sequence[Column], origin: str) -> Dataset:
-    """The data with a model's columns, in its order and with its lists of values.
-
-    Discrete cells are recoded in `data.table` itself. A value that the model has not seen
-    becomes missing. `origin` names a table to extract like.
-    """
-    numeric = _numeric(data.table)
-    place_of = {column.name: n for n, column in enumerate(numeric) if column.role != "class"}
-    if lacking := [column.name for column in columns if column.name not in place_of]:
-        raise MusfeatError(
-            f"{data.name} lacks {counted(len(lacking), 'column')} that the model needs, "
-            f"such as {lacking[0]}; extract it with --like {origin}"
-        )
-    recoded = {}
-    for column in columns:
-        place = place_of[column.name]
-        if (own := numeric[place]).values != column.values:
-            data.table.numbers[:, place] = _recoded(data, place, own, column)
-            recoded[own.name] = replace(own, type=column.type, values=column.values)
-    data.table.columns = [recoded.get(column.name, column) for column in data.table.columns]
-    places = np.array([place_of[column.name] for column in columns], int)
-    return replace(data, columns=list(columns), places=places)
-
-
-def grouped_by(data: Dataset, name: str) -> Dataset:
-    """The data with the values of a meta column as its groups."""
-    metas = [column.name for column in data.table.columns if column.role in ("meta", "ignore")]
-    if name not in metas:
-        remedy = suggestion(name, metas) if metas else "flag it as meta in the third header row"
-        raise MusfeatError(f"{data.name} has no meta column {name}; {remedy}")
-    cells = data.meta(name)
-    if "" in cells:
-        raise MusfeatError(f"{data.name}: {data.ids()[cells.index('')]} has no {name}; fill it in")
-    return replace(data, groups=_numbered(cells))
-
-
-def _recoded(data: Dataset, place: int, own: Column, wanted: Column) -> np.ndarray:
-    cells = data.table.numbers[:, place]
-    known = ~np.isnan(cells)
-    distinct, which = np.unique(cells[known], return_inverse=True)
-    # Without a list of values, whole numbers are categories in one file and amounts in another.
-    names = [own.values[int(x)] if own.values else f"{x:.15g}" for x in distinct]
-    try:
-        if wanted.type == "discrete":
-            index = {value: float(n) for n, value in enumerate(wanted.values)}
-            codes = [index.get(name, np.nan) for name in names]
-        else:
-            codes = [float(name) for name in names]
-    except ValueError:
-        raise MusfeatError(
-            f"{data.name}: {own.name} holds categories, and numbers in the training table; "
-            "give it the same type in both"
-        ) from None
-    result = np.full(len(cells), np.nan)
-    result[known] = np.array(codes)[which]
-    return result
-
-
 def _groups(data: Dataset) -> np.ndarray:
     """The column `group`; in a table without one, rows that are copies of each other."""
     if any(named := data.meta("group")):
@@ -258,5 +197,5 @@ def _numbered(names: Sequence[object]) -> np.ndarray:
     return np.array([numbers.setdefault(name, len(numbers)) for name in names], int)
 
 
-def _numeric(table: Table) -> list[Column]:
+def numeric_columns(table: Table) -> list[Column]:
     return [column for column in table.columns if column.type != "string"]

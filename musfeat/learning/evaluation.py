@@ -14,6 +14,7 @@ from musfeat.learning.dataset import UNLABELLED, Dataset
 from musfeat.learning.explanation import Branch, one_column_rule
 from musfeat.learning.learners import Learner
 from musfeat.learning.model import Model
+from musfeat.learning.named import majority
 from musfeat.learning.overlap import learned_from_cautions
 from musfeat.learning.portable import chain, take
 from musfeat.learning.results import Audit, Caution, Confound, Evaluation, Predictions, Provenance
@@ -109,6 +110,9 @@ def cross_validate(
             model = _fitted_on_part(first, training.with_columns(in_set), training)
             trial.add(trial.feature_sets, name, model, held_out)
             done()
+    # Holding out a piece makes its class rarer. Among even classes a majority fitted in each fold
+    # would always be wrong, and guessing would beat it.
+    trial.add(trial.learners, "majority", majority(data, first.seed), np.arange(len(data)))
     if "notation_free" in trial.checks and not trial.checks["notation_free"].any(axis=1).all():
         del trial.checks["notation_free"]  # some folds had no such columns
     return trial

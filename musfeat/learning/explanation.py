@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from sklearn.linear_model import Ridge
 from sklearn.tree import DecisionTreeClassifier
 
 from musfeat.learning import encoding, named
@@ -12,11 +11,11 @@ from musfeat.learning.dataset import Dataset
 from musfeat.learning.encoding import Encoding, Kinds
 from musfeat.learning.model import Model
 from musfeat.learning.portable import chain, take
+from musfeat.learning.weights import Weight, weightiest
 
 _ROWS = 5000
 """More pieces than this are sampled."""
 _TREE_LEAVES = 8
-_WEIGHTS_A_CLASS = 25
 _WORTH_A_COUNT = 0.03
 """How much more a tree must get right to ask for raw counts, which depend on a piece's length."""
 _RULE_CANDIDATES = 5
@@ -49,18 +48,6 @@ class Branch:
 
 
 @dataclass(frozen=True)
-class Weight:
-    column: str
-    value: str | None
-    """For a discrete column, the value that counts."""
-    weight: float
-    """Positive if more of it speaks for the class. Its size is the share of the class's lead."""
-    inside: float
-    """The mean in the class; for a value or a counted term, the share of pieces that have it."""
-    outside: float
-
-
-@dataclass(frozen=True)
 class Explanation:
     tree: Branch
     weights: dict[str, list[Weight]]
@@ -82,18 +69,18 @@ def explain(data: Dataset, seed: int, tree_settings: dict[str, Any] | None = Non
         measures = sample.with_columns(lambda column: "counts" not in column.attributes)
         if len(measures.columns) < len(sample.columns) and _varying(measures):
             plain = _grown(measures, small)[1]
-            tree = plain if plain.right >= tree.right - _WORTH_A_COUNT * len(sample) else tree
+            tree = plain if _merit(plain) >= _merit(tree) - _WORTH_A_COUNT * len(sample) else tree
     else:
         values = data.values()
         fitted = named.tree(data, seed, **tree_settings).pipeline[-1]
         tree = _branches(fitted, encoding.unscaled(data.columns, values), data, values)
-    return Explanation(tree, _weights(sample))
+    return Explanation(tree, weightiest(sample))
 
 
 def one_column_rule(data: Dataset, seed: int) -> tuple[Model, Branch]:
     """The column that best divides the classes, cut into at most as many ranges as classes."""
     data = data.with_classes(data.present_classes()).sample(_ROWS, seed)
-    if not _varying(data):
+    if len(data.classes) < 2 or not _varying(data):
         return named.majority(data, seed), Branch(_by_class(data.labels, data.classes))
     values = data.values()
     # Of columns that do about as well, a category makes the plainest rule, a count the least.
@@ -122,6 +109,11 @@ def _promising_columns(
     apart = (1 / members.sum(axis=0)) @ (members.T @ scores) ** 2
     best = [max(0, stump.tree_.feature[0]), *np.argsort(-apart, kind="stable")[:_RULE_CANDIDATES]]
     return list(dict.fromkeys(places[encoded.sources[n]] for n in best))
+
+
+def _merit(branch: Branch) -> int:
+    """The pieces that a tree gets right, less one for each leaf, which any leaf gets by chance."""
+    return _merit(branch.yes) + _merit(branch.no) if branch.yes and branch.no else branch.right - 1
 
 
 def _varying(data: Dataset) -> bool:
@@ -174,44 +166,3 @@ def _roundest(low: float, high: float) -> float:
 
 def _by_class(labels: np.ndarray, classes: tuple[str, ...]) -> dict[str, int]:
     return {classes[label]: int(n) for label, n in enumerate(np.bincount(labels)) if n}
-
-
-def _weights(data: Dataset) -> dict[str, list[Weight]]:
-    """The columns that give a class most of its lead over the others in a ridge regression."""
-    values = data.values()
-    encoded = encoding.scaled(data.columns, values)
-    cells = encoded(values)
-    members = data.labels[:, None] == np.arange(len(data.classes))
-    slopes = Ridge(alpha=cells.var(axis=0).sum()).fit(cells, members.astype(np.float32)).coef_
-    weights = {}
-    for name, inside, slope in zip(data.classes, members.T, slopes, strict=True):
-        gap = cells[inside].mean(axis=0) - cells[~inside].mean(axis=0)
-        share = np.maximum(slope * gap, 0)
-        best = [n for n in np.argsort(-share, kind="stable")[:_WEIGHTS_A_CLASS] if share[n] > 0]
-        weights[name] = [
-            _weight(data, values, encoded, n, np.sign(gap[n]) * share[n] / share.sum(), inside)
-            for n in best
-        ]
-    return weights
-
-
-def _weight(
-    data: Dataset,
-    values: np.ndarray,
-    encoded: Encoding,
-    place: int,
-    weight: float,
-    inside: np.ndarray,
-) -> Weight:
-    column, category = data.columns[encoded.sources[place]], encoded.categories[place]
-    cells = values[:, encoded.sources[place]].astype(float)
-    if category >= 0 or "counts" in column.attributes:
-        cells = (cells == category if category >= 0 else cells > 0).astype(float)
-    known = ~np.isnan(cells)
-    overall = cells[known].mean()
-    here, elsewhere = (
-        float(cells[rows].mean() if rows.any() else overall)
-        for rows in (inside & known, ~inside & known)
-    )
-    value = column.values[category] if category >= 0 else None
-    return Weight(column.name, value, float(weight), here, elsewhere)

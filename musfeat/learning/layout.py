@@ -9,6 +9,7 @@ from musfeat.learning.dataset import Dataset
 
 _MOST_PIECES = 1500
 _FEWEST_FOR_TSNE = 30
+_ROUNDING = 1e-5
 
 
 def layout(data: Dataset, seed: int) -> tuple[np.ndarray, np.ndarray]:
@@ -19,8 +20,10 @@ def layout(data: Dataset, seed: int) -> tuple[np.ndarray, np.ndarray]:
     sample = data.sample(_MOST_PIECES, seed)
     values = sample.values()
     points = np.zeros((len(sample), 2))
-    if any(encoding.Kinds.of(sample.columns, values)):
-        cells = encoding.scaled(sample.columns, values)(values)
+    varying = any(encoding.Kinds.of(sample.columns, values))
+    cells = encoding.scaled(sample.columns, values)(values) if varying else points
+    # Scaling can make all rows equal, and t-SNE would crash the process on them.
+    if np.ptp(cells, axis=0).max() > _ROUNDING:
         components = PCA(min(30, *cells.shape), random_state=seed).fit_transform(cells)
         points[:, : components.shape[1]] = components[:, :2]
         if len(sample) >= _FEWEST_FOR_TSNE:

@@ -133,6 +133,8 @@ class StoredModels:
     def __init__(self, path: StrPath) -> None:
         self.folder = Path(path).parent if Path(path).name == MANIFEST else Path(path)
         manifest = self.folder / MANIFEST
+        if self.folder.suffix == ".pkcls":
+            raise UsageError(f"{path} is one model; name its folder, and choose with --learner")
         if not manifest.is_file():
             raise MusfeatError(f"{path} is not a folder of models; make one with musfeat train")
         content = read_bytes(manifest)

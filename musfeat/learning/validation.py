@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from musfeat.errors import MusfeatError
+from musfeat.errors import MusfeatError, suggestion
 from musfeat.learning.dataset import Dataset
 from musfeat.learning.model import Model
 from musfeat.progress import counted
@@ -27,6 +27,28 @@ def outer_folds(data: Dataset, count: int | None, seed: int) -> np.ndarray:
             f"{data.name} has {what}, too few for {count} folds; use --folds {groups} or fewer"
         )
     return fold_numbers(data.labels, data.groups, count or min(DEFAULT_FOLDS, groups), seed)
+
+
+def given_folds(data: Dataset, column: str) -> np.ndarray:
+    """A fold for each value of a meta column, in the order of the values."""
+    metas = [each.name for each in data.table.columns if each.role in ("meta", "ignore")]
+    if column not in metas:
+        remedy = suggestion(column, metas) if metas else "flag it as meta in the third header row"
+        raise MusfeatError(f"{data.name} has no meta column {column}; {remedy}")
+    cells = data.meta(column)
+    if "" in cells:
+        piece = data.ids()[cells.index("")]
+        raise MusfeatError(f"{data.name}: {piece} has no {column}; fill it in")
+    # Padded, 10 comes after 9.
+    values, folds = np.unique(
+        [c.zfill(9) if c.isdigit() else c for c in cells], return_inverse=True
+    )
+    if len(values) < 2:
+        raise MusfeatError(
+            f"{data.name}: {column} is {cells[0]} in every row, so none can be held out; "
+            "name another --fold-column"
+        )
+    return folds
 
 
 def inner_groups(data: Dataset) -> np.ndarray:

@@ -77,8 +77,9 @@ def as_features(
     **settings: Any,
 ) -> tuple[Names, np.ndarray]:
     """From one table, or from music through `extract`, which is given the `settings`."""
-    from musfeat.learning.dataset import conformed
+    from musfeat.learning.conforming import conformed
     from musfeat.learning.encoding import scaled, unscaled
+    from musfeat.pipeline.recipe import Like
 
     with TemporaryDirectory(prefix="musfeat-") as folder:
         table = sources[0]
@@ -103,6 +104,7 @@ def as_features(
             if extracted != query:
                 _extract([query], extracted, settings | {"like": table, "checkpoint": None})
             queries = conformed(_rows(extracted, query), corpus.columns, sources[0])
+            Like(table).check_table(queries.table.columns, query)
     values = corpus.values()
     if not (np.fmax.reduce(values) > np.fmin.reduce(values)).any():
         raise MusfeatError(f"no feature varies in {sources[0]}; give more pieces or --features")

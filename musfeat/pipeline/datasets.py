@@ -1,7 +1,8 @@
 """Tables as the learning steps take them: for fitting, or for models that are fitted already."""
 
 from musfeat.files import StrPath
-from musfeat.learning.dataset import Dataset, conformed
+from musfeat.learning.conforming import conformed
+from musfeat.learning.dataset import Dataset
 from musfeat.learning.store import COLUMNS, StoredModels
 from musfeat.pipeline.recipe import Like
 from musfeat.progress import log

@@ -10,14 +10,14 @@ import numpy as np
 
 from musfeat.errors import UsageError
 from musfeat.files import StrPath, atomic_write
-from musfeat.learning.dataset import Dataset, for_training, grouped_by, labelled
-from musfeat.learning.evaluation import Trial, assess, cross_validate
+from musfeat.learning.dataset import Dataset, for_training, labelled
+from musfeat.learning.evaluation import Trial, assess, cross_validate, leading
 from musfeat.learning.explanation import Explanation, explain
 from musfeat.learning.learners import parse_learners
 from musfeat.learning.overlap import check_unseen
 from musfeat.learning.results import Caution, Evaluation, Provenance
 from musfeat.learning.store import StoredModels, Training, library_versions
-from musfeat.learning.validation import outer_folds
+from musfeat.learning.validation import given_folds, outer_folds
 from musfeat.pipeline.datasets import for_models, load
 from musfeat.pipeline.explain import glossary
 from musfeat.pipeline.train import command_line, file_hash, learner_arguments
@@ -128,7 +128,10 @@ def _tested(
     trial = Trial(
         data.with_classes([*known, *unseen]), method, training.rule, training.confounds, cautions
     )
-    trial.predict(models, stored.audit_models(), np.arange(len(data)))
+    checks = stored.audit_models()
+    if leading(names) != leading(stored.names()):
+        checks = replace(checks, notation_free=None)  # it is another learner's
+    trial.predict(models, checks, np.arange(len(data)))
     return trial
 
 
@@ -139,11 +142,7 @@ def _folded(
     data = for_training(everything)
     if ignore_groups:
         data = replace(data, groups=np.arange(len(data)))
-    if column:
-        given = grouped_by(data, column)
-        folds = outer_folds(given, len(np.unique(given.groups)), seed)
-    else:
-        folds = outer_folds(data, count, seed)
+    folds = given_folds(data, column) if column else outer_folds(data, count, seed)
     method = f"{len(np.unique(folds))} folds"
     if column:
         method += f" given by {column}"

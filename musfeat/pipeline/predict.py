@@ -108,6 +108,8 @@ def _is_table(source: StrPath, feature_names: set[str]) -> bool:
 
 
 def _predictions(model: "Model", data: "Dataset") -> list[Prediction]:
+    if not len(data):
+        raise MusfeatError(f"{data.name} has no rows; name a table with pieces to classify")
     # A score without words is read, but gives a model of words nothing to go by.
     blank = np.concatenate([np.isnan(block.values()).all(axis=1) for block in data.blocks()])
     failed = data.failed() | blank
@@ -124,5 +126,10 @@ def _predictions(model: "Model", data: "Dataset") -> list[Prediction]:
             continue
         given = dict(zip(model.classes, next(rows), strict=True))
         answer = max(given, key=given.__getitem__)
-        predictions.append(Prediction(id_, title, "ok", answer, given, *next(nearest, ())))
+        neighbour, similarity = next(nearest, (None, None))
+        if similarity == 0:
+            reason = "it has nothing in common with any training piece"
+            predictions.append(Prediction(id_, title, reason, None, {}))
+        else:
+            predictions.append(Prediction(id_, title, "ok", answer, given, neighbour, similarity))
     return predictions

@@ -149,8 +149,8 @@ class Like:
         names = dict.fromkeys(_source(column).partition(".")[0] for column in self.columns)
         if changed := [n for n in names if other.version_of(n) != self.recipe.version_of(n)]:
             raise MusfeatError(
-                f"{path} has {examples(changed)} from another plugin, file or version than the "
-                f"models do; extract it with --like {self.path}"
+                f"{path} has {examples(changed)} from another plugin, file or version than "
+                f"{self.path}; extract it with --like {self.path}"
             )
 
 

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from musfeat.learning.explanation import Branch, Weight
+from musfeat.learning.explanation import Branch
+from musfeat.learning.weights import Weight
 from musfeat.report.ngram_words import accidentals, ngram_words
 
 _SHARE = re.compile(r"(^|, the )(fraction|share|proportion)\b", re.IGNORECASE)

@@ -157,3 +157,39 @@ def test_bad_input_gets_one_line(cli, arguments, code, message):
     outcome = cli("evaluate", *arguments)
     assert (outcome.code, outcome.out, outcome.err.count("\n")) == (code, "", 1)
     assert message in outcome.err
+
+
+def test_guessing_does_not_beat_majority_when_each_piece_is_held_out(cli):
+    out = cli(
+        "evaluate", saved("t.tab", *blobs(30, apart=0)), "--folds", 30, "--learner", "knn"
+    ).out
+    assert "cannot be told from the majority learner's 50.0%" in out
+
+
+def test_a_fold_may_leave_one_class_to_train_on(cli):
+    assert cli("evaluate", saved("t.tab", *blobs(3))).code == 0
+
+
+def test_the_map_takes_rows_that_scaling_makes_equal(cli):
+    columns = [Column("word:la", attributes={"counts": "word"})]
+    table = saved("t.tab", np.arange(1, 41)[:, None], "ab" * 20, columns)
+    assert cli("evaluate", table, "--folds", 2, "--report", "r.html").code == 0
+
+
+def test_the_notation_free_score_is_not_given_to_another_learner(cli):
+    columns = [Column("metre", attributes={"notation": "yes"}), Column("a"), Column("b")]
+    for seed, name in enumerate(("train.tab", "test.tab")):
+        cells, labels = blobs(seed=seed)
+        saved(name, cells, labels, columns, encoder=labels)
+    cli("train", "train.tab", "-o", "m", "--learner", "tree,knn")
+    assert "notation-free columns tree" in cli("evaluate", "test.tab", "--models", "m").out
+    out = cli("evaluate", "test.tab", "--models", "m", "--learner", "knn").out
+    assert "Warning (confound)" in out and "notation-free" not in out
+
+
+def test_given_folds_keep_their_numbers_and_one_is_too_few(cli):
+    numbers = [12 - n // 2 for n in range(24)]
+    table = saved("t.tab", *blobs(24), fold=numbers)
+    result = evaluate(table, fold_column="fold", learners="majority")
+    assert (result.predictions.folds + 1).tolist() == numbers
+    assert "format is abc in every row" in cli("evaluate", table, "--fold-column", "format").err

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from musfeat.tables.table import Column
 from tests.learning.samples import blobs, saved
 from tests.tunes import dances, tune, write_files
 
@@ -56,8 +57,24 @@ def test_columns_that_changed_their_meaning_are_refused(cli):
         "predict m new -j 1 --plugin b.py",
         "extract new -o like.tab --like t.tab -j 1 --plugin mine.py",
         "predict m new.tab",
+        "similar t.tab --distance cosine --query new.tab",
         "evaluate new.tab --models m",
     ):
         code, out, err = cli(*command.split())
         assert (code, out) == (1, "")
         assert "highest" in err and "lowest" not in err and "extract" in err
+
+
+def test_a_table_without_rows_and_a_single_model_file_get_one_line(cli):
+    cli("train", saved("t.tab", *blobs()), "-o", "m", "--learner", "tree")
+    Path("none.tab").write_text("".join(Path("t.tab").read_text().splitlines(True)[:3]))
+    assert "none.tab has no rows" in cli("predict", "m", "none.tab").err
+    assert "choose with --learner" in cli("predict", "m/tree.pkcls", "t.tab").err
+
+
+def test_a_text_without_a_known_word_has_no_neighbour(cli):
+    columns = [Column(f"word:{word}", attributes={"counts": "word"}) for word in ("kiss", "sail")]
+    table = saved("t.tab", [[2, 0], [0, 3]], ["love", "sea"], columns)
+    cli("train", table, "-o", "m", "--learner", "cosine-nn")
+    known, foreign = rows(cli("predict", "m", saved("n.tab", [[0, 1], [0, 0]], "ab", columns)))
+    assert (known["class"], foreign["class"], foreign["neighbour"]) == ("sea", "?", "?")
