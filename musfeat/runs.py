@@ -10,8 +10,9 @@ PAIRS_AT_ONCE = 1 << 17
 def changes(values: np.ndarray) -> np.ndarray:
     """Whether each value is the first of a run of equal ones."""
     first = np.empty(len(values), bool)
-    first[:1] = True
-    np.not_equal(values[1:], values[:-1], out=first[1:])
+    if len(values):
+        first[0] = True
+        np.not_equal(values[1:], values[:-1], first[1:])
     return first
 
 
@@ -22,8 +23,15 @@ def run_ends(values: np.ndarray) -> np.ndarray:
 
 def distinct(values: np.ndarray) -> np.ndarray:
     """`np.unique`, which takes several times as long on a tune and imports `numpy.ma`."""
-    values = np.sort(values)
+    values = values.copy()
+    values.sort()
     return values[changes(values)]
+
+
+def stable_order(values: np.ndarray) -> np.ndarray:
+    """A stable `argsort` of numbers from 0. In 16 bits, NumPy does it without comparing any."""
+    largest = values[values.argmax()] if len(values) else 0
+    return values.astype(np.min_scalar_type(largest)).argsort(kind="stable")
 
 
 def run_lengths(starts: np.ndarray, end: int) -> np.ndarray:

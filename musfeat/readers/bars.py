@@ -16,6 +16,8 @@ MAX_QUARTERS = 200_000
 
 # Divisible by every usual tuplet and MIDI resolution, and far coarser than rounding errors.
 _GRID = 2**10 * 3**3 * 5**2 * 7 * 11 * 13
+_GRID_ARRAY = np.array(float(_GRID))
+"""NumPy takes longer to convert a Python number than to multiply a short tune by it."""
 
 Time = TypeVar("Time", float, np.ndarray)
 
@@ -23,7 +25,7 @@ Time = TypeVar("Time", float, np.ndarray)
 def snap(time: Time) -> Time:
     """Round away what adding floats has got wrong, so that equal times compare equal."""
     if isinstance(time, np.ndarray):
-        return np.rint(time * _GRID) / _GRID
+        return np.rint(time * _GRID_ARRAY) / _GRID_ARRAY
     return round(time * _GRID) / _GRID
 
 

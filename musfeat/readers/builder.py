@@ -1,7 +1,9 @@
 """What every score reader shares: notes as written go in, a `Score` comes out."""
 
+import struct
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import starmap
 from typing import TypeVar
 
 import numpy as np
@@ -10,6 +12,7 @@ from musfeat.errors import ReadError
 from musfeat.notes import SLUR_START, TIED, Notes
 from musfeat.piece import Notice
 from musfeat.readers.bars import check_length, lay_out_bars, snap
+from musfeat.runs import distinct
 from musfeat.score import Bend, Dynamic, KeySignature, Metre, Part, Score, Syllable, Tempo, Volume
 
 MAX_NOTES = 2_000_000
@@ -24,6 +27,7 @@ DRUM = 1 << 19
 WrittenNote = tuple[float, float, int, int, int, int, int, int]
 """Onset, duration, pitch, fifths, part, voice within the part, velocity, marks."""
 
+_PACK_NOTE = struct.Struct("2d6q").pack
 _NO_NOTES = Notes(*np.empty((3, 0)), *np.empty((7, 0), np.int64))
 
 Change = TypeVar("Change", Metre, KeySignature, Tempo)
@@ -64,10 +68,14 @@ class ScoreBuilder:
         """The score. A reader that has its notes as rows of an array already may pass them."""
         table = note_table(self.notes) if notes is None else notes
         check_note_count(len(table))
-        latest = max(float(np.maximum.reduce(table[:, 0] + table[:, 1], initial=0.0)), self.length)
+        # Two matrices, as a NumPy call on a short tune costs the same for one row as for all.
+        times = table.T[:3].copy()
+        ends = np.add(times[0], times[1], out=times[2])
+        latest = max(ends.item(ends.argmax()) if len(ends) else 0.0, self.length)
         check_length(latest, len(self.bar_starts))
         length = snap(latest)
-        pitched, graces, drums = _sorted_notes(self._within_range(table))
+        numbers = table.T[1:].astype(np.int64, order="C")
+        pitched, graces, drums = self._sorted_notes(snap(times), numbers)
         metres = _changes(self.metres)
         syllables = _in_order(self.syllables)
         sung = sung_verses(syllables) if syllables else ()
@@ -92,17 +100,34 @@ class ScoreBuilder:
             volumes=sorted(self.volumes),
         )
 
-    def _within_range(self, table: np.ndarray) -> np.ndarray:
-        pitch = table[:, 2]
-        inside = (pitch >= 0) & (pitch < 128)
-        if count := len(table) - np.count_nonzero(inside):
-            self.notice(f"passed over {count} notes outside the range of MIDI")
-        return table[inside] if count else table
+    def _sorted_notes(self, times: np.ndarray, numbers: np.ndarray) -> tuple[Notes, Notes, Notes]:
+        """Onsets, durations and ends, and the other rows of `WrittenNote` after a spare one."""
+        _, pitches, _, parts, voices, _, marks = np.bitwise_or.reduce(numbers, axis=1).tolist()
+        if pitches >> 7:
+            inside = numbers[1] >> 7 == 0
+            self.notice(f"passed over {np.count_nonzero(~inside)} notes outside the range of MIDI")
+            times, numbers = times[:, inside], numbers[:, inside]
+        if parts or voices:
+            voice = numbers[3] << 32 | numbers[4]
+            numbers[4] = distinct(voice).searchsorted(voice)
+            order = np.lexsort((numbers[4], numbers[1].astype(np.uint8), times[0]))
+        else:
+            order = np.lexsort((numbers[1], times[0]))
+        times, numbers = times.take(order, axis=1), numbers.take(order, axis=1)
+        numbers[0] = order
+        return _by_kind(times, numbers, marks)
 
 
 def note_table(rows: Sequence[Sequence[float]]) -> np.ndarray:
     """Rows laid out as `WrittenNote`, as an array."""
-    return np.fromiter(chain.from_iterable(rows), float, 8 * len(rows)).reshape(-1, 8)
+    # Packing is several times quicker than NumPy's conversion, and more so with integers kept.
+    try:
+        packed = np.frombuffer(b"".join(starmap(_PACK_NOTE, rows)), np.int64).reshape(-1, 8)
+    except struct.error:  # Whole numbers given as floats, as they come out of an array.
+        return np.array(rows, float)
+    table = packed.astype(float)
+    table[:, :2] = packed.view(float)[:, :2]
+    return table
 
 
 def check_note_count(count: int) -> None:
@@ -110,27 +135,13 @@ def check_note_count(count: int) -> None:
         raise ReadError(f"more than {MAX_NOTES:,} notes; split the file")
 
 
-def _sorted_notes(table: np.ndarray) -> tuple[Notes, Notes, Notes]:
+def _by_kind(times: np.ndarray, numbers: np.ndarray, present: int) -> tuple[Notes, Notes, Notes]:
     """The pitched notes, the grace notes and the drums, with ties joined."""
-    # Two matrices, as a NumPy call on a short tune costs the same for one row as for all.
-    times = table.T[:3].copy()
-    np.add(times[0], times[1], out=times[2])
-    times = snap(times)
-    numbers = table.T[1:].astype(np.int64)
-    pitch, part, voice = numbers[1], numbers[3], numbers[4]
-    voice |= part << 32
-    order = np.lexsort((voice, pitch, times[0]))
-    times, numbers = times.take(order, axis=1), numbers.take(order, axis=1)
-    onset, duration, end = times[0], times[1], times[2]
-    numbers[0] = order
-    _, pitch, fifths, part, voice, velocity, marks = numbers
-    if np.count_nonzero(voice):
-        voice[:] = np.unique(voice, return_inverse=True)[1]
-    present = int(np.bitwise_or.reduce(marks))
-    joined = _join_ties(onset, end, pitch, part, voice, marks) if present & TIE_START else []
-    duration[:] = snap(end - onset)
+    notes = _as_notes(times, numbers)
+    marks = notes.marks
+    joined = _join_ties(notes) if present & TIE_START else []
+    times[1] = snap(notes.end - notes.onset)
     if present < TIE_START:
-        notes = Notes(onset, duration, end, pitch, fifths, part, voice, velocity, marks, order)
         return notes, _NO_NOTES, _NO_NOTES
     kind = marks & (GRACE | DRUM)
     kind[joined] = -1
@@ -140,29 +151,30 @@ def _sorted_notes(table: np.ndarray) -> tuple[Notes, Notes, Notes]:
         if wanted & ~present:
             return _NO_NOTES
         mask = kind == wanted
-        onset, duration, end = times.compress(mask, axis=1)
-        order, pitch, fifths, part, voice, velocity, marks = numbers.compress(mask, axis=1)
-        return Notes(onset, duration, end, pitch, fifths, part, voice, velocity, marks, order)
+        return _as_notes(times.compress(mask, axis=1), numbers.compress(mask, axis=1))
 
     return chosen(0), chosen(GRACE), chosen(DRUM)
 
 
-def _join_ties(
-    onset: np.ndarray,
-    end: np.ndarray,
-    pitch: np.ndarray,
-    part: np.ndarray,
-    voice: np.ndarray,
-    marks: np.ndarray,
-) -> list[int]:
+def _as_notes(times: np.ndarray, numbers: np.ndarray) -> Notes:
+    # Indexing takes half as long as unpacking an array.
+    return Notes(
+        times[0], times[1], times[2],
+        numbers[1], numbers[2], numbers[3], numbers[4], numbers[5], numbers[6], numbers[0],
+    )  # fmt: skip
+
+
+def _join_ties(notes: Notes) -> list[int]:
     """Lengthen each tied note by the next of its pitch and part that starts where it ends.
 
     Returns the indices of the notes that have become part of an earlier one.
     """
+    end, marks = notes.end, notes.marks
     tied = (marks & (TIE_START | TIE_STOP)).nonzero()[0]
     joined: list[int] = []
     waiting: dict[tuple[int, int, float], dict[int, list[int]]] = {}
-    rows = (column[tied].tolist() for column in (onset, end, pitch, part, voice, marks))
+    columns = notes.onset, end, notes.pitch, notes.part, notes.voice, marks
+    rows = (column[tied].tolist() for column in columns)
     for i, start, stop, key, player, line, bits in zip(tied.tolist(), *rows, strict=True):
         if bits & GRACE:
             continue
@@ -181,7 +193,11 @@ def _join_ties(
 
 
 def _in_order(marks: list[Placed]) -> list[Placed]:
-    return marks and sorted(type(mark)(snap(mark.onset), *mark[1:]) for mark in marks)
+    if not marks:
+        return marks
+    onsets = snap(np.array([mark[0] for mark in marks])).tolist()
+    snapped = zip(marks, onsets, strict=True)
+    return sorted([m if m[0] == onset else m._replace(onset=onset) for m, onset in snapped])
 
 
 def _changes(marks: list[Change]) -> list[Change]:
@@ -199,10 +215,9 @@ def _changes(marks: list[Change]) -> list[Change]:
 
 
 def sung_verses(syllables: list[Syllable]) -> Iterable[str]:
-    verses: dict[tuple[int, int], list[str]] = {}
-    for syllable in syllables:
-        words = verses.setdefault((syllable.part, syllable.verse), [])
+    verses: dict[tuple[int, int], list[str]] = defaultdict(list)
+    for _, part, verse, text, continues in syllables:
         # Some editors type the hyphen into the syllable.
-        goes_on = syllable.continues or syllable.text.endswith("-")
-        words.append(syllable.text.rstrip("-") if goes_on else syllable.text + " ")
+        goes_on = continues or text[-1:] == "-"
+        verses[part, verse].append(text.rstrip("-") if goes_on else text + " ")
     return dict.fromkeys("".join(verses[key]).strip() for key in sorted(verses))

@@ -36,4 +36,5 @@ def text_within(data: bytes, megabytes: int) -> str:
     """The text of one piece, unless it is too long to be one."""
     if len(data) > megabytes << 20:
         raise ReadError(f"one piece of more than {megabytes} MB; split it into movements")
-    return decode(data)
+    plain = data.isascii() and b"\0" not in data and b"\r" not in data
+    return data.decode() if plain else decode(data)

@@ -4,7 +4,7 @@ import io
 import re
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import TypeAlias
 
 from lxml import etree
@@ -29,6 +29,7 @@ _SAFE_PARSING = {
     "remove_comments": True,
     "remove_pis": True,
 }
+_PARSER = etree.XMLParser(**_SAFE_PARSING)
 _DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["']([\w-]+)""")
 
 
@@ -63,8 +64,10 @@ def _root(xml: bytes) -> str:
 
 
 def whole_tree(xml: bytes) -> Element:
-    with _explaining_syntax_errors():
-        return etree.fromstring(xml, etree.XMLParser(**_SAFE_PARSING))
+    try:
+        return etree.fromstring(xml, _PARSER)
+    except etree.XMLSyntaxError as error:
+        raise _explained(error) from None
 
 
 def passing_elements(xml: bytes, *tags: str) -> Iterator[Element]:
@@ -73,23 +76,21 @@ def passing_elements(xml: bytes, *tags: str) -> Iterator[Element]:
         yield from whole_tree(xml).iter(tags)
         return
     parser = etree.XMLPullParser(events=("end",), tag=tags, **_SAFE_PARSING)
-    with _explaining_syntax_errors():
+    try:
         for at in range(0, len(xml), _CHUNK):
             parser.feed(xml[at : at + _CHUNK])
             for _, element in parser.read_events():
                 yield element
                 element.clear()
         parser.close()
-
-
-@contextmanager
-def _explaining_syntax_errors() -> Iterator[None]:
-    try:
-        yield
     except etree.XMLSyntaxError as error:
-        reason = re.sub(r",? line \d+.*", "", " ".join(error.msg.split()))
-        message = f"the XML is broken or cut short ({reason}); export the file again"
-        raise ReadError(message, error.lineno or 0) from None
+        raise _explained(error) from None
+
+
+def _explained(error: etree.XMLSyntaxError) -> ReadError:
+    reason = re.sub(r",? line \d+.*", "", " ".join(error.msg.split()))
+    message = f"the XML is broken or cut short ({reason}); export the file again"
+    return ReadError(message, error.lineno or 0)
 
 
 def notice_entities(xml: bytes, builder: ScoreBuilder) -> None:
@@ -99,7 +100,10 @@ def notice_entities(xml: bytes, builder: ScoreBuilder) -> None:
 
 def child_named(element: Element, tag: str) -> Element | None:
     """As `find`, which takes several times as long because it reads its argument as a path."""
-    return next(element.iterchildren(tag), None)
+    for child in element[:]:
+        if child.tag == tag:
+            return child
+    return None
 
 
 def words_of(element: Element | None) -> str:

@@ -1,5 +1,6 @@
 """Standard MIDI files, with their own timing and only the metres and keys that they state."""
 
+import struct
 from bisect import bisect_right
 from operator import itemgetter
 
@@ -9,7 +10,19 @@ from musfeat.files import decode
 from musfeat.notes import UNRELEASED, UNSPELLED
 from musfeat.piece import Document
 from musfeat.readers.builder import DRUM, ScoreBuilder, check_note_count
-from musfeat.readers.midi_events import OPEN, ChannelValue, Meta, MidiFile, Track, scan
+from musfeat.readers.midi_events import (
+    CHANNEL,
+    END,
+    OPEN,
+    START,
+    VELOCITY,
+    WIDTH,
+    ChannelValue,
+    Meta,
+    MidiFile,
+    Track,
+    scan,
+)
 from musfeat.score import Bend, KeySignature, Metre, Part, Score, Syllable, Tempo, Volume
 
 _DRUM_CHANNEL = 9
@@ -20,14 +33,14 @@ _WORD_BREAKS = " /\\\r\n"
 
 def read(document: Document) -> Score:
     file = scan(document.data)
-    check_note_count(sum(len(track.starts) for track in file.tracks))
+    check_note_count(sum([len(track.notes) for track in file.tracks]) // WIDTH)
     builder = ScoreBuilder("midi")
     quarter = file.ticks_per_quarter
-    all_programs = _by_channel(sorted(change for track in file.tracks for change in track.programs))
+    all_programs = _by_channel(sorted([each for track in file.tracks for each in track.programs]))
     tables, parts_by_track = [], []
     for track in file.tracks:
         first_part = len(builder.parts)
-        if track.starts:
+        if track.notes:
             # Files for several ports use a channel twice, so the track's own changes come first.
             programs = all_programs | _by_channel(track.programs)
             tables.append(_note_columns(track, programs, builder.parts))
@@ -65,28 +78,30 @@ def _note_columns(
         made = bisect_right(changes, tick, key=itemgetter(0))
         return channel, changes[made - 1].value if made else -1
 
-    channels, keys, velocities = (track.strikes[place::3] for place in range(3))
-    columns = np.zeros((8, len(keys)))
-    columns[0], columns[1], columns[3] = track.starts, track.ends, UNSPELLED
-    columns[2], columns[6] = keys, velocities
+    notes = track.notes
+    starts, channels = notes[START::WIDTH], notes[CHANNEL::WIDTH]
+    # Packing is several times quicker than NumPy's conversion of a list.
+    played = np.frombuffer(struct.pack(f"{len(notes)}q", *notes), np.int64).reshape(-1, WIDTH).T
+    columns = np.zeros((8, len(starts)))
+    columns[:3], columns[3], columns[6] = played[:3], UNSPELLED, played[VELOCITY]
     duration, marks = columns[1], columns[7]
-    if OPEN in track.ends:
+    if OPEN in notes[END::WIDTH]:
         marks[duration == OPEN] = UNRELEASED
         duration[duration == OPEN] = track.length
     duration -= columns[0]
     # Most tracks keep to one channel, whose program is set before the first note.
     channel = channels[0]
-    distinct = [sound(channel, track.starts[0])]
-    changed = channel in programs and programs[channel][-1].tick > track.starts[0]
+    distinct = [sound(channel, starts[0])]
+    changed = channel in programs and programs[channel][-1].tick > starts[0]
     if changed or channels.count(channel) < len(channels):
-        sounds = list(map(sound, channels, track.starts))
+        sounds = list(map(sound, channels, starts))
         distinct = sorted(set(sounds))
         numbers = {each: number for number, each in enumerate(distinct, len(parts))}
         columns[4] = [numbers[each] for each in sounds]
     elif parts:
         columns[4] = len(parts)
     if _DRUM_CHANNEL in channels:
-        marks[np.equal(channels, _DRUM_CHANNEL)] += DRUM
+        marks[played[CHANNEL] == _DRUM_CHANNEL] += DRUM
     parts += [Part(name, None if program < 0 else program, on) for on, program in distinct]
     return columns
 
@@ -127,7 +142,7 @@ def _read_signatures(file: MidiFile, builder: ScoreBuilder) -> None:
 def _read_header(file: MidiFile, fields: dict[str, str]) -> None:
     first = file.tracks[0]
     # The first track's name is the piece's, unless the track is one instrument among several.
-    title = _first_text(first, _TRACK_NAME) if len(file.tracks) == 1 or not first.starts else ""
+    title = _first_text(first, _TRACK_NAME) if len(file.tracks) == 1 or not first.notes else ""
     karaoke_titles = (
         _text(meta.data[2:]).strip()
         for track in file.tracks
@@ -171,7 +186,10 @@ def _syllables(metas: list[Meta], part: int, quarter: float) -> list[Syllable]:
 
 
 def _first_text(track: Track, kind: int) -> str:
-    return next((_text(meta.data).strip() for meta in track.metas if meta.kind == kind), "")
+    for meta in track.metas:
+        if meta.kind == kind:
+            return _text(meta.data).strip()
+    return ""
 
 
 def _text(data: bytes) -> str:

@@ -8,7 +8,9 @@ of jSymbolic's features depend. mido keeps everything, but is many times too slo
 import struct
 from bisect import bisect_right
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import NamedTuple
 
 from musfeat.errors import ReadError
@@ -19,8 +21,12 @@ MAX_BYTES = 16 << 20
 OPEN = -1
 """The end of a note that is never released."""
 
+WIDTH = 5
+START, END, KEY, CHANNEL, VELOCITY = range(WIDTH)
+
 _END_OF_TRACK = 0x2F
 _ALL_SOUND_OFF, _ALL_NOTES_OFF, _VOLUME = 120, 123, 7
+_BAD_NOTE = "the MIDI file is damaged: a note has no valid key or velocity"
 _CUT_SHORT = "the MIDI file is cut short; get a whole copy"
 
 
@@ -40,10 +46,8 @@ class Meta(NamedTuple):
 class Track:
     """Times are in ticks. Notes are in the order of their note-ons."""
 
-    starts: list[int] = field(default_factory=list)
-    ends: list[int] = field(default_factory=list)
-    strikes: list[int] = field(default_factory=list)
-    """Three entries a note: channel, key and velocity."""
+    notes: list[int] = field(default_factory=list)
+    """`WIDTH` entries a note: start, end, key, channel and velocity."""
     programs: list[ChannelValue] = field(default_factory=list)
     volumes: list[ChannelValue] = field(default_factory=list)
     bends: list[ChannelValue] = field(default_factory=list)
@@ -78,7 +82,7 @@ def scan(data: bytes) -> MidiFile:
                 tracks.append(_scan_track(data[at - size : at], start, at <= len(data)))
             elif not kind.isalnum():
                 raise ReadError(f"the MIDI file is damaged after track {len(tracks)}")
-    except (struct.error, IndexError):
+    except (struct.error, StopIteration):
         raise ReadError(_CUT_SHORT) from None
     smpte = division >= 0x8000
     resolution = (256 - (division >> 8)) * (division & 0xFF) / 2 if smpte else division
@@ -89,64 +93,59 @@ def scan(data: bytes) -> MidiFile:
 
 def _scan_track(data: bytes, tick: int, whole: bool) -> Track:
     track = Track()
-    starts, ends, strikes = track.starts, track.ends, track.strikes
-    # The first note that sounds on each key, and apart from it the rare others.
+    notes = track.notes
+    # By key, the place in `notes` for the end of the first note that sounds, and of rare others.
     sounding: dict[int, int] = {}
     doubled: dict[int, deque[int]] = {}
-    at, size, status = 0, len(data), 0
-    while at < size:
-        delta = data[at]
-        if delta < 0x80:
-            at += 1
-        elif (low := data[at + 1]) < 0x80:
-            delta = (delta - 0x80) * 0x80 + low
-            at += 2
+    # An iterator is quicker than an index, each step of which makes a new number.
+    stream = iter(data)
+    status = channel = 0
+    for delta in stream:
+        if delta >= 0x80:
+            low = next(stream)
+            tick += (delta - 0x80) * 0x80 + low if low < 0x80 else _quantity(stream, delta, low)
+        elif delta:
+            tick += delta
+        first = next(stream)
+        if first < 0x80:
+            if not status:
+                raise ReadError(_BAD_NOTE)
+        elif first < 0xF0:
+            status, channel = first, first & 0xF
+            first = next(stream)
         else:
-            delta, at = _quantity(data, at)
-        tick += delta
-        first = data[at]
-        if first >= 0xF0:
-            kind = data[at + 1] if first == 0xFF else None
+            kind = next(stream) if first == 0xFF else None
             if kind == _END_OF_TRACK:
                 break
             if first not in (0xF0, 0xF7, 0xFF):
                 raise ReadError(f"the MIDI file is damaged: status byte {first:X} in a track")
-            length, at = _quantity(data, at + 1 + (kind is not None))
+            length = _quantity(stream)
+            if len(content := bytes(islice(stream, length))) < length:
+                raise ReadError(_CUT_SHORT)
             if kind is not None:
-                track.metas.append(Meta(tick, kind, data[at : at + length]))
-            at += length
+                track.metas.append(Meta(tick, kind, content))
             continue
-        if first >= 0x80:
-            status = first
-            at += 1
-            first = data[at]
-        channel = status & 0xF
         if status < 0xA0:
-            second = data[at + 1]
-            at += 2
-            if first > 0x7F or second > 0x7F or not status:
-                raise ReadError("the MIDI file is damaged: a note has no valid key or velocity")
+            second = next(stream)
+            if first > 0x7F or second > 0x7F:
+                raise ReadError(_BAD_NOTE)
             key = channel * 0x80 + first
             if second and status >= 0x90:
                 if key in sounding:
-                    doubled.setdefault(key, deque()).append(len(starts))
+                    doubled.setdefault(key, deque()).append(len(notes) + END)
                 else:
-                    sounding[key] = len(starts)
-                starts.append(tick)
-                ends.append(OPEN)
-                strikes += channel, first, second
+                    sounding[key] = len(notes) + END
+                notes += tick, OPEN, first, channel, second
             elif key in sounding:
-                ends[sounding.pop(key)] = tick
+                notes[sounding.pop(key)] = tick
                 if doubled and doubled.get(key):
                     sounding[key] = doubled[key].popleft()
             continue
         if 0xC0 <= status < 0xE0:
-            at += 1
             if status < 0xD0:
                 track.programs.append(ChannelValue(tick, channel, first & 0x7F))
             continue
-        second = data[at + 1]
-        at += 2
+        second = next(stream)
         if status >= 0xE0:
             value = (second & 0x7F) << 7 | first & 0x7F
             track.bends.append(ChannelValue(tick, channel, value - 8192))
@@ -155,39 +154,40 @@ def _scan_track(data: bytes, tick: int, whole: bool) -> Track:
                 track.volumes.append(ChannelValue(tick, channel, min(second, 127)))
             elif first in (_ALL_SOUND_OFF, _ALL_NOTES_OFF):
                 for key in [key for key in sounding if key >> 7 == channel]:
-                    for note in (sounding.pop(key), *doubled.pop(key, ())):
-                        ends[note] = tick
+                    for end in (sounding.pop(key), *doubled.pop(key, ())):
+                        notes[end] = tick
     else:
-        if not whole or at > size:
+        if not whole:
             raise ReadError(_CUT_SHORT)
     track.length = tick
     if sounding:
-        _end_at_next_release(track, set(sounding))
+        _end_at_next_release(notes, set(sounding))
     return track
 
 
-def _end_at_next_release(track: Track, keys: set[int]) -> None:
+def _end_at_next_release(notes: list[int], keys: set[int]) -> None:
     """Pair afresh on keys with more strikes than releases, as a synthesizer would.
 
     There, first-in-first-out gives every later note the release that belongs to its successor.
     """
     by_key: dict[int, list[int]] = {key: [] for key in keys}
-    for note in range(len(track.starts)):
-        if (key := track.strikes[3 * note] * 0x80 + track.strikes[3 * note + 1]) in by_key:
-            by_key[key].append(note)
-    for notes in by_key.values():
-        releases = [track.ends[note] for note in notes if track.ends[note] != OPEN]
-        for note in notes:
-            following = bisect_right(releases, track.starts[note])
-            if following < len(releases) and track.ends[note] != track.starts[note]:
-                track.ends[note] = releases[following]
+    for at in range(0, len(notes), WIDTH):
+        if (key := notes[at + CHANNEL] * 0x80 + notes[at + KEY]) in by_key:
+            by_key[key].append(at)
+    for places in by_key.values():
+        releases = [notes[at + END] for at in places if notes[at + END] != OPEN]
+        for at in places:
+            following = bisect_right(releases, notes[at + START])
+            if following < len(releases) and notes[at + END] != notes[at + START]:
+                notes[at + END] = releases[following]
 
 
-def _quantity(data: bytes, at: int) -> tuple[int, int]:
-    """A variable-length quantity, and where the next thing starts."""
+def _quantity(stream: Iterator[int], *read: int) -> int:
+    """A variable-length quantity, whose first bytes may have been read."""
     value = 0
-    for place in range(at, at + 4):
-        value = value << 7 | data[place] & 0x7F
-        if data[place] < 0x80:
-            return value, place + 1
+    for place in range(4):
+        byte = read[place] if place < len(read) else next(stream)
+        value = value << 7 | byte & 0x7F
+        if byte < 0x80:
+            return value
     raise ReadError("the MIDI file is damaged: a time or length has more than four bytes")

@@ -4,8 +4,7 @@ from itertools import accumulate, chain
 
 import numpy as np
 
-from musfeat.notes import DEFAULT_VELOCITY
-from musfeat.readers.builder import DRUM, ScoreBuilder
+from musfeat.readers.builder import DRUM, ScoreBuilder, note_table
 from musfeat.readers.musicxml.part import PartReader
 from musfeat.score import Dynamic, KeySignature, Metre, Score, Syllable, Tempo
 
@@ -74,8 +73,8 @@ def _fit_to_metres(part: PartReader, leader: PartReader, builder: ScoreBuilder) 
         for (_, end, own), (*_, common) in zip(part.bars, leader.bars, strict=True)
     ]
     part.notes = [
-        (bar, onset * scales[bar], duration * scales[bar], pitch, fifths, voice, marks)
-        for bar, onset, duration, pitch, fifths, voice, marks in part.notes
+        (onset * scales[bar], duration * scales[bar], pitch, fifths, bar, voice, velocity, marks)
+        for onset, duration, pitch, fifths, bar, voice, velocity, marks in part.notes
     ]
     part.signs = [(bar, sign._replace(onset=sign.onset * scales[bar])) for bar, sign in part.signs]
     part.syllables = [(each[0], each[1] * scales[each[0]], *each[2:]) for each in part.syllables]
@@ -85,14 +84,11 @@ def _fit_to_metres(part: PartReader, leader: PartReader, builder: ScoreBuilder) 
 
 def _note_rows(parts: list[PartReader], starts: dict[PartReader, list[float]]) -> np.ndarray:
     counts = [len(part.notes) for part in parts]
-    values = chain.from_iterable(chain.from_iterable(part.notes for part in parts))
-    read = np.fromiter(values, float, 7 * sum(counts)).reshape(-1, 7)
-    rows = np.empty((len(read), 8))
-    rows[:, :4], rows[:, 5], rows[:, 7] = read[:, 1:5], read[:, 5], read[:, 6]
-    rows[:, 4], rows[:, 6] = np.arange(len(parts)).repeat(counts), DEFAULT_VELOCITY
+    rows = note_table([*chain.from_iterable(part.notes for part in parts)])
     bar_lines = [starts[part] for part in parts]
     first_bars = np.array([0, *accumulate(map(len, bar_lines[:-1]))]).repeat(counts)
-    rows[:, 0] += np.concatenate(bar_lines)[first_bars + read[:, 0].astype(int)]
+    rows[:, 0] += np.concatenate(bar_lines)[first_bars + rows[:, 4].astype(int)]
+    rows[:, 4] = np.arange(len(parts)).repeat(counts)
     return rows
 
 

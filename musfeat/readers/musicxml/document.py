@@ -1,5 +1,7 @@
 """A MusicXML document: its header, and its measures handed to their parts as they are parsed."""
 
+from contextlib import suppress
+
 from musfeat.errors import ReadError
 from musfeat.piece import Document
 from musfeat.readers.builder import ScoreBuilder
@@ -17,6 +19,7 @@ from musfeat.readers.markup import (
 )
 from musfeat.readers.musicxml.assembly import assemble
 from musfeat.readers.musicxml.part import PartReader
+from musfeat.readers.musicxml.shorthand import Runs, abbreviated
 from musfeat.score import Part, Score
 
 _Listing = tuple[Part, dict[str | None, int]]
@@ -34,12 +37,21 @@ def read(document: Document) -> Score:
         # MusicXML has none, but some libraries add one when they write.
         xml = xml.replace(b" xmlns=", b" ignored=")
     check_notes_and_rests(xml)
+    return assemble(*_quickly_read(xml, root) or _read_parts(xml, {}, root))
+
+
+def _quickly_read(xml: bytes, root: str) -> tuple[list[PartReader], ScoreBuilder] | None:
+    """None if there is anything to report, since that takes the file's own line numbers."""
+    with suppress(ReadError):
+        parts, builder = _read_parts(*abbreviated(xml), root)
+        if not builder.notices:
+            return parts, builder
+    return None
+
+
+def _read_parts(xml: bytes, runs: Runs, root: str) -> tuple[list[PartReader], ScoreBuilder]:
     builder = ScoreBuilder("musicxml")
     notice_entities(xml, builder)
-    return assemble(_read_parts(xml, root, builder), builder)
-
-
-def _read_parts(xml: bytes, root: str, builder: ScoreBuilder) -> list[PartReader]:
     listed: dict[str | None, _Listing] = {}
     readers: dict[str | Element, PartReader] = {}
     partwise = root == "score-partwise"
@@ -53,12 +65,12 @@ def _read_parts(xml: bytes, root: str, builder: ScoreBuilder) -> list[PartReader
             key = part if partwise else part.get("id")
             if key not in readers:
                 player, drum_keys = listed.get(part.get("id"), (Part(), {}))
-                readers[key] = PartReader(len(builder.parts), drum_keys, builder.notice)
+                readers[key] = PartReader(len(builder.parts), drum_keys, runs, builder.notice)
                 builder.parts.append(player)
             readers[key].read_measure(element if partwise else part, element.get("number", ""))
     if not readers:
         raise ReadError("the score has no measures")
-    return list(readers.values())
+    return list(readers.values()), builder
 
 
 def _listing(listing: Element) -> _Listing:

@@ -2,36 +2,47 @@
 
 import math
 from collections.abc import Callable
-from functools import lru_cache
 
 from musfeat.errors import ReadError
-from musfeat.notes import ACCENT, FERMATA, SNARE_DRUM, STACCATO, TENUTO, UNSPELLED
-from musfeat.readers.builder import DRUM, GRACE, TIE_START, TIE_STOP
+from musfeat.notes import ACCENT, DEFAULT_VELOCITY, FERMATA, SNARE_DRUM, STACCATO, TENUTO, UNSPELLED
+from musfeat.readers.builder import DRUM, GRACE, WrittenNote
 from musfeat.readers.markup import Element, child_named, words_of
 from musfeat.readers.musicxml import rounding, signs
+from musfeat.readers.musicxml.shorthand import Runs
+from musfeat.readers.musicxml.written import (
+    Facts,
+    Written,
+    facts_of,
+    notated_length,
+    whole,
+    written,
+)
 from musfeat.readers.signs import bar_number, transposed_key, transposition_fifths
-from musfeat.readers.spelling import MODES, spell
+from musfeat.readers.spelling import MODES
 from musfeat.score import Dynamic, KeySignature, Metre, Tempo
 
 Sign = Metre | KeySignature | Tempo | Dynamic
 
 _WHOLE_CHORD = STACCATO | ACCENT | TENUTO | FERMATA
 _MAX_BAR_LENGTH = 1_000_000
-_LAYOUT = frozenset(("type", "stem", "beam", "dot"))
-_ALTERS = {"sharp": "1", "flat": "-1", "double-sharp": "2", "sharp-sharp": "2", "flat-flat": "-2"}
 
 
 class PartReader:
     """Collects a part. Onsets count from the bar line: only all parts together fix the bars."""
 
     def __init__(
-        self, index: int, drum_keys: dict[str | None, int], notice: Callable[[str, int], None]
+        self,
+        index: int,
+        drum_keys: dict[str | None, int],
+        runs: Runs,
+        notice: Callable[[str, int], None],
     ) -> None:
         self.index = index
         self._notice = notice
         self._drum_keys = drum_keys
-        self.notes: list[tuple[int, float, float, int, int, int, int]] = []
-        """Bar index, onset, duration, pitch, fifths, voice, marks."""
+        self._runs = runs
+        self.notes: list[WrittenNote] = []
+        """With the index of the bar in the place of the part's."""
         self.signs: list[tuple[int, Sign]] = []
         """Each with its bar index."""
         self.syllables: list[signs.BarredSyllable] = []
@@ -63,101 +74,71 @@ class PartReader:
     def _read_contents(self, measure: Element) -> None:
         bar, notes, divisions = len(self.bars), self.notes, self._divisions
         position = onset = notes_end = end = 0.0
-        chord_marks = 0
+        chord_marks, velocity = 0, DEFAULT_VELOCITY
         voice = staff = None
         first_staves: dict[str | None, str | None] = {}
         voices: dict[str | None, int] = {}
         above_tablature: set[tuple[float, int]] = set()
-        for element in measure:
+        # lxml gives a slice sooner than it sets up an iterator.
+        for element in measure[:]:
             tag = element.tag
             if tag == "note":
-                duration, marks, step, alter, octave = 0.0, 0, None, None, None
-                in_chord = silent = False
-                doubtful = self._odd_divisions
-                sung: tuple[Element, ...] = ()
-                # The commonest tags come first: this loop is most of the reader's time.
-                # lxml gives a slice sooner than it sets up an iterator.
-                for child in element[:]:
-                    tag = child.tag
-                    if tag in _LAYOUT:
+                run, sung = self._notes_in(element)
+                for duration, spelled, marks, chord, silent, voiced, staffed, tuplet, facts in run:
+                    duration /= divisions
+                    if voiced != "":
+                        voice = voiced
+                    if staffed != "":
+                        staff = staffed
+                    if marks & GRACE:
+                        duration = 0.0
+                    elif not 0 <= duration < _MAX_BAR_LENGTH:
+                        raise ValueError
+                    elif duration and (
+                        self._odd_divisions
+                        or (tuplet is not None and not rounding.divides_evenly(tuplet, divisions))
+                    ):
+                        exact = rounding.unrounded(duration, notated_length(facts), divisions)
+                        self._rounded |= exact != duration
+                        duration = exact
+                    if chord:
+                        marks |= chord_marks
+                    else:
+                        onset, chord_marks = position, marks & _WHOLE_CHORD
+                        position += duration
+                    if "dynamics" in facts:
+                        self._add_dynamics(facts["dynamics"], onset)
+                    if silent:
                         continue
-                    if tag == "pitch":
-                        for detail in child[:]:
-                            tag = detail.tag
-                            if tag == "step":
-                                step = detail.text or ""
-                            elif tag == "octave":
-                                octave = detail.text
-                            elif tag == "alter":
-                                alter = detail.text
-                    elif tag == "duration":
-                        duration = float(child.text) / divisions
-                    elif tag == "voice":
-                        voice = child.text
-                    elif tag == "staff":
-                        staff = child.text
-                    elif tag == "notations":
-                        marks |= self._read_notations(child, onset if in_chord else position)
-                    elif tag == "chord":
-                        in_chord = True
-                    elif tag == "rest" or tag == "cue":
-                        silent = True
-                    elif tag == "tie":
-                        marks |= TIE_STOP if child.get("type") == "stop" else TIE_START
-                    elif tag == "time-modification":
-                        doubtful = doubtful or not rounding.divides_evenly(child, divisions)
-                    elif tag == "accidental":
-                        # Files written by hand or by scripts often have the sign without <alter>.
-                        alter = alter or _ALTERS.get(child.text)
-                    elif tag == "lyric":
-                        sung += (child,)
-                    elif tag == "grace":
-                        marks |= GRACE
-                    elif tag == "unpitched":
-                        marks |= DRUM
-                if marks & GRACE:
-                    duration = 0.0
-                elif not 0 <= duration < _MAX_BAR_LENGTH:
-                    raise ValueError
-                elif doubtful and duration:
-                    exact = rounding.unrounded(duration, element, divisions)
-                    self._rounded |= exact != duration
-                    duration = exact
-                if in_chord:
-                    marks |= chord_marks
-                else:
-                    onset, chord_marks = position, marks & _WHOLE_CHORD
-                    position += duration
+                    if marks & DRUM:
+                        pitch, fifths = self._drum_key(facts), UNSPELLED
+                    elif spelled is None:
+                        self._notice("passed over a note without a pitch", element.sourceline)
+                        continue
+                    else:
+                        pitch, fifths = spelled
+                        if self._transpositions:
+                            semitones, steps = self._transposition(staff)
+                            pitch, fifths = pitch + semitones, fifths + steps
+                    if not (duration or marks & GRACE):
+                        self._notice("passed over a note without a duration", element.sourceline)
+                        continue
+                    if self._tablature:
+                        if (staff or "1") not in self._tablature:
+                            above_tablature.add((round(onset, 6), pitch))
+                        elif (round(onset, 6), pitch) in above_tablature:
+                            continue
+                    if voice not in voices:
+                        # A voice may cross staves, but some programs number each staff's from 1.
+                        other = first_staves.setdefault(voice, staff) != staff and onset < notes_end
+                        name = (voice, staff if other or voice is None else None)
+                        voices[voice] = self._voices.setdefault(name, len(self._voices))
+                    line = voices[voice]
+                    notes.append((onset, duration, pitch, fifths, bar, line, velocity, marks))
+                    if position > notes_end:
+                        notes_end = position
                 if sung:
                     signs.add_syllables(sung, bar, onset, self.syllables)
-                if silent:
-                    continue
-                if marks & DRUM:
-                    pitch, fifths = self._drum_key(element), UNSPELLED
-                elif step is None:
-                    self._notice("passed over a note without a pitch", element.sourceline)
-                    continue
-                else:
-                    pitch, fifths = _spelled(step, alter, octave)
-                    if self._transpositions:
-                        semitones, steps = self._transposition(staff)
-                        pitch, fifths = pitch + semitones, fifths + steps
-                if not (duration or marks & GRACE):
-                    self._notice("passed over a note without a duration", element.sourceline)
-                    continue
-                if self._tablature:
-                    if (staff or "1") not in self._tablature:
-                        above_tablature.add((round(onset, 6), pitch))
-                    elif (round(onset, 6), pitch) in above_tablature:
-                        continue
-                if voice not in voices:
-                    # A voice may cross staves, but some programs number each staff's from 1.
-                    other = first_staves.setdefault(voice, staff) != staff and onset < notes_end
-                    name = (voice, staff if other or voice is None else None)
-                    voices[voice] = self._voices.setdefault(name, len(self._voices))
-                notes.append((bar, onset, duration, pitch, fifths, voices[voice], marks))
-                if position > notes_end:
-                    notes_end = position
             elif tag == "backup" or tag == "forward":
                 move = float(words_of(child_named(element, "duration"))) / divisions
                 if not abs(move) < _MAX_BAR_LENGTH:
@@ -178,15 +159,21 @@ class PartReader:
                 self.section_starts.append(bar + (element.get("location") != "left"))
         self.bars.append((notes_end, max(end, position), self._bar_length))
 
-    def _read_notations(self, notations: Element, onset: float) -> int:
-        marks = 0
-        for element in notations[:]:
-            if (tag := element.tag) == "dynamics":
-                for mark in signs.dynamic_marks(element):
-                    self.signs.append((len(self.bars), Dynamic(onset, self.index, mark)))
-            else:
-                marks |= signs.note_marks(element, tag)
-        return marks
+    def _notes_in(self, note: Element) -> tuple[list[Written], list[Element]]:
+        """The notes that a <note> stands for, and the lyrics of the last."""
+        run = self._runs.get(note.text)
+        lyrics: list[Element] = []
+        others: list[Element] = []
+        for child in note[:]:
+            (lyrics if child.tag == "lyric" else others).append(child)
+        if not run:
+            return [written(facts_of(others, {}))], lyrics
+        if others:
+            run[-1] = written(facts_of(others, run[-1][-1]))
+        return run, lyrics
+
+    def _add_dynamics(self, marks: tuple[str, ...], onset: float) -> None:
+        self.signs += [(len(self.bars), Dynamic(onset, self.index, mark)) for mark in marks]
 
     def _read_attributes(self, attributes: Element, onset: float) -> None:
         bar, key = len(self.bars), None
@@ -210,14 +197,14 @@ class PartReader:
                 key = element
         if key is not None:
             shift = self._transposition(key.get("number", "1"))[1]
-            sharps = transposed_key(_whole(words_of(child_named(key, "fifths"))), shift)
+            sharps = transposed_key(whole(words_of(child_named(key, "fifths"))), shift)
             mode = words_of(child_named(key, "mode")).lower()
             self.signs.append((bar, KeySignature(onset, sharps, mode if mode in MODES else "")))
 
     def _read_transposition(self, element: Element) -> None:
-        semitones = _whole(element.findtext("chromatic"))
-        fifths = transposition_fifths(semitones, _whole(element.findtext("diatonic")))
-        shift = semitones + 12 * _whole(element.findtext("octave-change")), fifths
+        semitones = whole(element.findtext("chromatic"))
+        fifths = transposition_fifths(semitones, whole(element.findtext("diatonic")))
+        shift = semitones + 12 * whole(element.findtext("octave-change")), fifths
         self.transposes |= fifths != 0
         if staff := element.get("number"):
             self._transpositions[staff] = shift
@@ -227,20 +214,6 @@ class PartReader:
     def _transposition(self, staff: str | None) -> tuple[int, int]:
         return self._transpositions.get(staff or "1") or self._transpositions.get(None, (0, 0))
 
-    def _drum_key(self, note: Element) -> int:
-        instrument = note.find("instrument")
+    def _drum_key(self, facts: Facts) -> int:
         usual = next(iter(self._drum_keys.values()), SNARE_DRUM)
-        return usual if instrument is None else self._drum_keys.get(instrument.get("id"), usual)
-
-
-@lru_cache(1024)
-def _spelled(step: str, alter: str | None, octave: str) -> tuple[int, int]:
-    """Microtones go to the nearest semitone, and quarter tones upward."""
-    return spell(step.strip().upper(), _whole(alter), _whole(octave or "none"))
-
-
-def _whole(text: str | None) -> int:
-    """A count of semitones, steps, fifths or octaves. Halves round upward."""
-    if not abs(number := float(text or 0)) < 100:
-        raise ValueError
-    return math.floor(number + 0.5)
+        return self._drum_keys.get(facts["instrument"], usual) if "instrument" in facts else usual

@@ -4,27 +4,17 @@ Sibelius writes a triplet as 85, 86 and 85 of 256 divisions, and other programs 
 septuplets. Taken as written, these would be different durations that give the program away.
 """
 
-from musfeat.readers.markup import Element
-from musfeat.readers.musicxml.signs import note_value
-from musfeat.readers.signs import first_number
-
 _SLACK = 1 / 70
 """In quarters: more than rounding adds up to in a bar, and less than a 256th note."""
 
 
-def divides_evenly(modification: Element, divisions: float) -> bool:
-    """Whether the tuplet of a <time-modification> needs no rounding, as most do not."""
-    count = (modification[0].text or "") if len(modification) else ""
+def divides_evenly(count: str, divisions: float) -> bool:
+    """Whether a tuplet of so many notes needs no rounding, as most do not."""
     return count.isdecimal() and int(count) > 0 and not divisions % int(count)
 
 
-def unrounded(duration: float, note: Element, divisions: float) -> float:
-    """The notated length of a note if `duration` is that, rounded; else `duration`."""
-    actual, normal = (
-        first_number(note.findtext(f"time-modification/{side}-notes")) or 1
-        for side in ("actual", "normal")
-    )
-    exact = note_value(note.findtext("type"), len(note.findall("dot"))) * normal / actual
+def unrounded(duration: float, exact: float, divisions: float) -> float:
+    """The `exact` length of a note if `duration` is that, rounded; else `duration`."""
     return exact if exact > 0 and abs(exact - duration) * divisions < 1 else duration
 
 

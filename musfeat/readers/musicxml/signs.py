@@ -34,8 +34,9 @@ def note_value(name: str | None, dots: int) -> float:
     return _QUARTERS.get(name or "", 0.0) * (2 - 0.5**dots)
 
 
-def note_marks(notation: Element, tag: str) -> int:
+def note_marks(notation: Element) -> int:
     """The bits for one child of <notations>."""
+    tag = notation.tag
     if tag == "slur":
         return _SLURS.get(notation.get("type"), 0)
     if tag == "tied":
@@ -95,7 +96,7 @@ def divides_sections(barline: Element) -> bool:
 
 
 def add_syllables(
-    lyrics: tuple[Element, ...], bar: int, onset: float, syllables: list[BarredSyllable]
+    lyrics: list[Element], bar: int, onset: float, syllables: list[BarredSyllable]
 ) -> None:
     for place, lyric in enumerate(lyrics):
         text, continues = "", False
