@@ -13,7 +13,7 @@ import numpy as np
 from musfeat.errors import Undefined
 from musfeat.notes import UNSPELLED, Notes
 from musfeat.piece import Piece
-from musfeat.runs import changes, run_ends
+from musfeat.runs import changes, run_ends, stable_order
 
 DEFAULT_TEMPO = 120.0
 
@@ -156,7 +156,7 @@ class Score(Piece):
         voice = self.notes.voice
         if not np.count_nonzero(voice):
             return self.top_line
-        order = voice.argsort(kind="stable")
+        order = stable_order(voice)
         return order[run_ends(voice[order]) | run_ends(self.notes.onset[order])]
 
     @cached_property

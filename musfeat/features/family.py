@@ -92,15 +92,18 @@ class Measurer:
         records: list[Record] = [{} for _ in pieces]
         with np.errstate(all="ignore"):
             for family in self._counted:
-                for record, rows in zip(records, pieces, strict=True):
-                    _store(record, family, _counted(family, rows))
+                counted = [_counted(family.features[0], rows) for rows in pieces]
+                _store(records, family, counted)
             values, missing = self._measure([row for rows in pieces for row in rows])
-        bounds = list(accumulate(map(len, pieces), initial=0))
+        spans = list(pairwise(accumulate(map(len, pieces), initial=0)))
         for (family, span), texts in zip(self._fixed, zip(*missing, strict=True), strict=False):
             own, width = values[:, span].ravel(), span.stop - span.start
-            for record, (start, end) in zip(records, pairwise(bounds), strict=True):
-                lists = {"values": own[start * width : end * width], "missing": [*texts[start:end]]}
-                _store(record, family, lists)
+            missed = list(texts)
+            all_lists = [
+                {"values": own[start * width : end * width], "missing": missed[start:end]}
+                for start, end in spans
+            ]
+            _store(records, family, all_lists)
         return records
 
     def _measure(self, pieces: list[Piece]) -> tuple[np.ndarray, list[list[str]]]:
@@ -145,9 +148,11 @@ def _step(feature: Feature, span: slice, family: int) -> _Step:
     return _Step(compute, span, len(feature.columns), family, feature)
 
 
-def _store(record: Record, family: Family, lists: dict[str, Any]) -> None:
-    failed = _FAILURE_MARK in "".join(lists["missing"])
-    record[family.stored_as + PROVISIONAL if failed else family.stored_as] = lists
+def _store(records: list[Record], family: Family, all_lists: list[dict[str, Any]]) -> None:
+    column = family.stored_as
+    for record, lists in zip(records, all_lists, strict=True):
+        failed = _FAILURE_MARK in "".join(lists["missing"])
+        record[column + PROVISIONAL if failed else column] = lists
 
 
 def missing_reasons(text: str) -> list[tuple[str, str]]:
@@ -179,28 +184,26 @@ def _as_number(feature: Feature) -> Any:
     return compute
 
 
-def _counted(family: Family, rows: Sequence[Piece]) -> dict[str, Values]:
-    feature = family.features[0]
+def _counted(feature: Feature, rows: Sequence[Piece]) -> dict[str, Values]:
+    if len(rows) == 1:
+        return _counts_of_row(feature, rows[0])
     each = [_counts_of_row(feature, row) for row in rows]
-    terms, counts, missing = zip(*each, strict=True)
-    return {
-        "values": end_to_end(counts),
-        "terms": end_to_end(terms),
-        "sizes": np.fromiter(map(len, counts), np.int32),
-        "missing": list(missing),
-    }
+    return {name: end_to_end([lists[name] for lists in each]) for name in each[0]}
 
 
-def _counts_of_row(feature: Feature, piece: Piece) -> tuple[Values, np.ndarray, str]:
-    """Terms, their counts, and the `missing` text."""
+def _counts_of_row(feature: Feature, piece: Piece) -> dict[str, Values]:
+    missing = ""
     try:
         found = feature.compute(piece)
         terms, counts = found if feature.vocabulary else _terms_and_counts(found)
         terms = np.asarray(terms, np.int64) if feature.vocabulary else terms
-        return terms, np.asarray(counts, np.float32), ""
+        counts = np.asarray(counts, np.float32)
+        sizes = np.array([len(counts)], np.int32)
     except Exception as error:
         terms = np.empty(0, np.int64) if feature.vocabulary else []
-        return terms, np.empty(0, np.float32), f"{feature.name}\t{_reason(error)}\n"
+        counts, sizes = np.empty(0, np.float32), np.zeros(1, np.int32)
+        missing = f"{feature.name}\t{_reason(error)}\n"
+    return {"values": counts, "terms": terms, "sizes": sizes, "missing": [missing]}
 
 
 def _terms_and_counts(found: Mapping[object, float] | None) -> tuple[list[str], list[float]]:

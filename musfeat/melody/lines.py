@@ -1,6 +1,6 @@
 """Melodic lines, one note at a time, drawn from any texture: top line, bass, or each voice."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -22,6 +22,8 @@ class Line:
     score: Score
     notes: np.ndarray
     """Indices into `score.notes`."""
+    aspects: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
+    """Symbols that viewpoints have worked out, since several link the same ones."""
 
     def __len__(self) -> int:
         return len(self.notes)
@@ -100,12 +102,15 @@ def chosen_lines(score: Score, choice: str) -> list[Line]:
 
 def _outer_line(score: Score, candidates: np.ndarray, upward: int) -> Line:
     notes = score.notes
+    onsets, ends = notes.onset[candidates], notes.end[candidates]
+    if not np.count_nonzero(ends[:-1] > onsets[1:]):
+        return Line(score, candidates)
     kept: list[int] = []
     held_onset = held_end = held_height = -np.inf
     for index, onset, end, height in zip(
         candidates.tolist(),
-        notes.onset[candidates].tolist(),
-        notes.end[candidates].tolist(),
+        onsets.tolist(),
+        ends.tolist(),
         (notes.pitch[candidates] * upward).tolist(),
         strict=True,
     ):

@@ -199,8 +199,13 @@ class Viewpoint:
         symbols = np.zeros(len(selected), np.int64)
         for name in self.aspects:
             aspect = ASPECTS[name]
-            symbols *= aspect.size
-            symbols[aspect.relative :] += aspect.symbols(selected)
+            if name not in selected.aspects:
+                selected.aspects[name] = aspect.symbols(selected)
+            if name == self.aspects[0]:
+                symbols[aspect.relative :] = selected.aspects[name]
+            else:
+                symbols *= aspect.size
+                symbols[aspect.relative :] += selected.aspects[name]
         if self.relative:
             symbols[:1] = NO_SYMBOL
         return symbols

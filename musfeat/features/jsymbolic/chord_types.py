@@ -6,6 +6,7 @@ import numpy as np
 
 from musfeat.errors import Undefined
 from musfeat.features.declaration import feature
+from musfeat.features.jsymbolic.playing import WRAPPED
 from musfeat.features.jsymbolic.slices import Slices, slices
 from musfeat.features.jsymbolic.statistics import Histogram, ratio, tally
 from musfeat.piece import view
@@ -51,7 +52,7 @@ class Chords(NamedTuple):
 @view
 def chords(score: Score) -> Chords:
     cut = slices(score)
-    classes = np.bitwise_or.reduceat(1 << cut.tone_pitch % 12, cut.first_tone)
+    classes = np.bitwise_or.reduceat(1 << WRAPPED[cut.tone_pitch], cut.first_tone)
     count = np.bitwise_count(classes).astype(int)
     voicings = _voicings(cut, count) if cut.has_chords else classes
     return Chords(
@@ -64,10 +65,10 @@ def chords(score: Score) -> Chords:
 def _voicings(cut: Slices, class_count: np.ndarray) -> np.ndarray:
     """For each slice, a number with a hexadecimal digit for each pitch class from the bass up."""
     tone = np.arange(len(cut.tone_pitch))
-    slot = cut.tone_slice * 12 + cut.tone_pitch % 12
+    slot = cut.tone_slice * 12 + WRAPPED[cut.tone_pitch]
     lowest = np.full(12 * len(class_count), len(tone))
     np.minimum.at(lowest, slot, tone)
-    digit = slot[lowest[slot] == tone] % 12 + 1
+    digit = WRAPPED[cut.tone_pitch.compress(lowest[slot] == tone)] + 1
     starts = class_count.cumsum() - class_count
     place = np.arange(len(digit)) - starts.repeat(class_count)
     return np.add.reduceat(digit << 4 * place, starts)

@@ -7,10 +7,12 @@ import numpy as np
 from musfeat.errors import Undefined
 from musfeat.notes import UNRELEASED, Notes
 from musfeat.piece import view
-from musfeat.runs import changes, union
+from musfeat.runs import changes, stable_order, union
 from musfeat.score import Score
 
 MIDI_PITCHES = 128
+WRAPPED = np.arange(MIDI_PITCHES) % 12
+"""Semitones without their octaves: looking them up is quicker than dividing."""
 
 
 class Played(NamedTuple):
@@ -84,7 +86,7 @@ def played(score: Score) -> Played:
         order = np.lexsort((notes.order, onset, notes.voice, channel))
         end, stop = _next_releases(notes, onset, end, length)
     else:
-        order = np.lexsort((notes.voice, channel))
+        order = stable_order(channel * (notes.voice[notes.voice.argmax()] + 1) + notes.voice)
     opens_channel = changes(channel[order])
     channel = opens_channel.cumsum() - 1
     return Played(

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from musfeat.errors import Undefined
-from musfeat.features.jsymbolic.playing import MIDI_PITCHES, with_pitch
+from musfeat.features.jsymbolic.playing import with_pitch
 from musfeat.piece import view
-from musfeat.runs import changes, distinct, expand, run_lengths
+from musfeat.runs import changes, expand, run_lengths, stable_order
 from musfeat.score import Score
 
 
@@ -44,20 +44,22 @@ def slices(score: Score) -> Slices:
     # Running totals over each pitch's starts and stops, so that the cost does not grow with
     # the number of notes that hold one pitch.
     time = np.concatenate((onset, stop))
-    pitch = np.concatenate((pitch, pitch))
-    order = (pitch * (notes.length + 1) + time).argsort()
-    time, pitch = time[order], pitch[order]
+    order = time.argsort(kind="stable")
+    time = time[order]
+    is_new = changes(time)
+    cuts, cut = time[is_new], is_new.cumsum() - 1
+    pitch = np.concatenate((pitch, pitch))[order]
+    by_pitch = stable_order(pitch)
+    order, cut, pitch = order[by_pitch], cut[by_pitch], pitch[by_pitch]
     holding = np.where(order < count, 1, -1).cumsum()
     velocity = np.concatenate((velocity, -velocity))[order].cumsum()
-    held = ((holding[:-1] > 0) & (time[1:] > time[:-1])).nonzero()[0]
+    held = ((holding[:-1] > 0) & (cut[1:] > cut[:-1])).nonzero()[0]
     if not len(held):
         raise Undefined("no note has a duration")
 
-    cuts = distinct(time)
-    cut = cuts.searchsorted(time)
     width = cut[held + 1] - cut[held]
     cut, held = expand(cut[held], width), held.repeat(width)
-    order = (cut * MIDI_PITCHES + pitch[held]).argsort()
+    order = stable_order(cut)
     cut, held = cut[order], held[order]
     opens = changes(cut)
     first_tone = opens.nonzero()[0]

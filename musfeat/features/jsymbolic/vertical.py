@@ -6,7 +6,7 @@ import numpy as np
 
 from musfeat.errors import Undefined
 from musfeat.features.declaration import feature
-from musfeat.features.jsymbolic.playing import MIDI_PITCHES
+from musfeat.features.jsymbolic.playing import MIDI_PITCHES, WRAPPED
 from musfeat.features.jsymbolic.slices import slices
 from musfeat.features.jsymbolic.statistics import Histogram, ratio, tally
 from musfeat.piece import view
@@ -14,7 +14,6 @@ from musfeat.runs import pairs
 from musfeat.score import Score
 
 INTERVAL_NAMES = ("P1", "m2", "M2", "m3", "M3", "P4", "tritone", "P5", "m6", "M6", "m7", "M7")
-_WRAPPED = np.arange(MIDI_PITCHES) % 12
 
 
 class Sounded(NamedTuple):
@@ -36,7 +35,7 @@ def sounded(score: Score) -> Sounded:
     for lower, upper in pairs((cut.first_tone + cut.size)[cut.tone_slice]):
         semitones = cut.tone_pitch[upper] - cut.tone_pitch[lower]
         weights += np.bincount(semitones, weight[lower] + weight[upper], MIDI_PITCHES)
-        present[semitones % 12, cut.tone_slice[lower]] = True
+        present[WRAPPED[semitones], cut.tone_slice[lower]] = True
     return Sounded(weights, *present[3:5].dot(cut.duration) / np.add.reduce(cut.duration))
 
 
@@ -45,7 +44,7 @@ def wrapped(score: Score) -> Histogram:
     weights = sounded(score).weights
     if not np.count_nonzero(weights):
         raise Undefined("no notes sound together")
-    return tally(_WRAPPED, weights=weights)
+    return tally(WRAPPED, weights=weights)
 
 
 def _unisons(score: Score) -> float:

@@ -13,6 +13,10 @@ LONGEST = 4
 _BITS = 15
 """For each symbol of a code. One more bit stands before the first, and so tells the length."""
 
+# As arrays, since converting a Python number would be half the time of each step.
+_SHIFT, _LENGTH_BIT = np.array(_BITS), np.array(1 << _BITS)
+_BREAK, _ABOVE_ALL = np.array([[NO_SYMBOL], [np.iinfo(np.int64).max]])
+
 Counts = tuple[np.ndarray, np.ndarray]
 """Distinct codes, and how often each occurs."""
 
@@ -72,15 +76,14 @@ class LineGrams(Grams):
 
 def count_grams(sequences: Iterable[np.ndarray]) -> Counts:
     """The n-grams within each of some sequences of symbols, but for those with `NO_SYMBOL`."""
-    symbols = np.concatenate([part for own in sequences for part in (own, [NO_SYMBOL])])
+    symbols = np.concatenate([part for own in sequences for part in (own, _BREAK)])
     # All bits of NO_SYMBOL are set, so any code that takes it in is negative from then on.
-    runs = [symbols | 1 << _BITS]
+    runs = [symbols | _LENGTH_BIT]
     for length in range(1, LONGEST):
-        runs.append(runs[-1][:-1] << _BITS | symbols[length:])
-    codes = np.concatenate(runs)
+        runs.append(runs[-1][:-1] << _SHIFT | symbols[length:])
+    codes = np.concatenate((*runs, _ABOVE_ALL))
     codes.sort()
-    # The closing NO_SYMBOL makes sure that there is a negative code before the first real one.
+    # The closing break makes sure that there is a negative code before the first real one.
     codes = codes[codes.searchsorted(0) - 1 :]
-    starts = (codes[1:] != codes[:-1]).nonzero()[0] + 1
-    distinct = codes[starts]
-    return distinct, codes.searchsorted(distinct, "right") - starts
+    lasts = (codes[1:] != codes[:-1]).nonzero()[0]
+    return codes[lasts[1:]], lasts[1:] - lasts[:-1]

@@ -1,11 +1,10 @@
 """N-grams of what lies under the top line. An unaccompanied melody has none of them."""
 
-import numpy as np
-
 from musfeat.errors import Undefined
 from musfeat.features.declaration import feature
 from musfeat.features.ngrams.grams import NONE, Counts, Grams, LineGrams, count_grams
 from musfeat.melody.lines import bass_line
+from musfeat.runs import changes
 from musfeat.score import Score
 from musfeat.theory.chords import QUALITIES, chords
 from musfeat.theory.key import key
@@ -39,4 +38,4 @@ def chord(score: Score) -> Counts:
     except Undefined:
         return NONE
     symbols = (found.root - tonic) % 12 * len(QUALITIES) + found.quality
-    return count_grams([symbols[np.diff(symbols, prepend=-1) != 0]])
+    return count_grams([symbols[changes(symbols)]])

@@ -10,7 +10,7 @@ import numpy as np
 from musfeat.errors import Undefined
 from musfeat.features.declaration import feature
 from musfeat.piece import view
-from musfeat.runs import changes, run_ends, union
+from musfeat.runs import changes, run_ends, stable_order, union
 from musfeat.score import Score
 
 _by_part = feature(
@@ -33,7 +33,7 @@ def _parts(score: Score) -> list[_Part]:
     notes = score.notes
     if not len(notes):
         raise Undefined("no pitched notes")
-    order = notes.part.argsort(kind="stable")
+    order = stable_order(notes.part)
     part, onset, pitch = (
         changes(notes.part[order]).cumsum() - 1,
         notes.onset[order],
