@@ -69,7 +69,8 @@ def _commands() -> Iterator[str]:
 
 def command_contexts(parent: click.Context | None = None) -> Iterator[click.Context]:
     """A context for `musfeat` and for each command below it."""
-    context = parent or click.Context(musfeat, info_name="musfeat", terminal_width=100)
+    settings = musfeat.context_settings | {"info_name": "musfeat", "terminal_width": 100}
+    context = parent or click.Context(musfeat, **settings)
     yield context
     if isinstance(group := context.command, click.Group):
         for name in group.list_commands(context):

@@ -105,18 +105,18 @@ class Checkpoint:
                 rows = row_of_slot[wanted]
                 row_of_slot[part.slots] = -1
                 here = (rows >= 0).nonzero()[0]
-                needed = {c: at for c in offered if len(at := here[every | ~served[c][here]])}
-                if not needed:
+                if not len(here):
                     continue
-                table = self._read(part, [c + suffix + (only and f".{only}") for c in needed])
-                for column, positions in needed.items():
+                here = here[rows[here].argsort()]  # in the part's order, they need no copying
+                needed = {c: at for c in offered if len(at := here[every | ~served[c][here]])}
+                stored = self._read(part, [c + suffix + (only and f".{only}") for c in needed])
+                for (column, positions), records in zip(needed.items(), stored, strict=True):
                     served[column][positions] = True
-                    records = _taken(table[column + suffix].chunk(0), rows[positions])
-                    yield Found(column, positions, records)
+                    yield Found(column, positions, _taken(records, rows[positions]))
 
-    def _read(self, part: _Part, columns: list[str]) -> pa.Table:
+    def _read(self, part: _Part, columns: list[str]) -> Iterator[pa.StructArray]:
         try:
-            return parts.read(part.path, columns, part.footer).combine_chunks()
+            yield from parts.read(part.path, columns, part.footer)
         except (OSError, pa.ArrowInvalid) as error:
             self._parts.pop(part.path, None)
             raise CheckpointChanged(f"{part.path} changed while in use; run again") from error

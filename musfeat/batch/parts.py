@@ -4,6 +4,7 @@ import os
 import re
 import time
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 
 import pyarrow as pa
@@ -76,10 +77,11 @@ def verified(path: Path) -> pq.ParquetFile:
     return pq.ParquetFile(pa.BufferReader(data))
 
 
-def read(path: Path, columns: list[str], footer: pq.FileMetaData) -> pa.Table:
-    """Some columns of a part that was verified earlier."""
+def read(path: Path, columns: list[str], footer: pq.FileMetaData) -> Iterator[pa.Array]:
+    """Some columns of a part that was verified earlier, one at a time to bound memory."""
     with path.open("rb") as file:
         opened = pq.ParquetFile(
             file, metadata=footer, pre_buffer=False, page_checksum_verification=True
         )
-        return opened.read(columns, use_threads=False)
+        for column in columns:
+            yield opened.read([column], use_threads=False).combine_chunks()[0].chunk(0)

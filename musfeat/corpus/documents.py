@@ -1,11 +1,12 @@
 """The documents in a file, each with a digest of its content."""
 
 import hashlib
+import os
 import zipfile
 import zlib
 from functools import lru_cache
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 from musfeat.corpus.sources import File
 from musfeat.errors import ReadError
@@ -31,11 +32,12 @@ def load(file: File) -> list[Loaded]:
             limit = MAX_PACKED_RECORDING_BYTES if format.kind == "audio" else MAX_FILE_BYTES
             data = _unpacked(file, limit)
         else:
-            with open(file.path, "rb") as stream:  # noqa: PTH123
+            with open(file.path, "rb", buffering=0) as stream:  # noqa: PTH123
                 if format.kind == "audio":
                     digest = hashlib.file_digest(stream, "sha256").hexdigest()
                     return [Loaded(Document(suffix, b"", Path(file.path)), 0, digest)]
-                data = _bounded(stream)
+                _check_size(os.fstat(stream.fileno()).st_size, MAX_FILE_BYTES)
+                data = stream.read()
     except OSError as error:
         raise ReadError(f"cannot be opened: {error.strerror or error}") from None
     excerpts = formats.split(suffix, data) if format.several else [Excerpt(data)]
@@ -43,12 +45,6 @@ def load(file: File) -> list[Loaded]:
         Loaded(Document(suffix, each.data), each.line_shift, hashlib.sha256(each.data).hexdigest())
         for each in excerpts
     ]
-
-
-def _bounded(stream: BinaryIO) -> bytes:
-    _check_size(stream.seek(0, 2), MAX_FILE_BYTES)
-    stream.seek(0)
-    return stream.read()
 
 
 def _unpacked(file: File, limit: int) -> bytes:
