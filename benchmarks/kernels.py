@@ -29,7 +29,7 @@ from musfeat.tables.table import Column
 
 TASKS = ("piano-composers", "lieder")
 FOLDS = 5
-CLASSIFIERS = ("svm", "svm:kernel=linear", "auto")
+CLASSIFIERS = ("svm:kernel=rbf", "svm:kernel=linear", "auto")
 METHODS = {"random": "Random patches", "kmeans": "k-means", "sparse": "Sparse coding"}
 
 

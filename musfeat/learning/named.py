@@ -80,10 +80,13 @@ def svm(
     seed: int,
     *,
     c: float = 1.0,
-    kernel: Literal["rbf", "linear", "poly"] = "rbf",
+    kernel: Literal["auto", "rbf", "linear", "poly"] = "auto",
     gamma: float | Literal["scale"] = "scale",
 ) -> Model:
     """A support vector machine. Its probabilities rank the classes but are not calibrated."""
+    if kernel == "auto":
+        # Among more columns than rows all pieces are about equally far apart, which blinds RBF.
+        kernel = "linear" if len(data.columns) > len(data) and gamma == "scale" else "rbf"
     model = _fit(data, encoding.scaled, partial(_orange().SVMLearner, c, kernel, gamma=gamma))
     count = len(data.classes)
     # Platt's probabilities cost five more fits, in folds that know no groups.

@@ -69,6 +69,13 @@ def test_the_seed_decides(name):
     assert (first != other).any()
 
 
+@pytest.mark.parametrize(("columns", "kernel"), [(3, "rbf"), (50, "linear")])
+def test_the_svm_is_linear_on_a_wide_table(columns, kernel):
+    data = dataset(*blobs(20, columns=columns))
+    default, named = (learner(name)(data) for name in ("svm", f"svm:kernel={kernel}"))
+    assert (default.probabilities(data) == named.probabilities(data)).all()
+
+
 def test_a_tree_takes_a_column_with_many_values():
     values = np.arange(200) % 40
     column = Column("key", "discrete", values=tuple(map(str, range(40))))
