@@ -57,6 +57,8 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     log.propagate = False
     # Schedulers stop a job with SIGTERM; as an exception it lets checkpoints be flushed.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    # A job that a script starts in the background inherits SIGINT as ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         code = musfeat.main(arguments, prog_name="musfeat", standalone_mode=False)
         sys.stdout.flush()

@@ -157,7 +157,7 @@ def test_a_stopped_run_keeps_its_work_and_leaves_no_worker(number):
     children = psutil.Process(run.pid).children(recursive=True)
     # A terminal sends Ctrl-C to the workers too.
     (os.killpg if number == signal.SIGINT else os.kill)(run.pid, number)
-    messages = run.communicate()[1]
+    messages = run.communicate(timeout=60)[1]
     assert run.returncode == (-9 if number == signal.SIGKILL else 128 + number), messages
     assert "Traceback" not in messages and not Path("f.tab").exists()
     until(lambda: all(map(is_dead, children)))
@@ -174,7 +174,7 @@ def test_a_full_disk_is_one_line_and_what_was_there_stays():
     Path("tried").symlink_to(os.devnull)
     # Past this size writes fail as they do on a full disk; Python ignores the signal.
     run = start("-j1", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000)))
-    messages = run.communicate()[1]
+    messages = run.communicate(timeout=60)[1]
     assert run.returncode == 1 and messages.count("\n") == 1 and "cannot write" in messages
     assert Path("f.tab").read_bytes() == earlier and not list(Path().rglob("*.tmp"))
     assert assert_ends_as_if_undisturbed().computed == 370
