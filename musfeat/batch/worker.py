@@ -11,6 +11,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import accumulate
+from multiprocessing import resource_tracker
 from multiprocessing.context import SpawnContext, SpawnProcess
 from types import ModuleType
 from typing import Any, NamedTuple, Protocol
@@ -78,13 +79,20 @@ def _as_inherited() -> Iterator[None]:
             restore.callback(os.environ.pop, name, None)
             os.environ[name] = "1"
         if sys.platform != "win32":
-            mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            # Slurm warns of the time limit by sending SIGUSR2 to every process of a task.
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, signal.SIGUSR2])
             restore.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
         yield
 
 
 class Context(SpawnContext):
     Process = _Process
+
+    def __init__(self) -> None:
+        if sys.platform != "win32":
+            # Otherwise the first lock starts this process, with no signal blocked.
+            with _starting, _as_inherited():
+                resource_tracker.ensure_running()
 
 
 _work: Work

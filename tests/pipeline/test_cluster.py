@@ -72,20 +72,20 @@ def test_a_task_cancelled_halfway(cli):
 
 @on_slurm
 def test_a_task_that_reaches_its_time_limit_resumes(cli):
-    Path("pause").write_text("3")
+    Path("pause").write_text("2")
     options = ("--slurm", 2, "--time", 1, "--partition", "main")
     jobs = cli("extract", "tunes", "-o", "f.tab", *OPTIONS, *options).out.split()
-    until(lambda: "Requeued" in logs())
 
     def start_again():
         # Slurm holds a requeued job back for two minutes, unless told otherwise.
-        subprocess.run(["scontrol", "update", f"job={jobs[0]}_0", "starttime=now"], check=False)
+        update = ["scontrol", "update", f"job={jobs[0]}_0", "starttime=now"]
+        subprocess.run(update, capture_output=True)
         return "shard 0/2" in logs()
 
     until(start_again)
     assert_finishes_as_one_run_does(cli, jobs)
     assert re.search(r"shard 0/2: .* computed, [1-9]\d* from the checkpoint", logs())
-    assert "f.tab: 80 pieces (0 computed" in logs()
+    assert "f.tab: 80 pieces (0 computed" in logs() and "Traceback" not in logs(), logs()
 
 
 @on_slurm
