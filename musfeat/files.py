@@ -3,7 +3,7 @@
 import glob
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -15,7 +15,7 @@ StrPath = str | os.PathLike[str]
 _ABANDONED_AFTER_SECONDS = 3600
 
 
-def as_strings(paths: StrPath | Sequence[StrPath]) -> tuple[str, ...]:
+def as_strings(paths: StrPath | Iterable[StrPath]) -> tuple[str, ...]:
     """One path or several, as the functions of the API take them."""
     several = [paths] if isinstance(paths, str | os.PathLike) else paths
     return tuple(os.fspath(path) for path in several)

@@ -13,6 +13,7 @@ from musfeat.batch.threads import in_threads
 from musfeat.errors import MusfeatError
 from musfeat.features.family import Family
 from musfeat.progress import examples, log
+from musfeat.runs import expand
 from musfeat.tables.table import Column
 
 _SLAB_CELLS = 1 << 23
@@ -78,8 +79,7 @@ class Assembler:
             chosen = first + read[first:last].nonzero()[0]
             for found in checkpoint.gather(list(self._families), pieces[chosen]):
                 at = chosen[found.positions]
-                within = np.arange(sizes[at].sum()) - np.repeat(offsets(sizes[at])[:-1], sizes[at])
-                self._place(found, slab, np.repeat(starts[at] - starts[first], sizes[at]) + within)
+                self._place(found, slab, expand(starts[at] - starts[first], sizes[at]))
             self._encode(slab)
             return slab
 

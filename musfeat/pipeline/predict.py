@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from musfeat.errors import MusfeatError
-from musfeat.files import StrPath
+from musfeat.files import StrPath, as_strings
 from musfeat.piece import Kind
 from musfeat.progress import Progress, silent
 from musfeat.tables.names import SUFFIXES, FileType
@@ -51,7 +50,7 @@ def predict(
         learner: Which model to ask; by default the first that was trained, majority aside.
         kind: Which files to take where a model of words finds both scores and texts.
     """
-    given = [sources] if isinstance(sources, str | PathLike) else list(sources)
+    given = as_strings(sources)
     if models == "speech-music" and not Path(models, "manifest.json").exists():
         return _speech_or_music(given, jobs, corpora, progress)
 
@@ -84,7 +83,7 @@ def predict(
 
 
 def _speech_or_music(
-    sources: list[StrPath], jobs: int | None, corpora: StrPath | None, progress: Progress
+    sources: tuple[str, ...], jobs: int | None, corpora: StrPath | None, progress: Progress
 ) -> list[Prediction]:
     from musfeat.pipeline.speech_music import classify
 

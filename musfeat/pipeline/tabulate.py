@@ -126,8 +126,8 @@ class Tabulation:
         texts = self._metas(pieces)
         code = {label: n for n, label in enumerate(columns[-1].values)}
         classes = np.repeat([code.get(label, np.nan) for label in self.labels], sizes)
-        assembler = Assembler(columns[len(texts) :], self.plan.families)
         numeric = columns[len(texts) :]
+        assembler = Assembler(numeric, self.plan.families)
         sentinels = np.array(
             [sentinel_number(c) if c.type == "continuous" else np.nan for c in numeric], np.float32
         )

@@ -22,11 +22,6 @@ def read_columns(path: StrPath) -> list[Column]:
     return StoredTable(path).columns
 
 
-def read_blocks(path: StrPath) -> Iterator[Table]:
-    """The rows, some thousand at a time. Sentinels and infinities become NaN."""
-    return StoredTable(path).blocks()
-
-
 def read_table(path: StrPath) -> Table:
     """The whole table: in float32 if `extract` wrote it, as it was computed, or else in float64."""
     return StoredTable(path).whole()

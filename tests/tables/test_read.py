@@ -7,7 +7,7 @@ import pytest
 
 from musfeat.errors import MusfeatError
 from musfeat.tables import delimited
-from musfeat.tables.read import read_blocks, read_columns, read_table
+from musfeat.tables.read import StoredTable, read_columns, read_table
 from musfeat.tables.table import Column, joined
 from musfeat.tables.write import write_table
 from tests.tables.samples import assert_orange_reads, assert_same, extracted
@@ -160,7 +160,7 @@ def test_blocks_may_end_anywhere(tmp_path, monkeypatch):
     monkeypatch.setattr(delimited, "_BATCH_CHARACTERS", 100)
     table = extracted(list("ab") * 5, groups=['é "x"\nü'] * 10)
     write_table(tmp_path / "t.tab", table.columns, [table])
-    blocks = list(read_blocks(tmp_path / "t.tab"))
+    blocks = list(StoredTable(tmp_path / "t.tab").blocks())
     assert len(blocks) > 2
     assert_same(joined(blocks), table)
 
