@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from musfeat.runs import changes
+
 MOST_CELLS = 16
 
 
@@ -27,7 +29,7 @@ class Kernel(NamedTuple):
         """From cells in any order. Of those in one place, the heaviest stays."""
         order = np.lexsort((-weight, pitch, step))
         step, pitch, weight = step[order], pitch[order], weight[order]
-        first = np.concatenate(([True], (step[1:] != step[:-1]) | (pitch[1:] != pitch[:-1])))
+        first = changes(step) | changes(pitch)
         step, pitch, weight = step[first], pitch[first], weight[first]
         return cls(step - step[0], pitch - pitch[0], weight / np.linalg.norm(weight))
 

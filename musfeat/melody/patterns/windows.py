@@ -8,6 +8,7 @@ import numpy as np
 
 from musfeat.errors import MusfeatError
 from musfeat.melody.patterns.sequence import BREAK, Symbols
+from musfeat.runs import changes
 
 _MOST_WINDOWS = 100_000_000
 
@@ -46,7 +47,7 @@ def exact_repeats(
         starts, key = starts[order], key[order]
         if not len(starts):
             break
-        new = np.append(True, key[1:] != key[:-1])
+        new = changes(key)
         heads, group = np.flatnonzero(new), new.cumsum() - 1
         sizes, first = np.bincount(group), starts[heads]
         alive = starts[heads + sizes - 1] - first >= (support - 1) * length

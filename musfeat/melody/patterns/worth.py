@@ -7,6 +7,7 @@ import numpy as np
 from musfeat.melody.patterns.groups import Group
 from musfeat.melody.patterns.repertoire import Repertoire
 from musfeat.melody.patterns.salience import boundaries, information, pace, prominence
+from musfeat.runs import changes
 
 # In bits: what it costs to say that a pattern occurs, and where in it an edit is.
 _MENTION = 6
@@ -161,4 +162,4 @@ def _beside(between: np.ndarray) -> np.ndarray:
 
 
 def _best_of_runs(rows: np.ndarray, keys: np.ndarray) -> np.ndarray:
-    return np.maximum.reduceat(rows, np.flatnonzero(np.append(True, keys[1:] != keys[:-1])))
+    return np.maximum.reduceat(rows, np.flatnonzero(changes(keys)))
