@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from benchmarks.measure import DATA, print_table
-from musfeat.learning.results import Evaluation
+from musfeat.learning.scoring.results import Evaluation
 from musfeat.pipeline.evaluate import evaluate
 from musfeat.pipeline.extract import extract
 from musfeat.pipeline.split import split

@@ -13,8 +13,8 @@ from benchmarks.accuracy import available, extracted
 from benchmarks.measure import BUNDLED, print_table
 from musfeat import extract
 from musfeat.learning.dataset import Dataset, for_training
-from musfeat.learning.learners import LEARNERS, parse_learners
-from musfeat.learning.validation import held_out_probabilities, outer_folds
+from musfeat.learning.learners.choice import LEARNERS, parse_learners
+from musfeat.learning.scoring.validation import held_out_probabilities, outer_folds
 from musfeat.pipeline.datasets import load
 
 _TUNES = 150

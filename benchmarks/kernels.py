@@ -20,8 +20,8 @@ from musfeat.features.learned import features_for
 from musfeat.kernels.bank import Bank, Correlate, Settings
 from musfeat.kernels.synthesis import Rebuilt, rebuild
 from musfeat.learning.dataset import Dataset
-from musfeat.learning.learners import parse_learners
-from musfeat.pipeline.kernels_learn import LEARNERS, PASSAGE_CELLS
+from musfeat.learning.learners.choice import parse_learners
+from musfeat.pipeline.kernels.learn import LEARNERS, PASSAGE_CELLS
 from musfeat.progress import silent
 from musfeat.score import Score
 from musfeat.tables.folds import fold_numbers

@@ -21,7 +21,7 @@ from musfeat.melody.similarity.resemblance import Alignment
 from musfeat.melody.similarity.search import nearest
 from musfeat.melody.viewpoints import viewpoint
 from musfeat.piece import Piece
-from musfeat.pipeline.compared import as_melodies
+from musfeat.pipeline.similar.inputs import as_melodies
 from musfeat.progress import silent
 
 MEASURES = {

@@ -10,10 +10,10 @@ from typing import Any
 from musfeat.batch import slurm
 from musfeat.batch.limits import DEFAULT_TIMEOUT, Limits
 from musfeat.errors import MusfeatError, UsageError
+from musfeat.extraction.failure_limit import allowed_failures
+from musfeat.extraction.plan import Plan
 from musfeat.files import StrPath
-from musfeat.pipeline.alarms import allowed_failures
 from musfeat.pipeline.extract import extract, make_request
-from musfeat.pipeline.plan import Plan
 from musfeat.progress import LoggedProgress, Progress, counted, log, silent
 
 

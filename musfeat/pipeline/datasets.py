@@ -1,10 +1,10 @@
 """Tables as the learning steps take them: for fitting, or for models that are fitted already."""
 
+from musfeat.extraction.recipe import Like
 from musfeat.files import StrPath
-from musfeat.learning.conforming import conformed
 from musfeat.learning.dataset import Dataset
-from musfeat.learning.store import COLUMNS, StoredModels
-from musfeat.pipeline.recipe import Like
+from musfeat.learning.models.conforming import conformed
+from musfeat.learning.models.store import COLUMNS, StoredModels
 from musfeat.progress import log
 from musfeat.tables.read import read_table
 

@@ -10,14 +10,14 @@ import numpy as np
 
 from musfeat.errors import UsageError
 from musfeat.files import StrPath, atomic_write
+from musfeat.learning.audit.overlap import check_unseen
 from musfeat.learning.dataset import Dataset, for_training, labelled
-from musfeat.learning.evaluation import Trial, assess, cross_validate, leading
-from musfeat.learning.explanation import Explanation, explain
-from musfeat.learning.learners import parse_learners
-from musfeat.learning.overlap import check_unseen
-from musfeat.learning.results import Caution, Evaluation, Provenance
-from musfeat.learning.store import StoredModels, Training, library_versions
-from musfeat.learning.validation import given_folds, outer_folds
+from musfeat.learning.explain.explanation import Explanation, explain
+from musfeat.learning.learners.choice import parse_learners
+from musfeat.learning.models.store import StoredModels, Training, library_versions
+from musfeat.learning.scoring.evaluation import Trial, assess, cross_validate, leading
+from musfeat.learning.scoring.results import Caution, Evaluation, Provenance
+from musfeat.learning.scoring.validation import given_folds, outer_folds
 from musfeat.pipeline.datasets import for_models, load
 from musfeat.pipeline.explain import glossary
 from musfeat.pipeline.train import command_line, file_hash, learner_arguments
@@ -172,7 +172,7 @@ def _sources(data: Dataset) -> list[dict[str, str]]:
 def _write_report(
     path: StrPath, evaluation: Evaluation, data: Dataset, explanation: Explanation
 ) -> None:
-    from musfeat.learning.layout import layout
+    from musfeat.learning.explain.layout import layout
     from musfeat.report.page import page
 
     text = page(evaluation, explanation, glossary(), *layout(data, evaluation.provenance.seed))

@@ -1,8 +1,8 @@
 """What a folder of models has learned, in words."""
 
 from musfeat.files import StrPath
-from musfeat.learning.explanation import Explanation
-from musfeat.learning.store import StoredModels
+from musfeat.learning.explain.explanation import Explanation
+from musfeat.learning.models.store import StoredModels
 from musfeat.report.glossary import Glossary
 
 

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from musfeat.batch.limits import DEFAULT_TIMEOUT, Limits
 from musfeat.corpus.items import Shard
 from musfeat.corpus.sources import as_arguments
+from musfeat.extraction.computing import Computation
+from musfeat.extraction.plan import Plan
+from musfeat.extraction.request import DEFAULT_MAX_COUNTS, Request
+from musfeat.extraction.summary import Summary, summarise
+from musfeat.extraction.tabulate import Tabulation
 from musfeat.features.selection import split_names
 from musfeat.files import StrPath, as_strings
 from musfeat.piece import Kind
-from musfeat.pipeline.computing import Computation
-from musfeat.pipeline.plan import Plan
-from musfeat.pipeline.request import DEFAULT_MAX_COUNTS, Request
-from musfeat.pipeline.summary import Summary, summarise
-from musfeat.pipeline.tabulate import Tabulation
 from musfeat.progress import Progress, counted, log, silent
 
 _LINES_SHOWN = 5

@@ -16,7 +16,7 @@ from musfeat.tables.read import read_columns, read_table
 
 if TYPE_CHECKING:
     from musfeat.learning.dataset import Dataset
-    from musfeat.learning.model import Model
+    from musfeat.learning.models.model import Model
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,8 @@ def predict(
         return _speech_or_music(given, jobs, corpora, progress)
 
     from musfeat.learning.dataset import Dataset
-    from musfeat.learning.evaluation import leading
-    from musfeat.learning.store import COLUMNS, StoredModels
+    from musfeat.learning.models.store import COLUMNS, StoredModels
+    from musfeat.learning.scoring.evaluation import leading
     from musfeat.pipeline.datasets import for_models
 
     stored = StoredModels(models)

@@ -7,8 +7,8 @@ from typing import Any
 from musfeat.corpus.sources import as_arguments, find_sources
 from musfeat.errors import UsageError
 from musfeat.files import StrPath
-from musfeat.learning.learners import parse_learners
-from musfeat.learning.results import Evaluation
+from musfeat.learning.learners.choice import parse_learners
+from musfeat.learning.scoring.results import Evaluation
 from musfeat.pipeline.evaluate import evaluate
 from musfeat.pipeline.extract import extract
 from musfeat.pipeline.split import split

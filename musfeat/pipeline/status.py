@@ -7,11 +7,11 @@ from pathlib import Path
 
 from musfeat.corpus.labelling import members
 from musfeat.errors import UsageError
+from musfeat.extraction.plan import Plan
+from musfeat.extraction.request import Request, checkpoint_folder
+from musfeat.extraction.summary import Summary, summarise
+from musfeat.extraction.tabulate import Tabulation
 from musfeat.files import StrPath
-from musfeat.pipeline.plan import Plan
-from musfeat.pipeline.request import Request, checkpoint_folder
-from musfeat.pipeline.summary import Summary, summarise
-from musfeat.pipeline.tabulate import Tabulation
 from musfeat.progress import Progress, silent
 
 

@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from musfeat.files import StrPath
-from musfeat.learning import store
-from musfeat.learning.confounds import find_confounds
-from musfeat.learning.cost import check_affordable
+from musfeat.learning.audit.confounds import find_confounds
+from musfeat.learning.audit.overlap import Seen
 from musfeat.learning.dataset import for_training
-from musfeat.learning.evaluation import counter, fit_all
-from musfeat.learning.explanation import explain
-from musfeat.learning.learners import Learner, parse_learners
-from musfeat.learning.overlap import Seen
+from musfeat.learning.explain.explanation import explain
+from musfeat.learning.learners.choice import Learner, parse_learners
+from musfeat.learning.learners.cost import check_affordable
+from musfeat.learning.models import store
+from musfeat.learning.scoring.evaluation import counter, fit_all
 from musfeat.pipeline.datasets import load
 from musfeat.progress import Progress, counted, log, silent
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from musfeat.learning.confounds import UNDEFINED, confound_clause
-from musfeat.learning.results import Evaluation
-from musfeat.learning.scores import Scores
+from musfeat.learning.audit.confounds import UNDEFINED, confound_clause
+from musfeat.learning.scoring.results import Evaluation
+from musfeat.learning.scoring.scores import Scores
 from musfeat.progress import counted
 from musfeat.report.explanation import rule_sentence
 from musfeat.report.glossary import Glossary

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from musfeat.learning.explanation import Branch, Explanation
+from musfeat.learning.explain.explanation import Branch, Explanation
 from musfeat.report.glossary import Glossary
 from musfeat.report.ngram_words import PLACES
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from musfeat.learning.explanation import Branch
-from musfeat.learning.weights import Weight
+from musfeat.learning.explain.explanation import Branch
+from musfeat.learning.explain.weights import Weight
 from musfeat.report.ngram_words import accidentals, ngram_words
 
 _SHARE = re.compile(r"(^|, the )(fraction|share|proportion)\b", re.IGNORECASE)

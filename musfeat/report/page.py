@@ -5,9 +5,9 @@ from importlib.resources import files
 import numpy as np
 from jinja2 import Environment, StrictUndefined
 
-from musfeat.learning.audit import mistakes
-from musfeat.learning.explanation import Explanation
-from musfeat.learning.results import Evaluation
+from musfeat.learning.audit.labels import mistakes
+from musfeat.learning.explain.explanation import Explanation
+from musfeat.learning.scoring.results import Evaluation
 from musfeat.report import evaluation as words
 from musfeat.report.explanation import terms, tree_lines
 from musfeat.report.glossary import Glossary

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from musfeat.learning.results import Evaluation
+from musfeat.learning.scoring.results import Evaluation
 from musfeat.tables.table import Column, Table
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from musfeat.features.catalogue import built_in
-from musfeat.learning import confounds
-from musfeat.learning.confounds import find_confounds
+from musfeat.learning.audit import confounds
+from musfeat.learning.audit.confounds import find_confounds
 from musfeat.pipeline.evaluate import evaluate
 from musfeat.tables.table import Column
 from tests.learning.samples import blobs, dataset, saved

@@ -5,10 +5,11 @@ import pytest
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics.pairwise import rbf_kernel
 
-from musfeat.learning import auto as module
-from musfeat.learning import portable, ridge
-from musfeat.learning.auto import auto
-from musfeat.learning.calibration import calibrate
+from musfeat.learning.learners import auto as module
+from musfeat.learning.learners import ridge
+from musfeat.learning.learners.auto import auto
+from musfeat.learning.learners.calibration import calibrate
+from musfeat.learning.models import portable
 from musfeat.tables.table import Column
 from tests.learning.samples import accuracy, blobs, dataset
 

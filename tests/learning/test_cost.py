@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from musfeat.errors import MusfeatError
-from musfeat.learning import cost
-from musfeat.learning.learners import LEARNERS, parse_learners
+from musfeat.learning.learners import cost
+from musfeat.learning.learners.choice import LEARNERS, parse_learners
 from tests.learning.samples import blobs, dataset, saved
 
 

@@ -1,6 +1,6 @@
 """What `explain` takes for the reason."""
 
-from musfeat.learning.explanation import explain
+from musfeat.learning.explain.explanation import explain
 from musfeat.tables.table import Column
 from tests.learning.samples import blobs, dataset
 

@@ -6,8 +6,8 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.neighbors import KNeighborsClassifier
 
 from musfeat.errors import UsageError
-from musfeat.learning.learners import LEARNERS, parse_learners
-from musfeat.learning.validation import held_out_probabilities, outer_folds
+from musfeat.learning.learners.choice import LEARNERS, parse_learners
+from musfeat.learning.scoring.validation import held_out_probabilities, outer_folds
 from musfeat.tables.table import Column
 from tests.learning.samples import accuracy, blobs, dataset
 

@@ -7,7 +7,7 @@ import Orange
 import pytest
 
 from musfeat import AutoLearner
-from musfeat.learning.learners import LEARNERS
+from musfeat.learning.learners.choice import LEARNERS
 from musfeat.pipeline.predict import predict
 from musfeat.pipeline.train import train
 from musfeat.tables.table import Column

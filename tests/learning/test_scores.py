@@ -7,7 +7,7 @@ import pytest
 from scipy.stats import binomtest, ttest_1samp
 from sklearn import metrics
 
-from musfeat.learning.scores import interval, paired_test, score
+from musfeat.learning.scoring.scores import interval, paired_test, score
 
 
 def test_scores_are_the_usual_ones():

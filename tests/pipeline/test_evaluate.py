@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from musfeat.errors import MusfeatError
-from musfeat.learning import learners
+from musfeat.learning.learners import choice as learners
 from musfeat.pipeline.evaluate import evaluate
 from musfeat.pipeline.split import split
 from musfeat.pipeline.train import train

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import musfeat
-from musfeat.pipeline import assembly
+from musfeat.extraction import assembly
 from musfeat.tables.read import read_columns
 from tests.tunes import cells, dances, tune, write_files
 

@@ -12,7 +12,7 @@ import musfeat
 from musfeat.kernels.bank import Bank
 from musfeat.kernels.pooling import POOLS
 from musfeat.kernels.synthesis import rebuild
-from musfeat.pipeline import kernels_learn
+from musfeat.pipeline.kernels import learn as kernels_learn
 
 STORED = Path(__file__).parents[1] / "stored" / "kernels-1.npz"
 LETTERS = "CDEFGABcdefgab"

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import musfeat
-from musfeat.pipeline.query import query_pieces
+from musfeat.pipeline.similar.query import query_pieces
 from tests.melody.similarity.lines import walk
 from tests.tunes import tune, write_files
 
@@ -144,7 +144,7 @@ def test_a_changed_file_is_read_again_and_the_cache_may_be_unwritable(cli, share
     write_files(".", {"t/c.abc": tune(2)})
     assert "c.abc\tbook.abc#3\t1\t0\t" in cli("similar", "t", "--checkpoint", "kept", "-j1").out
     monkeypatch.setattr(
-        "musfeat.pipeline.stored.user_cache_path", lambda name: shared / "t/a.abc/x"
+        "musfeat.extraction.arrays.user_cache_path", lambda name: shared / "t/a.abc/x"
     )
     outcome = cli("similar", "t", "-j1")
     assert rows(outcome) and "name a --checkpoint" in outcome.err

@@ -2,7 +2,7 @@
 
 import pytest
 
-from musfeat.learning.explanation import Branch
+from musfeat.learning.explain.explanation import Branch
 from musfeat.pipeline.explain import glossary
 from musfeat.report.explanation import rule_sentence, tree_lines
 from tests.learning.samples import blobs, saved

@@ -9,7 +9,7 @@ from musfeat.cli import learning_options, options
 from musfeat.cli.progress import ShowProgress
 
 if TYPE_CHECKING:
-    from musfeat.learning.results import Evaluation
+    from musfeat.learning.scoring.results import Evaluation
 
 
 @click.command()

@@ -60,7 +60,7 @@ def learn(sources: tuple[str, ...], output: str, **settings: Any) -> None:
     Example:
       musfeat kernels learn scores/ --only train.tab -o kernels.npz
     """
-    from musfeat.pipeline.kernels_learn import learn_kernels
+    from musfeat.pipeline.kernels.learn import learn_kernels
 
     learn_kernels(sources, output, progress=ShowProgress(), **options.given(settings))
 
@@ -84,7 +84,7 @@ def show(bank: str, output: str | None, **settings: Any) -> None:
     Example:
       musfeat kernels show kernels.npz -o kernels.png
     """
-    from musfeat.pipeline.kernels_show import show_kernels
+    from musfeat.pipeline.kernels.show import show_kernels
     from musfeat.report.kernel_list import kernel_lines
 
     entries = show_kernels(bank, output, progress=ShowProgress(), **settings)
@@ -121,7 +121,7 @@ def generate(
       musfeat kernels generate kernels.npz scores/ -o phrase.mid
       musfeat kernels generate kernels.npz sonata.krn --rebuild -o rebuilt.mid
     """
-    from musfeat.pipeline.kernels_generate import generate_phrase, rebuild_piece
+    from musfeat.pipeline.kernels.generate import generate_phrase, rebuild_piece
     from musfeat.report.kernel_list import phrase_text, rebuilt_text
 
     if not rebuild and piece is None:

@@ -67,7 +67,7 @@ def similar(sources: tuple[str, ...], **settings: Any) -> None:
       musfeat similar essen --query "K:G D GGAB G2"
       musfeat similar masses/ --query motet.krn --line parts --passages
     """
-    from musfeat.pipeline.similar import similar
+    from musfeat.pipeline.similar.ranking import similar
     from musfeat.report.match_list import match_lines
 
     matches = similar(sources, **options.given(settings), progress=ShowProgress())

@@ -6,10 +6,10 @@ import numpy as np
 
 from musfeat.errors import MusfeatError
 from musfeat.melody.patterns.groups import Group, group_around, group_of
+from musfeat.melody.patterns.pattern_score import Worth
 from musfeat.melody.patterns.repertoire import Repertoire
 from musfeat.melody.patterns.search import Search
 from musfeat.melody.patterns.sequence import Match
-from musfeat.melody.patterns.worth import Worth
 
 Span = tuple[int, int]
 """A passage's start and stop. None starts at 0, so 0 and a number stand for an adopted group."""

@@ -10,11 +10,11 @@ import numpy as np
 
 from musfeat.melody.patterns.candidates import Candidates, Span
 from musfeat.melody.patterns.groups import Group
+from musfeat.melody.patterns.pattern_score import Worth
 from musfeat.melody.patterns.repertoire import Repertoire
 from musfeat.melody.patterns.search import Search
 from musfeat.melody.patterns.variants import varied_motifs
 from musfeat.melody.patterns.windows import exact_repeats, near_repeats, sweep_seconds
-from musfeat.melody.patterns.worth import Worth
 
 _SHARED_LISTED = 20
 _FEWEST_LISTED = 4

@@ -15,7 +15,7 @@ from musfeat.melody.similarity.vectors import closeness
 from musfeat.runs import distinct
 
 if TYPE_CHECKING:
-    from musfeat.melody.similarity.sieve import Sieve
+    from musfeat.melody.similarity.prefilter import Sieve
 
 _BY_CHANCE = 0.7
 """The share of their pitches, or of their outline, in which unrelated tunes can agree."""
@@ -101,7 +101,7 @@ class Alignment(Distance):
 
     @cached_property
     def _sieve(self) -> "Sieve":
-        from musfeat.melody.similarity.sieve import Sieve
+        from musfeat.melody.similarity.prefilter import Sieve
 
         return Sieve(self._scoring)
 

@@ -1,0 +1,115 @@
+"""The header of a table from `extract`."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from musfeat.arrow import to_numbers
+from musfeat.batch.checkpoint import Checkpoint
+from musfeat.extraction.plan import Plan
+from musfeat.extraction.vocabulary import commonest_terms
+from musfeat.features.declaration import Feature
+from musfeat.features.family import Family
+from musfeat.tables.table import FORMAT_VERSION, METAS, Column
+
+
+def meta_names(plan: Plan) -> tuple[str, ...]:
+    """A table has `fold` only if a rule gives folds."""
+    return (*METAS, "fold") if plan.folding.rules else METAS
+
+
+def provenance(plan: Plan) -> dict[str, str]:
+    """The attributes of the column `id`."""
+    credits = [
+        {"name": source.name, "citation": source.corpus.citation, "licence": source.corpus.licence}
+        for source in plan.sources
+        if source.corpus
+    ]
+    return {
+        "musfeat": FORMAT_VERSION,
+        "recipe": plan.recipe.to_json(),
+        "sources": json.dumps(credits, separators=(",", ":")),
+    }
+
+
+def table_columns(
+    plan: Plan, checkpoint: Checkpoint, pieces: np.ndarray, labels: Sequence[str], cores: int
+) -> list[Column]:
+    """The metas, the features and the class, for the readable pieces at `pieces`."""
+    features = (
+        plan.like.columns if plan.like else list(_feature_columns(plan, checkpoint, pieces, cores))
+    )
+    if plan.request.sentinel not in (None, "?"):
+        declared = {name for f in plan.features if f.sentinel is not None for name in f.columns}
+        extra = {"sentinel": str(plan.request.sentinel)}
+        features = [
+            c if c.name in declared else replace(c, attributes={**c.attributes, **extra})
+            for c in features
+        ]
+    classes = dict.fromkeys(
+        (*(plan.like.classes if plan.like else ()), *sorted(set(labels) - {""}))
+    )
+    return [
+        Column("id", "string", "meta", attributes=provenance(plan)),
+        *(Column(name, "string", "meta") for name in meta_names(plan)[1:]),
+        *features,
+        Column("class", "discrete", "class", tuple(classes)),
+    ]
+
+
+def _feature_columns(
+    plan: Plan, checkpoint: Checkpoint, pieces: np.ndarray, cores: int
+) -> Iterator[Column]:
+    family_of = {feature: family for family in plan.families for feature in family.features}
+    counted = [family for family in plan.families if family.counts]
+    terms = commonest_terms(checkpoint, pieces, counted, plan.request.max_counts, cores)
+    numbered = {family_of[f]: None for f in plan.features if f.discrete and not f.values}
+    categories = _categories(checkpoint, pieces, list(numbered))
+    for feature in plan.features:
+        names = feature.columns
+        if feature.counts:
+            names = tuple(f"{feature.name}:{term}" for term in terms[family_of[feature]])
+        common = _attributes(feature)
+        # A feature's own attributes may list thousands of pieces, so they are written once.
+        first = common | dict(feature.attributes)
+        for place, name in enumerate(names):
+            attributes = common if place else first
+            if feature.discrete and not feature.counts:
+                values = feature.values or tuple(str(int(n)) for n in sorted(categories[name]))
+                yield Column(name, "discrete", values=values, attributes=attributes)
+            else:
+                yield Column(name, attributes=attributes)
+
+
+def _attributes(feature: Feature) -> dict[str, str]:
+    attributes = {
+        "family": feature.family,
+        "sets": ",".join(dict.fromkeys(feature.sets)),
+        "notation": "yes" if feature.notation else "",
+        "counts": feature.name if feature.counts else "",
+        "sentinel": "" if feature.sentinel is None else str(feature.sentinel),
+    }
+    return {key: value for key, value in attributes.items() if value}
+
+
+def _categories(
+    checkpoint: Checkpoint, pieces: np.ndarray, families: list[Family]
+) -> dict[str, set[float]]:
+    """The numbers that occur in each discrete column."""
+    stored = {family.stored_as: family for family in families}
+    categories: dict[str, set[float]] = {
+        name: set()
+        for family in families
+        for f in family.features
+        if f.discrete
+        for name in f.columns
+    }
+    for found in checkpoint.gather(list(stored), pieces, only="values"):
+        names = stored[found.column].columns
+        values = to_numbers(found.flat("values")).reshape(-1, len(names))
+        for name, column in zip(names, values.T, strict=True):
+            if name in categories:
+                categories[name].update(column[~np.isnan(column)].tolist())
+    return categories

@@ -1,0 +1,100 @@
+"""Computing what a checkpoint lacks, and then using it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TypeVar
+
+from musfeat.batch import writer
+from musfeat.batch.checkpoint import CheckpointChanged
+from musfeat.batch.limits import Limits
+from musfeat.batch.records import pack
+from musfeat.batch.worker import Job
+from musfeat.corpus.items import Loader
+from musfeat.errors import ReadError
+from musfeat.extraction.checkpointed import Ledger
+from musfeat.extraction.failure_limit import Alarms, allowed_failures
+from musfeat.extraction.work import Failure, PieceWork
+from musfeat.progress import Progress
+
+_ATTEMPTS = 8
+
+T = TypeVar("T")
+
+
+@dataclass
+class Computation:
+    ledger: Ledger
+    work: PieceWork
+    limits: Limits
+    progress: Progress
+    retry_failed: bool = False
+    max_failures: int | str | None = None
+    computed: int = 0
+    """How many pieces this run has dealt with, rather than found in the checkpoint."""
+
+    def complete_and(self, use: Callable[[], T], tidy: bool = True) -> T:
+        """Complete the checkpoint and call `use`; again, if parts went from under it."""
+        for attempts_left in reversed(range(_ATTEMPTS)):
+            try:
+                self.complete()
+                if tidy:
+                    writer.tidy(self.ledger.checkpoint.folder)
+                self.ledger.checkpoint.refresh()
+                if not self.ledger.lacking():
+                    return use()
+            except CheckpointChanged:
+                if not attempts_left:
+                    raise
+                self.ledger.checkpoint.refresh()
+        raise CheckpointChanged(f"parts of {self.ledger.checkpoint.folder} keep going; run again")
+
+    def complete(self) -> None:
+        """Compute and store every piece that is neither done nor known to fail."""
+        ledger = self.ledger
+        lacking = ledger.lacking(self.retry_failed)
+        self.retry_failed = False
+        failed = {n for n, failure in ledger.failures().items() if not failure.not_music}
+        failed |= set(ledger.flawed().nonzero()[0].tolist())
+        alarms = Alarms(
+            allowed_failures(self.max_failures, len(ledger.items)),
+            {ledger.keys[n] + str(n) for n in failed - lacking.keys()},
+            total := len({ledger.keys[n] for n in lacking}),
+        )
+        alarms.see([])
+        if lacking:
+            self._run(self._jobs(lacking), total, alarms)
+            self.computed += len(lacking)
+
+    def _run(self, jobs: Iterator[Job], total: int, alarms: Alarms) -> None:
+        from musfeat.batch.pool import Workers
+
+        pieces = len(self.ledger.items)
+        done = pieces - total
+        with (
+            writer.PartWriter(self.ledger.checkpoint.folder) as parts,
+            Workers(self.work, jobs, total, self.limits) as workers,
+        ):
+            for step in workers:
+                batches = step.batches + pack(
+                    (
+                        job.key,
+                        Failure(reason, attempted=job.arguments[1], lost_worker=True).record(),
+                    )
+                    for job, reason in step.lost
+                )
+                parts.add(batches)
+                done += sum(len(batch.keys) for batch in batches)
+                self.progress("pieces", done, pieces)
+                alarms.see(batches)
+
+    def _jobs(self, lacking: dict[int, tuple[str, ...]]) -> Iterator[Job]:
+        load, sent = Loader(), set()
+        for n, columns in lacking.items():
+            if (key := self.ledger.keys[n]) not in sent:
+                try:
+                    document = load(self.ledger.items[n]).document
+                except ReadError as error:
+                    self.ledger.unopened[n] = Failure.of(error)
+                    continue
+                sent.add(key)
+                yield Job(key, len(document.data), (document, columns))

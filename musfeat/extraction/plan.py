@@ -1,0 +1,105 @@
+"""From a request to the pieces and the features, with every check that needs no reading."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from musfeat.corpus.items import Shard
+from musfeat.corpus.kinds import choose_kind
+from musfeat.corpus.labelling import Labelling, members_of
+from musfeat.corpus.sources import Source, find_sources
+from musfeat.errors import UsageError, suggestion
+from musfeat.extraction.checkpointed import Ledger
+from musfeat.extraction.recipe import Like, Recipe
+from musfeat.extraction.request import Request
+from musfeat.extraction.work import FeatureWork
+from musfeat.features.rows import Rows
+from musfeat.features.selection import Selection, families_of
+from musfeat.progress import Progress
+from musfeat.readers.formats import ReadOptions
+from musfeat.tables.write import check_output_name, check_sentinel
+
+READERS = ("musfeat", "music21")
+
+
+class Plan:
+    def __init__(self, request: Request, progress: Progress, shard: Shard | None = None) -> None:
+        self.request = request
+        _check(request)
+        self.like = Like(request.like) if request.like else None
+        recipe = (self.like.recipe if self.like else Recipe()).adapted_to(request)
+        selection = (
+            self.like.selection(request)
+            if self.like
+            else Selection(request.features, request.plugins)
+        )
+        rows = Rows.parse(recipe.rows)
+        kinds = [kind for kind in selection.kinds() if request.kind in (None, kind)]
+        if not kinds:
+            raise UsageError(f"these features are not for --kind {request.kind}; leave one out")
+
+        found = [
+            _without(request.output, s) for s in find_sources(request.sources, request.corpora)
+        ]
+        kind, self.sources = choose_kind(found, kinds)
+        rows.check(kind)
+        if kind == "audio":
+            from musfeat.readers.audio import require_extra
+
+            require_extra()
+        elif recipe.trim_silence or recipe.denoise:
+            raise UsageError("--trim-silence and --denoise are for recordings; leave them out")
+
+        self.features = selection.features(kind)
+        if self.like:
+            self.features = self.like.used(self.features)
+            self.like.check_versions(self.features)
+        if rows != Rows() and any(feature.takes == "Stream" for feature in self.features):
+            raise UsageError("features on music21 streams take whole pieces; leave out --rows")
+        self.families = families_of(self.features)
+        self.recipe = recipe.with_versions(self.families)
+        self.work = FeatureWork(
+            ReadOptions(recipe.reader, recipe.trim_silence, recipe.denoise),
+            rows,
+            selection=selection,
+            kind=kind,
+            only=frozenset(self.recipe.versions.values()),
+        )
+        self.labelling = Labelling("label", request.label, self.sources)
+        self.grouping = Labelling("group", request.group, self.sources)
+        self.folding = Labelling("fold", request.fold, self.sources)
+        self.items = members_of(self.sources, progress, shard)
+
+    def check_rules(self) -> None:
+        """Find a mistake in a rule or a sheet now, rather than after a night's work."""
+        for each in (self.labelling, self.grouping, self.folding):
+            if not each.needs_reading:
+                each.values(self.items, quiet=True)
+
+    def ledger(self) -> Ledger:
+        columns = [family.stored_as for family in self.families]
+        return Ledger(self.request.folder, self.items, self.work.settings, columns)
+
+
+def _check(request: Request) -> None:
+    check_output_name(request.output)
+    if request.sentinel is not None:
+        check_sentinel(request.sentinel)
+    if request.reader not in (None, *READERS):
+        raise UsageError(f"no reader {request.reader}; {suggestion(request.reader or '', READERS)}")
+    if request.max_counts < 0:
+        raise UsageError("--max-counts cannot be negative")
+    rules = filter(None, (request.label, request.group, request.fold))
+    sheets = [rule.split(":", 1)[-1].rpartition(":")[0] for rule in rules]
+    if (output := Path(request.output)).exists():
+        for path in (*request.sources, *sheets, request.like):
+            if path and Path(path).exists() and output.samefile(path):
+                raise UsageError(f"{output} is also an input; write the table to another file")
+
+
+def _without(output: str, source: Source) -> Source:
+    """An earlier CSV table may lie in the folder that it was made from."""
+    if not output.lower().endswith((".csv", ".tsv")):
+        return source
+    table = os.path.abspath(output)  # noqa: PTH100
+    return replace(source, files=[f for f in source.files if os.path.abspath(f.path) != table])  # noqa: PTH100

@@ -1,0 +1,162 @@
+"""How a table's columns were made, which it carries so that `--like` can make them again."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from musfeat.errors import MusfeatError
+from musfeat.extraction import carried_files
+from musfeat.extraction.request import Request
+from musfeat.features import catalogue
+from musfeat.features.declaration import Feature
+from musfeat.features.family import Family
+from musfeat.features.selection import Selection, is_from_outside
+from musfeat.piece import Kind
+from musfeat.progress import counted, examples
+from musfeat.tables.table import Column
+
+
+@dataclass(frozen=True)
+class Recipe:
+    features: Sequence[str] = ()
+    plugins: Sequence[str] = ()
+    rows: str = "piece"
+    reader: str = "musfeat"
+    trim_silence: bool = False
+    denoise: bool = False
+    versions: dict[str, str] = field(default_factory=dict)
+    """The checkpoint column of each family."""
+    files: dict[str, str] = field(default_factory=dict)
+    """For features such as `kernels:FILE`, the file itself, packed."""
+    feature_versions: dict[str, str] = field(default_factory=dict)
+    """Of the features whose version is not 1. That of a plugin or a file holds its hash."""
+
+    @classmethod
+    def of(cls, columns: Sequence[Column], path: str) -> "Recipe":
+        """The one in a table's header; an empty one if the table is not from `extract`."""
+        written = next((c.attributes["recipe"] for c in columns if "recipe" in c.attributes), "{}")
+        try:
+            return cls(**json.loads(written))
+        except (ValueError, TypeError):
+            raise MusfeatError(
+                f"{path}: the recipe in its header is damaged; extract it again"
+            ) from None
+
+    def version_of(self, feature: str) -> str:
+        return self.feature_versions.get(feature, "1")
+
+    def adapted_to(self, request: Request) -> "Recipe":
+        """With whatever the request says, and this recipe's choice where it says nothing."""
+        given = {name: getattr(request, name, None) for name in vars(self)}
+        recipe = replace(self, **{name: value for name, value in given.items() if value})
+        return replace(recipe, files=carried_files.pack(request.features) or self.files)
+
+    def with_versions(self, families: Sequence[Family]) -> "Recipe":
+        features = (feature for family in families for feature in family.features)
+        return replace(
+            self,
+            versions={family.name: family.stored_as for family in families},
+            feature_versions={f.name: str(f.version) for f in features if f.version != 1},
+        )
+
+    def to_json(self) -> str:
+        return json.dumps(vars(self), separators=(",", ":"))
+
+
+class Like:
+    """An earlier table, whose columns new pieces are to get."""
+
+    def __init__(self, path: str) -> None:
+        from musfeat.tables.read import read_columns
+
+        self.path = path
+        columns = read_columns(path)
+        self.columns = [column for column in columns if column.role == "feature"]
+        self.classes = next((column.values for column in columns if column.role == "class"), ())
+        self.recipe = Recipe.of(columns, path)
+        if not self.columns:
+            raise MusfeatError(f"{path} has no feature columns; name a table from extract")
+
+    def selection(self, request: Request) -> Selection:
+        """Names for all the features that the columns need. Plugins run only if given again."""
+        built_in = {name: f.name for f in catalogue.built_in() for name in _names_in_table(f)}
+        needed = dict.fromkeys(built_in.get(_source(column)) for column in self.columns)
+        names = [name for name in needed if name]
+        if None in needed:
+            names += self._outside_features(request)
+            names += self._own_features(request)
+        selection = Selection(tuple(names), request.plugins)
+        kind: Kind = selection.kinds()[0] if names else "score"
+        known = {
+            name for f in (selection.features(kind) if names else []) for name in _names_in_table(f)
+        }
+        if unknown := [column.name for column in self.columns if _source(column) not in known]:
+            plugins = " ".join(f"--plugin {path}" for path in self.recipe.plugins)
+            remedy = (
+                f"add {plugins}" if plugins else "name a table from extract, or add its --plugin"
+            )
+            raise MusfeatError(
+                f"{self.path} has {counted(len(unknown), 'column')} that no feature gives "
+                f"({examples(unknown)}); {remedy}"
+            )
+        return selection
+
+    def _outside_features(self, request: Request) -> list[str]:
+        """Those that the request names, or else the recipe's with the files that it carries."""
+        if given := [name for name in request.features if is_from_outside(name)]:
+            return given
+        files = self.recipe.files
+        return [
+            carried_files.unpack(name, files[name], request.folder, self.path)
+            if name in files
+            else name
+            for name in dict.fromkeys([*self.recipe.features, *files])
+            if is_from_outside(name)
+        ]
+
+    def _own_features(self, request: Request) -> list[str]:
+        from musfeat.features import plugins
+
+        own = [f for path in request.plugins for f in plugins.from_file(path)] + plugins.installed()
+        return [feature.name for feature in self.used(own)]
+
+    def used(self, features: Sequence[Feature]) -> list[Feature]:
+        """Those of the features that have a column in the table."""
+        sources = set(map(_source, self.columns))
+        return [f for f in features if not sources.isdisjoint(_names_in_table(f))]
+
+    def check_versions(self, features: Sequence[Feature]) -> None:
+        """A column of the same name and another meaning would mislead a model."""
+        changed = [f for f in features if self.recipe.version_of(f.name) != str(f.version)]
+        if not (changed and self.recipe.versions):
+            return
+        if changed[0].family in carried_files.PREFIXES:
+            raise MusfeatError(
+                f"{self.path} was made with another {changed[0].family} file; name that one with "
+                "--features, or extract and train again"
+            )
+        raise MusfeatError(
+            f"{examples([f.name for f in changed])} changed since {self.path} was made, so its "
+            "columns would mean something else; restore the earlier plugin or version, or extract "
+            "and train again"
+        )
+
+    def check_table(self, columns: Sequence[Column], path: str) -> None:
+        """Likewise for a finished table, if both come from `extract`."""
+        other = Recipe.of(columns, path)
+        if not (other.versions and self.recipe.versions):
+            return
+        names = dict.fromkeys(_source(column).partition(".")[0] for column in self.columns)
+        if changed := [n for n in names if other.version_of(n) != self.recipe.version_of(n)]:
+            raise MusfeatError(
+                f"{path} has {examples(changed)} from another plugin, file or version than "
+                f"{self.path}; extract it with --like {self.path}"
+            )
+
+
+def _source(column: Column) -> str:
+    return column.attributes.get("counts", column.name)
+
+
+def _names_in_table(feature: Feature) -> Sequence[str]:
+    return (feature.name,) if feature.counts else feature.columns

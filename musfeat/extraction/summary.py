@@ -1,0 +1,149 @@
+"""What became of a corpus: failures by reason and missing values by feature."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow.compute as pc
+
+from musfeat.extraction.checkpointed import About, Ledger
+from musfeat.extraction.plan import Plan
+from musfeat.extraction.work import Failure
+from musfeat.features.family import FAILED, PARTLY, missing_reasons
+from musfeat.progress import counted, examples
+
+_PROJECTS = (".mscz", ".mscx", ".sib", ".mus", ".musx", ".dorico", ".ly", ".gp", ".gp5", ".gpx")
+
+
+@dataclass
+class Summary:
+    """Pieces are `done`, among `failures` or `to_do`. A place is a file, tune and line."""
+
+    done: int = 0
+    to_do: int = 0
+    computed: int = 0
+    """In this run, rather than found in the checkpoint."""
+    rows: int = 0
+    """Of the pieces that are done."""
+    failures: dict[str, list[str]] = field(default_factory=dict)
+    """By reason, the places."""
+    missing: dict[str, dict[str, int]] = field(default_factory=dict)
+    """By feature and reason, how many rows lack a value."""
+    notices: dict[str, list[str]] = field(default_factory=dict)
+    """By what a reader passed over, the places."""
+    skipped: list[str] = field(default_factory=list)
+    """Files that are not music."""
+    unlabelled: list[str] = field(default_factory=list)
+    ungrouped: list[str] = field(default_factory=list)
+    """Pieces that the rule for groups gives none, so that a split may part them from their work."""
+
+    @property
+    def failed(self) -> int:
+        return sum(map(len, self.failures.values()))
+
+    def details(self, limit: int | None = None) -> Iterator[str]:
+        """Lines for people, with at most `limit` under each heading."""
+        if self.failures:
+            yield f"{counted(self.failed, 'piece')} failed, with missing values in the table:"
+            yield from _at_most(limit, _by_reason(self.failures, limit))
+        if self.notices:
+            count = sum(map(len, self.notices.values()))
+            yield f"the readers passed over something in {counted(count, 'place')}:"
+            yield from _at_most(limit, _by_reason(self.notices, limit))
+        # That a solo has no values for a second part is not news; `status` still tells it.
+        missing = {
+            name: told
+            for name, reasons in self.missing.items()
+            if (told := {r: n for r, n in reasons.items() if not (limit and r.startswith(PARTLY))})
+        }
+        if missing:
+            yield f"{counted(len(missing), 'feature')} with missing values:"
+            yield from _at_most(limit, self._missing_lines(missing, limit))
+        projects = [name for name in self.skipped if name.lower().endswith(_PROJECTS)]
+        if projects:
+            files = counted(len(projects), "file")
+            yield f"skipped {files} of a notation program: {examples(projects)}; export MusicXML"
+        if skipped := [name for name in self.skipped if not name.lower().endswith(_PROJECTS)]:
+            yield f"skipped {counted(len(skipped), 'file')} without music: {examples(skipped)}"
+        if unlabelled := self.unlabelled:
+            yield f"no label for {counted(len(unlabelled), 'piece')}: {examples(unlabelled)}"
+        if alone := self.ungrouped:
+            yield f"no group for {counted(len(alone), 'piece')}, taken singly: {examples(alone)}"
+
+    def _missing_lines(self, missing: dict[str, dict[str, int]], limit: int | None) -> list[str]:
+        together: dict[tuple[str, int], list[str]] = {}
+        for name, reasons in missing.items():
+            for reason, rows in reasons.items():
+                together.setdefault((reason, rows), []).append(name)
+        # A feature that failed matters more than one that is undefined.
+        order = sorted(
+            together, key=lambda k: (not k[0].startswith(FAILED), -k[1] * len(together[k]), k)
+        )
+        return [
+            f"{rows:,} of {counted(self.rows, 'row')} lack "
+            f"{examples(together[reason, rows], 3 if limit else len(missing))}: {reason}"
+            for reason, rows in order
+        ]
+
+
+def _by_reason(places: dict[str, list[str]], limit: int | None) -> list[str]:
+    if limit is None:
+        return [f"{place}: {reason}" for reason, some in places.items() for place in some]
+    return [
+        f"{some[0]}{f' and {len(some) - 1:,} more' if some[1:] else ''}: {reason}"
+        for reason, some in places.items()
+    ]
+
+
+def _at_most(limit: int | None, lines: list[str]) -> Iterator[str]:
+    yield from (f"  {line}" for line in lines[:limit])
+    if limit is not None and len(lines) > limit:
+        yield f"  and {len(lines) - limit:,} more; musfeat status lists them all"
+
+
+def summarise(
+    plan: Plan,
+    ledger: Ledger,
+    about: Sequence[About | None],
+    failures: dict[int, Failure],
+    chosen: Sequence[int],
+) -> Summary:
+    """For the pieces at the positions `chosen`."""
+    summary, lacking, done = Summary(), ledger.lacking(), []
+    summary.skipped = [name for source in plan.sources for name in source.others]
+    for n in chosen:
+        item, piece = ledger.items[n], about[n]
+        if n in failures and failures[n].not_music:
+            summary.skipped.append(item.id)
+        elif n in failures:
+            summary.failures.setdefault(failures[n].reason, []).append(item.where(failures[n].line))
+        elif n in lacking or piece is None:
+            summary.to_do += 1
+        else:
+            done.append(n)
+            summary.rows += len(piece.rows)
+            for text, line in piece.notices:
+                summary.notices.setdefault(text, []).append(item.where(line))
+    summary.done = len(done)
+    summary.failures = _commonest_first(summary.failures)
+    summary.notices = _commonest_first(summary.notices)
+    summary.missing = _missing(plan, ledger, np.array(done, np.int64))
+    return summary
+
+
+def _commonest_first(places: dict[str, list[str]]) -> dict[str, list[str]]:
+    return dict(sorted(places.items(), key=lambda entry: -len(entry[1])))
+
+
+def _missing(plan: Plan, ledger: Ledger, done: np.ndarray) -> dict[str, dict[str, int]]:
+    texts: Counter[str] = Counter()
+    columns = [family.stored_as for family in plan.families]
+    for found in ledger.checkpoint.gather(columns, done, only="missing"):
+        tally = pc.value_counts(found.flat("missing"))
+        texts.update(dict(zip(tally.field(0).to_pylist(), tally.field(1).to_pylist(), strict=True)))
+    missing: dict[str, Counter[str]] = {feature.name: Counter() for feature in plan.features}
+    for text, rows in texts.items():
+        for name, reason in missing_reasons(text):
+            missing.get(name, Counter())[reason] += rows
+    return {name: dict(sorted(reasons.items())) for name, reasons in missing.items() if reasons}

@@ -1,0 +1,170 @@
+"""Writing the table of a complete checkpoint, unless it is there already."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from musfeat import __version__
+from musfeat.corpus.labelling import members
+from musfeat.corpus.twins import merge_groups
+from musfeat.errors import MusfeatError
+from musfeat.extraction.assembly import Assembler
+from musfeat.extraction.checkpointed import About, Ledger
+from musfeat.extraction.columns import meta_names, provenance, table_columns
+from musfeat.extraction.plan import Plan
+from musfeat.extraction.summary import Summary, summarise
+from musfeat.extraction.work import ABOUT, Failure
+from musfeat.files import atomic_write, remove_abandoned
+from musfeat.progress import Progress, counted, log
+from musfeat.tables.rows import sentinel_number
+from musfeat.tables.table import METAS, Column, Table
+from musfeat.tables.write import write_table
+
+
+class Tabulation:
+    """The pieces that get rows, in order, with what is known of each."""
+
+    def __init__(self, plan: Plan, ledger: Ledger) -> None:
+        self.plan, self.ledger = plan, ledger
+        self._output = Path(plan.request.output)
+        self._stamp_file = ledger.checkpoint.folder / f"{self._output.name}.stamp"
+        about, self.failures = ledger.about(), ledger.failures()
+        chosen = members(ledger.items, [piece and piece.fields for piece in about])
+        self.summary: Summary = summarise(plan, ledger, about, self.failures, chosen)
+        self._check_some_were_read()
+        self.pieces = [
+            n for n in chosen if n not in self.failures or not self.failures[n].not_music
+        ]
+        self.items = [ledger.items[n] for n in self.pieces]
+        # What an earlier run knew of a piece that now fails must not make the table differ.
+        self.about = [_UNREAD if n in self.failures else about[n] or _UNREAD for n in self.pieces]
+        fields = [piece.fields for piece in self.about]
+        self.labels = plan.labelling.values(
+            self.items, fields, plan.like.classes if plan.like else ()
+        )
+        self.given_groups = plan.grouping.values(self.items, fields)
+        self.folds = plan.folding.values(self.items, fields)
+        self.statuses = [
+            _status(self.failures.get(n), item.line_shift)
+            for n, item in zip(self.pieces, self.items, strict=True)
+        ]
+        if plan.labelling.rules:
+            self.summary.unlabelled = self._without(self.labels)
+        if plan.grouping.rules:
+            self.summary.ungrouped = self._without(self.given_groups)
+
+    def _without(self, values: list[str]) -> list[str]:
+        rows = zip(self.items, values, self.statuses, strict=True)
+        return [item.id for item, value, status in rows if not value and status == "ok"]
+
+    def _check_some_were_read(self) -> None:
+        if self.summary.done:
+            return
+        if not self.summary.failures:
+            names = ", ".join(source.name for source in self.plan.sources)
+            raise MusfeatError(
+                f"{names} holds no music to tabulate; check the path and any filters"
+            )
+        reason, places = next(iter(self.summary.failures.items()))
+        raise MusfeatError(
+            f"nothing could be read ({counted(self.summary.failed, 'piece')} failed); "
+            f"{places[0]}: {reason}"
+        )
+
+    def is_written(self) -> bool:
+        """Whether the table on disk is this one, and has not been changed since."""
+        with suppress(FileNotFoundError):
+            return self._stamp_file.read_bytes() == self._stamp()
+        return False
+
+    def write(self, progress: Progress, cores: int) -> None:
+        remove_abandoned(self._output.parent, self._output.name)
+        if self.is_written():
+            self._output.touch()  # or Make would take it for stale
+        else:
+            read = np.array([status == "ok" for status in self.statuses])
+            pieces = np.array(self.pieces)
+            checkpoint = self.ledger.checkpoint
+            columns = table_columns(self.plan, checkpoint, pieces[read], self.labels, cores)
+            write_table(self._output, columns, self._blocks(columns, pieces, read, progress, cores))
+        with atomic_write(self._stamp_file) as file:
+            file.write(self._stamp())
+
+    def _stamp(self) -> bytes:
+        written = self._output.stat()
+        return f"{self._digest} {written.st_size} {written.st_mtime_ns}".encode()
+
+    @cached_property
+    def _digest(self) -> str:
+        """Of all that the table's bytes follow from."""
+        plan, request = self.plan, self.plan.request
+        inputs = [
+            [__version__, provenance(plan), request.sentinel, request.max_counts],
+            [[f.name, f.sets, f.family, f.notation, f.discrete, f.sentinel] for f in plan.features],
+            plan.like and repr((plan.like.columns, plan.like.classes)),
+            [self.ledger.keys[n] for n in self.pieces],
+            self.ledger.flawed().nonzero()[0].tolist(),
+            [[item.id for item in self.items], self.labels, self.given_groups, self.statuses],
+            self.folds,
+        ]
+        return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
+
+    def _blocks(
+        self,
+        columns: list[Column],
+        pieces: np.ndarray,
+        read: np.ndarray,
+        progress: Progress,
+        cores: int,
+    ) -> Iterator[Table]:
+        sizes = np.array([len(piece.rows) for piece in self.about])
+        texts = self._metas(pieces)
+        code = {label: n for n, label in enumerate(columns[-1].values)}
+        classes = np.repeat([code.get(label, np.nan) for label in self.labels], sizes)
+        numeric = columns[len(texts) :]
+        assembler = Assembler(numeric, self.plan.families)
+        sentinels = np.array(
+            [sentinel_number(c) if c.type == "continuous" else np.nan for c in numeric], np.float32
+        )
+        watched = not np.isnan(sentinels).all() and self._output.suffix.lower() != ".parquet"
+        start = 0
+        for slab in assembler.slabs(self.ledger.checkpoint, pieces, sizes, read, cores):
+            rows = slice(start, start := start + len(slab))
+            slab[:, -1] = classes[rows]
+            if watched and (alike := (slab == sentinels).any(axis=0)).any():
+                watched = False
+                log.warning(
+                    "the sentinel is also a true value of %s; musfeat tells them apart, but Orange "
+                    "and spreadsheets do not, so choose another --sentinel for those",
+                    numeric[int(alike.argmax())].name,
+                )
+            yield Table(columns, slab, {name: cells[rows] for name, cells in texts.items()})
+            progress("rows", start, len(classes))
+
+    def _metas(self, pieces: np.ndarray) -> dict[str, list[str]]:
+        ids = [item.id for item in self.items]
+        fingerprints = [piece.fingerprint for piece in self.about]
+        sketches = self.ledger.arrays(ABOUT, "sketch", pieces)
+        groups = merge_groups(ids, self.given_groups, fingerprints, sketches)
+        rows = (
+            (id + row, p.fields.get("title", ""), group, status, p.format, p.encoder, p.fingerprint)
+            for id, p, group, status in zip(ids, self.about, groups, self.statuses, strict=True)
+            for row in p.rows
+        )
+        metas = dict(zip(METAS, map(list, zip(*rows, strict=True)), strict=True))
+        metas["fold"] = [f for f, p in zip(self.folds, self.about, strict=True) for _ in p.rows]
+        return {name: metas[name] for name in meta_names(self.plan)}
+
+
+_UNREAD = About("", "", {}, [], [""], "")
+
+
+def _status(failure: Failure | None, line_shift: int) -> str:
+    if failure is None:
+        return "ok"
+    return f"line {failure.line + line_shift}: {failure.reason}" if failure.line else failure.reason

@@ -1,0 +1,1 @@
+"""Checks that tell when a score is not to be trusted."""

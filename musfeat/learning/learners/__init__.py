@@ -1,0 +1,1 @@
+"""The learners: `auto`, the majority learner and the classic ones."""

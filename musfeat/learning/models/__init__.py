@@ -1,0 +1,1 @@
+"""Fitted models, and the folder that they are stored in."""

@@ -1,0 +1,76 @@
+"""Cross-validation: every row is predicted by a model that has seen nothing of its group."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from musfeat.errors import MusfeatError, suggestion
+from musfeat.learning.dataset import Dataset
+from musfeat.learning.models.model import Model
+from musfeat.progress import counted
+from musfeat.tables.folds import fold_numbers
+
+DEFAULT_FOLDS = 10
+
+
+def outer_folds(data: Dataset, count: int | None, seed: int) -> np.ndarray:
+    """For each row its fold. With as many folds as groups, each group is a fold."""
+    groups = len(np.unique(data.groups))
+    if groups < 2:
+        raise MusfeatError(
+            f"{data.name}: all pieces are in one group, so none can be held out; "
+            "extract with another --group, or use --ignore-groups"
+        )
+    if count and count > groups:
+        what = counted(groups, "group" if groups < len(data) else "piece")
+        raise MusfeatError(
+            f"{data.name} has {what}, too few for {count} folds; use --folds {groups} or fewer"
+        )
+    return fold_numbers(data.labels, data.groups, count or min(DEFAULT_FOLDS, groups), seed)
+
+
+def given_folds(data: Dataset, column: str) -> np.ndarray:
+    """A fold for each value of a meta column, in the order of the values."""
+    metas = [each.name for each in data.table.columns if each.role in ("meta", "ignore")]
+    if column not in metas:
+        remedy = suggestion(column, metas) if metas else "flag it as meta in the third header row"
+        raise MusfeatError(f"{data.name} has no meta column {column}; {remedy}")
+    cells = data.meta(column)
+    if "" in cells:
+        piece = data.ids()[cells.index("")]
+        raise MusfeatError(f"{data.name}: {piece} has no {column}; fill it in")
+    # Padded, 10 comes after 9.
+    values, folds = np.unique(
+        [c.zfill(9) if c.isdigit() else c for c in cells], return_inverse=True
+    )
+    if len(values) < 2:
+        raise MusfeatError(
+            f"{data.name}: {column} is {cells[0]} in every row, so none can be held out; "
+            "name another --fold-column"
+        )
+    return folds
+
+
+def inner_groups(data: Dataset) -> np.ndarray:
+    """The groups for choosing settings. A class with one group could never be predicted, and
+    would spoil the choice, so there each row stands alone."""
+    groups = data.groups.copy()
+    for label in np.unique(data.labels):
+        rows = np.flatnonzero(data.labels == label)
+        if len(np.unique(groups[rows])) == 1:
+            groups[rows] = -1 - rows
+    return groups
+
+
+def inner_folds(data: Dataset, count: int, seed: int) -> np.ndarray:
+    groups = inner_groups(data)
+    return fold_numbers(data.labels, groups, min(count, len(np.unique(groups))), seed)
+
+
+def held_out_probabilities(
+    fit: Callable[[Dataset], Model], data: Dataset, folds: np.ndarray
+) -> np.ndarray:
+    result = np.zeros((len(data), len(data.classes)))
+    for held_out in (folds == fold for fold in np.unique(folds)):
+        result[held_out] = fit(data[~held_out]).probabilities(data[held_out], data.classes)
+    return result

@@ -1,0 +1,86 @@
+"""`kernels generate`: MIDI from a bank of kernels."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from musfeat.corpus.items import Loader, list_items
+from musfeat.corpus.kinds import choose_kind
+from musfeat.corpus.sources import Source, as_arguments, find_sources
+from musfeat.errors import MusfeatError, ReadError, UsageError
+from musfeat.files import StrPath
+from musfeat.kernels.bank import Bank
+from musfeat.kernels.midi import write_midi
+from musfeat.kernels.phrase import Phrase, draw_phrase
+from musfeat.kernels.synthesis import Rebuilt, rebuild
+from musfeat.pipeline.kernels.scores import sampled_scores
+from musfeat.pipeline.one_piece import chosen_item
+from musfeat.progress import Progress, silent
+from musfeat.readers import formats
+from musfeat.score import Score
+
+MOST_BARS = 256
+
+
+def rebuild_piece(
+    kernels: StrPath,
+    sources: StrPath | Sequence[StrPath],
+    output: StrPath,
+    *,
+    piece: str | None = None,
+    corpora: StrPath | None = None,
+) -> Rebuilt:
+    """Write a piece as its sparse code gives it back, and count the notes recovered.
+
+    Args:
+        piece: Which of several pieces, by its id or its place from 1; the first by default.
+    """
+    bank, arguments = Bank.load(kernels), as_arguments(sources)
+    _, found = choose_kind(_sources_apart_from(output, arguments, corpora), ["score"])
+    item = chosen_item(list_items(found), piece, arguments[0], "rebuilding")
+    try:
+        score = formats.read(Loader()(item).document)
+        if not (isinstance(score, Score) and score.notes):
+            raise ReadError("no pitched notes; name another piece")
+    except ReadError as error:
+        raise MusfeatError(f"{item.where(error.line)}: {error}") from None
+    roll, rebuilt = rebuild(score.notes, bank.kernels, bank.settings.grid)
+    write_midi(output, roll, bank.settings.grid, score.metres, score.tempi)
+    return rebuilt
+
+
+def generate_phrase(
+    kernels: StrPath,
+    sources: StrPath | Sequence[StrPath],
+    output: StrPath,
+    *,
+    bars: int = 8,
+    seed: int = 0,
+    corpora: StrPath | None = None,
+    progress: Progress = silent,
+) -> Phrase:
+    """Write a new phrase, drawn from the activations of the kernels in some scores."""
+    if not 1 <= bars <= MOST_BARS:
+        raise UsageError(f"--bars {bars} is not from 1 to {MOST_BARS}")
+    bank, arguments = Bank.load(kernels), as_arguments(sources)
+    _sources_apart_from(output, arguments, corpora)
+    random = np.random.default_rng(seed)
+    scores = sampled_scores(arguments, corpora, random, progress)
+    phrase = draw_phrase(scores, bank.kernels, bank.settings.grid, bars, random)
+    write_midi(output, phrase.roll, bank.settings.grid, [phrase.metre])
+    return phrase
+
+
+def _sources_apart_from(
+    output: StrPath, arguments: Sequence[str], corpora: StrPath | None
+) -> list[Source]:
+    """MIDI is also read, so the output could replace a piece of the corpus."""
+    target = Path(output)
+    if target.suffix.lower() not in (".mid", ".midi"):
+        raise UsageError(f"{output} is no name for a MIDI file; end it with .mid")
+    found = find_sources(arguments, corpora)
+    paths = (Path(file.path) for source in found for file in source.files)
+    if target.exists() and any(path.exists() and target.samefile(path) for path in paths):
+        raise UsageError(f"{output} is among the sources; write to another file")
+    return found
