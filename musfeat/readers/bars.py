@@ -1,4 +1,4 @@
-"""The time grid, and bars from bar lines or from metres."""
+"""Rounding times to an exact grid, and laying out bars from bar lines or from metres."""
 
 import math
 from collections.abc import Iterable
@@ -17,20 +17,20 @@ MAX_QUARTERS = 200_000
 # Divisible by every usual tuplet and MIDI resolution, and far coarser than rounding errors.
 _GRID = 2**10 * 3**3 * 5**2 * 7 * 11 * 13
 _GRID_ARRAY = np.array(float(_GRID))
-"""NumPy takes longer to convert a Python number than to multiply a short tune by it."""
+"""Converted once: on a short tune, converting the number takes longer than multiplying by it."""
 
 Time = TypeVar("Time", float, np.ndarray)
 
 
 def snap(time: Time) -> Time:
-    """Round away what adding floats has got wrong, so that equal times compare equal."""
+    """Remove floating-point error from times, so that equal times compare equal."""
     if isinstance(time, np.ndarray):
         return np.rint(time * _GRID_ARRAY) / _GRID_ARRAY
     return round(time * _GRID) / _GRID
 
 
 def check_length(quarters: float, bars: float) -> None:
-    """Refuse a piece that only a wrong number can have made so long."""
+    """Refuse a piece that is so long that a number in its file must be wrong."""
     if not quarters <= MAX_QUARTERS:
         raise ReadError(f"longer than {MAX_QUARTERS:,} quarter notes; check its lengths and rests")
     if bars > MAX_BARS:
@@ -53,13 +53,13 @@ def lay_out_bars(
     changes = [(round(m.onset * _GRID), round(m.bar_length * _GRID)) for m in reversed(metres)]
     last = round(length * _GRID)
     onsets = sorted(onset for onset in printed if 0 < onset < last or onset == 0)
-    whole = changes[-1][1] if changes else 0
+    full_bar = changes[-1][1] if changes else 0
     downbeats, numbers = [], []
     number = shortfall = 0
     for onset, end in zip(onsets, [*onsets[1:], last], strict=True):
         while changes and changes[-1][0] <= onset:
-            whole = changes.pop()[1]
-        missing = whole - (end - onset)
+            full_bar = changes.pop()[1]
+        missing = full_bar - (end - onset)
         # A short bar is an upbeat if it completes the short bar before it, or opens a section.
         upbeat = missing > 0 and (
             end - onset == shortfall
@@ -82,7 +82,7 @@ def _regular_onsets(metres: list[Metre], length: float) -> np.ndarray:
             (min(following.onset if following else length, length) - start) / bar - 1e-9
         )
         check_length(length, len(onsets) + count)
-        # Plain floats, since a short tune has fewer bars than NumPy needs to pay for its calls.
+        # For the few bars of a short tune, plain floats are faster than NumPy.
         steps = range(start == 0, count)
         onsets += [round((start + step * bar) * _GRID) / _GRID for step in steps]
     return np.array(onsets)

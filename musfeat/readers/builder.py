@@ -1,4 +1,4 @@
-"""What every score reader shares: notes as written go in, a `Score` comes out."""
+"""`ScoreBuilder`, which turns the notes and signs that a reader collects into a `Score`."""
 
 import struct
 from collections import defaultdict
@@ -60,15 +60,15 @@ class ScoreBuilder:
         self.length = 0.0
 
     def notice(self, text: str, line: int = 0) -> None:
-        """Say that something was passed over. A file of nothing else cannot fill the memory."""
+        """Tell the user that something was passed over. Only the first `MAX_NOTICES` are kept."""
         if len(self.notices) < MAX_NOTICES:
             self.notices.append(Notice(text, line))
 
     def build(self, notes: np.ndarray | None = None) -> Score:
-        """The score. A reader that has its notes as rows of an array already may pass them."""
+        """Make the score, from `self.notes` or else from an array with the same rows."""
         table = note_table(self.notes) if notes is None else notes
         check_note_count(len(table))
-        # Two matrices, as a NumPy call on a short tune costs the same for one row as for all.
+        # Columns are kept in two matrices, because each NumPy call is costly on a short tune.
         times = table.T[:3].copy()
         ends = np.add(times[0], times[1], out=times[2])
         latest = max(ends.item(ends.argmax()) if len(ends) else 0.0, self.length)
@@ -76,8 +76,8 @@ class ScoreBuilder:
         length = snap(latest)
         numbers = table.T[1:].astype(np.int64, order="C")
         pitched, graces, drums = self._sorted_notes(snap(times), numbers)
-        metres = _changes(self.metres)
-        syllables = _in_order(self.syllables)
+        metres = _changes_only(self.metres)
+        syllables = _sorted_by_onset(self.syllables)
         sung = sung_verses(syllables) if syllables else ()
         return Score(
             format=self.format,
@@ -92,16 +92,20 @@ class ScoreBuilder:
             bars=lay_out_bars(self.bar_starts, metres, length, self.section_starts),
             length=length,
             metres=metres,
-            keys=_changes(self.keys),
-            tempi=_changes(self.tempi),
-            dynamics=_in_order(self.dynamics),
+            keys=_changes_only(self.keys),
+            tempi=_changes_only(self.tempi),
+            dynamics=_sorted_by_onset(self.dynamics),
             syllables=syllables,
             bends=sorted(self.bends),
             volumes=sorted(self.volumes),
         )
 
     def _sorted_notes(self, times: np.ndarray, numbers: np.ndarray) -> tuple[Notes, Notes, Notes]:
-        """Onsets, durations and ends, and the other rows of `WrittenNote` after a spare one."""
+        """Sort the notes, and divide them into pitched notes, grace notes and drums.
+
+        `times` has rows for onset, duration and end. The first row of `numbers` receives each
+        note's place in the file; the others are those of `WrittenNote` from the pitch on.
+        """
         _, pitches, _, parts, voices, _, marks = np.bitwise_or.reduce(numbers, axis=1).tolist()
         if pitches >> 7:
             inside = numbers[1] >> 7 == 0
@@ -115,12 +119,12 @@ class ScoreBuilder:
             order = np.lexsort((numbers[1], times[0]))
         times, numbers = times.take(order, axis=1), numbers.take(order, axis=1)
         numbers[0] = order
-        return _by_kind(times, numbers, marks)
+        return _split_by_kind(times, numbers, marks)
 
 
 def note_table(rows: Sequence[Sequence[float]]) -> np.ndarray:
     """Rows laid out as `WrittenNote`, as an array."""
-    # Packing is several times quicker than NumPy's conversion, and more so with integers kept.
+    # struct packs tuples several times faster than np.array converts them.
     try:
         packed = np.frombuffer(b"".join(starmap(_PACK_NOTE, rows)), np.int64).reshape(-1, 8)
     except struct.error:  # Whole numbers given as floats, as they come out of an array.
@@ -135,20 +139,22 @@ def check_note_count(count: int) -> None:
         raise ReadError(f"more than {MAX_NOTES:,} notes; split the file")
 
 
-def _by_kind(times: np.ndarray, numbers: np.ndarray, present: int) -> tuple[Notes, Notes, Notes]:
+def _split_by_kind(
+    times: np.ndarray, numbers: np.ndarray, marks_in_use: int
+) -> tuple[Notes, Notes, Notes]:
     """The pitched notes, the grace notes and the drums, with ties joined."""
     notes = _as_notes(times, numbers)
     marks = notes.marks
-    joined = _join_ties(notes) if present & TIE_START else []
+    joined = _join_ties(notes) if marks_in_use & TIE_START else []
     times[1] = snap(notes.end - notes.onset)
-    if present < TIE_START:
+    if marks_in_use < TIE_START:
         return notes, _NO_NOTES, _NO_NOTES
     kind = marks & (GRACE | DRUM)
     kind[joined] = -1
     marks &= TIE_START - 1
 
     def chosen(wanted: int) -> Notes:
-        if wanted & ~present:
+        if wanted & ~marks_in_use:
             return _NO_NOTES
         mask = kind == wanted
         return _as_notes(times.compress(mask, axis=1), numbers.compress(mask, axis=1))
@@ -175,12 +181,12 @@ def _join_ties(notes: Notes) -> list[int]:
     waiting: dict[tuple[int, int, float], dict[int, list[int]]] = {}
     columns = notes.onset, end, notes.pitch, notes.part, notes.voice, marks
     rows = (column[tied].tolist() for column in columns)
-    for i, start, stop, key, player, line, bits in zip(tied.tolist(), *rows, strict=True):
+    for i, start, stop, pitch, part, voice, bits in zip(tied.tolist(), *rows, strict=True):
         if bits & GRACE:
             continue
         head = i
-        if bits & TIE_STOP and (by_voice := waiting.get((player, key, start))):
-            source = line if line in by_voice else next(iter(by_voice))
+        if bits & TIE_STOP and (by_voice := waiting.get((part, pitch, start))):
+            source = voice if voice in by_voice else next(iter(by_voice))
             head = by_voice[source].pop()
             if not by_voice[source]:
                 del by_voice[source]
@@ -188,11 +194,11 @@ def _join_ties(notes: Notes) -> list[int]:
             end[head] = stop
             marks[head] |= TIED | bits & ~SLUR_START
         if bits & TIE_START:
-            waiting.setdefault((player, key, stop), {}).setdefault(line, []).append(head)
+            waiting.setdefault((part, pitch, stop), {}).setdefault(voice, []).append(head)
     return joined
 
 
-def _in_order(marks: list[Placed]) -> list[Placed]:
+def _sorted_by_onset(marks: list[Placed]) -> list[Placed]:
     if not marks:
         return marks
     onsets = snap(np.array([mark[0] for mark in marks])).tolist()
@@ -200,8 +206,8 @@ def _in_order(marks: list[Placed]) -> list[Placed]:
     return sorted([m if m[0] == onset else m._replace(onset=onset) for m, onset in snapped])
 
 
-def _changes(marks: list[Change]) -> list[Change]:
-    """One mark an onset (the first given), without those that repeat the one in force."""
+def _changes_only(marks: list[Change]) -> list[Change]:
+    """Keep the first mark given at each onset, and drop marks that change nothing."""
     if not marks or (len(marks) == 1 and not marks[0].onset):
         return marks
     by_onset: dict[float, Change] = {}
@@ -215,6 +221,7 @@ def _changes(marks: list[Change]) -> list[Change]:
 
 
 def sung_verses(syllables: list[Syllable]) -> Iterable[str]:
+    """The text of each verse. Words that several parts sing are given once."""
     verses: dict[tuple[int, int], list[str]] = defaultdict(list)
     for _, part, verse, text, continues in syllables:
         # Some editors type the hyphen into the syllable.

@@ -1,4 +1,4 @@
-"""What the plain-text formats share in cutting a file into its pieces, without parsing them."""
+"""Cutting an ABC or kern file into its pieces without parsing them."""
 
 import codecs
 from itertools import pairwise
@@ -10,16 +10,16 @@ from musfeat.readers.formats import MAX_FILE_BYTES, Excerpt
 MAX_PIECES = 200_000
 
 
-def searchable(data: bytes) -> bytes:
-    """The bytes with "\\n" before every line, so that a pattern can skip from one to the next."""
+def with_plain_line_ends(data: bytes) -> bytes:
+    """The bytes with "\\n" before every line, even the first, for patterns to search for."""
     if b"\0" in data:
         data = decode(data).encode()
     # Files joined end to end have a byte-order mark in the middle too.
     return b"\n" + data.replace(codecs.BOM_UTF8, b"").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
-def cut(data: bytes, starts: list[int], header: bytes = b"") -> list[Excerpt]:
-    """The pieces that begin after these line ends of `searchable` data, each under the header."""
+def cut_into_excerpts(data: bytes, starts: list[int], header: bytes = b"") -> list[Excerpt]:
+    """One excerpt for each start, with the header before it. A start is the index of a "\\n"."""
     if len(starts) > MAX_PIECES:
         raise ReadError(f"more than {MAX_PIECES:,} pieces; split the file")
     if len(header) * len(starts) > MAX_FILE_BYTES:
@@ -32,8 +32,8 @@ def cut(data: bytes, starts: list[int], header: bytes = b"") -> list[Excerpt]:
     return excerpts
 
 
-def text_within(data: bytes, megabytes: int) -> str:
-    """The text of one piece, unless it is too long to be one."""
+def piece_text(data: bytes, megabytes: int) -> str:
+    """Decode one piece, or refuse it if it is larger than the limit."""
     if len(data) > megabytes << 20:
         raise ReadError(f"one piece of more than {megabytes} MB; split it into movements")
     plain = data.isascii() and b"\0" not in data and b"\r" not in data

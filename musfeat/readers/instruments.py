@@ -5,8 +5,8 @@ import unicodedata
 from functools import cache, lru_cache
 
 # Patterns for whole words in English, Italian, German, French, Spanish, Dutch and Latin, with
-# their abbreviations and Humdrum's codes. The first that fits wins, so the specific come first:
-# a bass clarinet is no bass, and a viola da gamba no viola.
+# their abbreviations and Humdrum's codes. The first match wins, so specific names come first:
+# "bass clarinet" must not match "bass", nor "viola da gamba" "viola".
 _PROGRAMS = (
     (69, r"english horn|cor anglais|corn[oi] ingles[ei]?|englisch ?horn|engelse hoorn|cangl"),
     (71, r"basset ?t?horn|corn[oi] di bassetto|\w*[ck]larinet\w*|clar[aeps]?|bclar|cl|kl|klar"),
@@ -75,9 +75,11 @@ def program_of(name: str) -> int | None:
     words = " ".join(re.findall("[a-z]+", plain))
     if not words:
         return None
-    return next((program for program, names in _PROGRAMS if _whole(names).search(words)), None)
+    return next(
+        (program for program, names in _PROGRAMS if _whole_word_pattern(names).search(words)), None
+    )
 
 
 @cache
-def _whole(names: str) -> re.Pattern[str]:
+def _whole_word_pattern(names: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{names})\b")

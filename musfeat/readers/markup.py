@@ -18,7 +18,7 @@ Element: TypeAlias = etree._Element
 
 _CHUNK = 1 << 16
 _PARSED_WHOLE = 2 << 20
-"""Up to this many bytes, parsing in one go is a third quicker and its tree still small."""
+"""A file up to this size is parsed in one call, which is a third faster than streaming it."""
 _SAFE_PARSING = {
     # Leave collect_ids alone: switching it off makes libxml2 open the DTD, whatever load_dtd says.
     "encoding": "utf-8",
@@ -63,17 +63,17 @@ def _root(xml: bytes) -> str:
     return ""
 
 
-def whole_tree(xml: bytes) -> Element:
+def parse_tree(xml: bytes) -> Element:
     try:
         return etree.fromstring(xml, _PARSER)
     except etree.XMLSyntaxError as error:
-        raise _explained(error) from None
+        raise _as_read_error(error) from None
 
 
-def passing_elements(xml: bytes, *tags: str) -> Iterator[Element]:
-    """The elements with these tags. Each may be emptied once passed, to keep a large tree small."""
+def stream_elements(xml: bytes, *tags: str) -> Iterator[Element]:
+    """The elements with these tags. In a large file, each is emptied after use to save memory."""
     if len(xml) <= _PARSED_WHOLE:
-        yield from whole_tree(xml).iter(tags)
+        yield from parse_tree(xml).iter(tags)
         return
     parser = etree.XMLPullParser(events=("end",), tag=tags, **_SAFE_PARSING)
     try:
@@ -84,10 +84,10 @@ def passing_elements(xml: bytes, *tags: str) -> Iterator[Element]:
                 element.clear()
         parser.close()
     except etree.XMLSyntaxError as error:
-        raise _explained(error) from None
+        raise _as_read_error(error) from None
 
 
-def _explained(error: etree.XMLSyntaxError) -> ReadError:
+def _as_read_error(error: etree.XMLSyntaxError) -> ReadError:
     reason = re.sub(r",? line \d+.*", "", " ".join(error.msg.split()))
     message = f"the XML is broken or cut short ({reason}); export the file again"
     return ReadError(message, error.lineno or 0)
@@ -99,14 +99,14 @@ def notice_entities(xml: bytes, builder: ScoreBuilder) -> None:
 
 
 def child_named(element: Element, tag: str) -> Element | None:
-    """As `find`, which takes several times as long because it reads its argument as a path."""
+    """The first child with this tag. `find` does the same, but is several times slower."""
     for child in element[:]:
         if child.tag == tag:
             return child
     return None
 
 
-def words_of(element: Element | None) -> str:
+def text_of(element: Element | None) -> str:
     """All the text within an element, on one line."""
     if element is None:
         return ""
@@ -125,7 +125,7 @@ def check_unpacked_size(size: int) -> None:
 
 
 def _as_utf8(data: bytes) -> bytes:
-    # Editors save a file in another encoding without changing its declaration: bytes come first.
+    # Editors change a file's encoding without changing its declaration, so try UTF-8 first.
     if b"\0" in data[:8] or not _is_utf8(data):
         declared = _DECLARED_ENCODING.match(data.lstrip())
         name = declared[1].decode().lower() if declared else "utf-8"
@@ -164,7 +164,7 @@ def _unpack(data: bytes) -> bytes:
             ]
             if len(scores) != 1 and "META-INF/container.xml" in names:
                 container = _as_utf8(member("META-INF/container.xml"))
-                for root_file in passing_elements(container, "{*}rootfile"):
+                for root_file in stream_elements(container, "{*}rootfile"):
                     if root_file.get("full-path") in names:
                         return member(root_file.get("full-path"))
             if scores:

@@ -69,11 +69,11 @@ def _by_channel(changes: list[ChannelValue]) -> dict[int, list[ChannelValue]]:
 def _note_columns(
     track: Track, programs: dict[int, list[ChannelValue]], parts: list[Part]
 ) -> np.ndarray:
-    """A track's notes, a column each and in ticks. Its parts are added to `parts`."""
+    """A track's notes as the columns of an array, in ticks. Its parts are added to `parts`."""
     name = _first_text(track, _TRACK_NAME)
 
-    def sound(channel: int, tick: int) -> tuple[int, int]:
-        """The channel, and its program or else -1."""
+    def instrument_at(channel: int, tick: int) -> tuple[int, int]:
+        """The channel and its program at this tick, or -1 if no program has been set."""
         changes = programs.get(channel, []) if channel != _DRUM_CHANNEL else []
         made = bisect_right(changes, tick, key=itemgetter(0))
         return channel, changes[made - 1].value if made else -1
@@ -91,10 +91,10 @@ def _note_columns(
     duration -= columns[0]
     # Most tracks keep to one channel, whose program is set before the first note.
     channel = channels[0]
-    distinct = [sound(channel, starts[0])]
+    distinct = [instrument_at(channel, starts[0])]
     changed = channel in programs and programs[channel][-1].tick > starts[0]
     if changed or channels.count(channel) < len(channels):
-        sounds = list(map(sound, channels, starts))
+        sounds = list(map(instrument_at, channels, starts))
         distinct = sorted(set(sounds))
         numbers = {each: number for number, each in enumerate(distinct, len(parts))}
         columns[4] = [numbers[each] for each in sounds]
@@ -122,7 +122,7 @@ def _first_by_channel(parts: list[Part], among: range) -> dict[int | None, int]:
 
 def _read_signatures(file: MidiFile, builder: ScoreBuilder) -> None:
     for track in file.tracks:
-        # Backwards, as a track's last event of a tick holds and the builder keeps the first given.
+        # In reverse, because the last event of a tick counts and the builder keeps the first.
         for tick, kind, data in reversed(track.metas):
             onset = tick / file.ticks_per_quarter
             if kind == _KEY and len(data) == 2:
@@ -168,7 +168,7 @@ def _read_lyrics(file: MidiFile, parts_by_track: list[range], builder: ScoreBuil
 
 
 def _syllables(metas: list[Meta], part: int, quarter: float) -> list[Syllable]:
-    """Sequencers put a space between words; notation programs put a hyphen within them."""
+    """Find word ends from spaces, as sequencers write them, or hyphens, as notation programs do."""
     # Decoded together, since one syllable is too short to tell its encoding.
     texts = _text(b"\x1f".join(meta.data.replace(b"\x1f", b"") for meta in metas)).split("\x1f")
     breaks = tuple(_WORD_BREAKS)

@@ -59,7 +59,7 @@ class MidiFile(NamedTuple):
     tracks: list[Track]
     ticks_per_quarter: float
     timed_in_seconds: bool
-    """SMPTE timing, which knows no beats: a quarter is then taken as half a second."""
+    """Whether the file has SMPTE timing and so no beats. A quarter is then half a second."""
 
 
 def scan(data: bytes) -> MidiFile:
@@ -91,19 +91,21 @@ def scan(data: bytes) -> MidiFile:
     return MidiFile(tracks, resolution, smpte)
 
 
-def _scan_track(data: bytes, tick: int, whole: bool) -> Track:
+def _scan_track(data: bytes, tick: int, complete: bool) -> Track:
     track = Track()
     notes = track.notes
-    # By key, the place in `notes` for the end of the first note that sounds, and of rare others.
+    # For each sounding key, where in `notes` its end goes. Further strikes wait in `doubled`.
     sounding: dict[int, int] = {}
     doubled: dict[int, deque[int]] = {}
-    # An iterator is quicker than an index, each step of which makes a new number.
+    # An iterator is faster than an index, which allocates an integer at each step.
     stream = iter(data)
     status = channel = 0
     for delta in stream:
         if delta >= 0x80:
             low = next(stream)
-            tick += (delta - 0x80) * 0x80 + low if low < 0x80 else _quantity(stream, delta, low)
+            tick += (
+                (delta - 0x80) * 0x80 + low if low < 0x80 else _variable_length(stream, delta, low)
+            )
         elif delta:
             tick += delta
         first = next(stream)
@@ -119,7 +121,7 @@ def _scan_track(data: bytes, tick: int, whole: bool) -> Track:
                 break
             if first not in (0xF0, 0xF7, 0xFF):
                 raise ReadError(f"the MIDI file is damaged: status byte {first:X} in a track")
-            length = _quantity(stream)
+            length = _variable_length(stream)
             if len(content := bytes(islice(stream, length))) < length:
                 raise ReadError(_CUT_SHORT)
             if kind is not None:
@@ -157,7 +159,7 @@ def _scan_track(data: bytes, tick: int, whole: bool) -> Track:
                     for end in (sounding.pop(key), *doubled.pop(key, ())):
                         notes[end] = tick
     else:
-        if not whole:
+        if not complete:
             raise ReadError(_CUT_SHORT)
     track.length = tick
     if sounding:
@@ -166,9 +168,9 @@ def _scan_track(data: bytes, tick: int, whole: bool) -> Track:
 
 
 def _end_at_next_release(notes: list[int], keys: set[int]) -> None:
-    """Pair afresh on keys with more strikes than releases, as a synthesizer would.
+    """On keys with more strikes than releases, end each note at the next release.
 
-    There, first-in-first-out gives every later note the release that belongs to its successor.
+    A synthesizer does the same. Pairing in order would give each note its successor's release.
     """
     by_key: dict[int, list[int]] = {key: [] for key in keys}
     for at in range(0, len(notes), WIDTH):
@@ -182,7 +184,7 @@ def _end_at_next_release(notes: list[int], keys: set[int]) -> None:
                 notes[at + END] = releases[following]
 
 
-def _quantity(stream: Iterator[int], *read: int) -> int:
+def _variable_length(stream: Iterator[int], *read: int) -> int:
     """A variable-length quantity, whose first bytes may have been read."""
     value = 0
     for place in range(4):

@@ -1,4 +1,4 @@
-"""Metres, transpositions, dynamics and numbers, which MusicXML and MEI write alike."""
+"""Parsing the metres, transpositions, dynamics and numbers that several formats write alike."""
 
 import math
 import re
@@ -15,12 +15,12 @@ _DYNAMIC = re.compile(
 
 @lru_cache(1024)
 def dynamic_in_words(text: str) -> str:
-    """The mark in a direction such as "sempre pp" or "poco a poco cresc.", or else nothing."""
+    """The dynamic in a text such as "sempre pp" or "poco a poco cresc.", or "" if it has none."""
     found = _DYNAMIC.search(text.replace("Cres", "cres").replace("Dim", "dim"))
     return (found.lastgroup or found[0]) if found else ""
 
 
-def added_metre(onset: float, fractions: list[tuple[str, str]]) -> Metre | None:
+def combined_metre(onset: float, fractions: list[tuple[str, str]]) -> Metre | None:
     """One metre for 3+2 over 8, or for 2/4 followed by 3/8; None if there are no such numbers."""
     terms = [
         (int(count), int(unit))
@@ -34,13 +34,13 @@ def added_metre(onset: float, fractions: list[tuple[str, str]]) -> Metre | None:
 
 
 def transposition_fifths(semitones: int, steps: int) -> int:
-    """How far a transposition moves a spelling. Files often leave the steps out."""
+    """The steps on the line of fifths that a transposition makes. `steps` is often missing."""
     fifths = 7 * semitones - 12 * steps
     return fifths if abs(fifths) <= 7 else interval_fifths(semitones)
 
 
 def transposed_key(sharps: int, fifths: int) -> int:
-    """The signature that sounds, in its enharmonic form if it would pass seven accidentals."""
+    """The key signature at sounding pitch, respelled if it would need over seven accidentals."""
     sounding = sharps + fifths
     return sounding + 12 * ((sounding < -7) - (sounding > 7)) if fifths else sharps
 
@@ -54,9 +54,14 @@ def bar_number(label: str) -> int | None:
 
 @lru_cache(64)
 def verse_index(label: str) -> int | None:
-    """From 0, for a label such as "2" or Sibelius's "part1verse2"."""
+    """The verse, counted from 0, for a label such as "2" or Sibelius's "part1verse2"."""
     digits = re.search(r"\d{1,4}(?=\D*$)", label[-20:])
     return max(int(digits[0]) - 1, 0) if digits else None
+
+
+def whole_number(text: str) -> int | None:
+    """The value of a text such as "73" or "-2" that is an integer below 1,000, or else None."""
+    return int(text) if re.fullmatch(r"[+-]?\d{1,3}", text) else None
 
 
 def first_number(text: str | None) -> float:

@@ -99,7 +99,7 @@ def _unpacked_size(data: bytes) -> int:
 
 
 def read(document: Document) -> Score:
-    """What music21 finds, right or wrong, by this package's conventions of what a note is."""
+    """The notes that music21 finds, at sounding pitch and with ties joined."""
     parsed = parse(document)
     builder = ScoreBuilder(FORMATS[document.suffix].name)
     _read_header(parsed.metadata, builder)

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from musfeat.errors import ReadError
+from musfeat.readers.signs import whole_number
 from musfeat.readers.spelling import (
     LETTER_FIFTHS,
     MODE_BY_ABBREVIATION,
@@ -20,7 +21,7 @@ from musfeat.readers.spelling import (
 ACCIDENTALS = {"^^": 2, "^": 1, "=": 0, "_": -1, "__": -2}
 
 _PROPERTY = re.compile(
-    # A mode before a natural sign, as in "Ador =f", is no property.
+    # "Ador =f" is a mode followed by a natural sign, not the property Ador=f.
     r"(?<![\w-])(?![A-G]?[#b]?(?:maj|min|ion|dor|phr|lyd|mix|aeo|loc|exp)|[A-G][#b]?m?\b)"
     r'([a-z][\w-]{0,20}) *= *("[^"]*"|\S+)',
     re.IGNORECASE,
@@ -30,7 +31,7 @@ _CLEF = re.compile(
     re.IGNORECASE,
 )
 _TONIC = re.compile(r"([A-Ga-g]|H$)(#|♯|b|♭|n|is|(?<=[AE])s|es|)([\s-]*)([A-Za-z]*)")
-"""With the German names that collections converted from EsAC have: H, Es, Fis."""
+"""Also matches the German names H, Es and Fis, which tunes converted from EsAC have."""
 _SIGNS = {"": 0, "n": 0, "#": 1, "♯": 1, "is": 1}
 _KEY_ACCIDENTAL = re.compile(r"(\^\^|__|[\^_=])([A-Ga-g])")
 _INTERVAL = re.compile(r"(\^\^|__|[\^_=]?)([A-Ga-g])([,']{0,9})")
@@ -129,10 +130,6 @@ def note_name(accidental: str, letter: str, octave_marks: str) -> tuple[str, int
     """The letter, the alteration and the octave of a written note."""
     octave = 4 + letter.islower() + len(octave_marks) - 2 * octave_marks.count(",")
     return letter.upper(), ACCIDENTALS.get(accidental, 0), octave
-
-
-def whole_number(text: str) -> int | None:
-    return int(text) if re.fullmatch(r"[+-]?\d{1,3}", text) else None
 
 
 @lru_cache(1024)

@@ -1,4 +1,4 @@
-"""Telling a tune's fields and music from its comments and from the prose around it."""
+"""Sorting a tune's lines into fields and music, and dropping comments and the prose around it."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from musfeat.readers.abc import tokens
 
 MUSIC = ""
 STRAY_MUSIC = "?"
-"""In place of a field's letter: music, and what looks like music after the tune has ended."""
+"""Used in place of a field's letter: for music, and for a line that may be music but is skipped."""
 
 _FIELD = re.compile(r"([A-Za-z+]):(?![|:])|([H-Wh-w]):|([H-W]) +:(?![|:])")
 _KEY = re.compile(r"\n[ \t]*K *:")
@@ -15,10 +15,10 @@ _DOUBLE_SPACED = re.compile(r"\n\nK:[^\n]*\n\n")
 _COMMENT = re.compile(r"(?<!\\)%.*")
 _MUSIC_COMMENT = re.compile(r'("[^"]*")|%.*')
 # Tunes saved from e-mail keep its quoted-printable escapes, and "=3DB" would gain a note D.
-_MAILED = re.compile(r"=3D|=20$|=$")
-_UNMAILED = {"=3D": "=", "=20": "", "=": "\\"}
-# What word processors make of the signs for chord symbols, octaves and ties.
-_UNCURLED = str.maketrans("“”„’‘–", '"""\'\'-')
+_EMAIL_ESCAPE = re.compile(r"=3D|=20$|=$")
+_EMAIL_UNESCAPED = {"=3D": "=", "=20": "", "=": "\\"}
+# Word processors replace the signs for chord symbols, octaves and ties with typographic ones.
+_PLAIN_PUNCTUATION = str.maketrans("“”„’‘–", '"""\'\'-')
 
 
 Line = tuple[int, str, str]
@@ -26,7 +26,7 @@ Line = tuple[int, str, str]
 
 
 def tune_lines(text: str) -> list[Line]:
-    """The lines, with a field that goes on by +: or, in lyrics, by a backslash, made one."""
+    """The tune's lines. A field continued by +:, or lyrics by a backslash, become one line."""
     lines: list[Line] = []
     continued: dict[int, list[str]] = {}
     field, words_go_on = -1, False
@@ -75,11 +75,11 @@ def _classified(text: str) -> Iterator[Line]:
                 waiting.append((number, letter, value))
         else:
             if not line.isascii():
-                line = line.translate(_UNCURLED)
+                line = line.translate(_PLAIN_PUNCTUATION)
             if "%" in line:
                 line = _MUSIC_COMMENT.sub(r"\1", line).rstrip()
             if "=" in line:
-                line = _MAILED.sub(lambda damage: _UNMAILED[damage[0]], line)
+                line = _EMAIL_ESCAPE.sub(lambda damage: _EMAIL_UNESCAPED[damage[0]], line)
             doubtful = in_header or after_gap or not ("|" in line or line.endswith("\\"))
             if not doubtful or _is_music(line, needs_bar=in_header or after_gap):
                 if ended:
@@ -95,10 +95,10 @@ def _classified(text: str) -> Iterator[Line]:
 
 
 def _is_music(line: str, needs_bar: bool) -> bool:
-    """Prose gives itself away by letters that are neither notes nor usual decorations."""
+    """A line is prose if many of its letters are neither notes nor usual decorations."""
     if needs_bar and "|" not in line:
         return False
-    kinds = list(map(tokens.meaning, tokens.find_tokens(line)))
+    kinds = list(map(tokens.parse_token, tokens.find_tokens(line)))
     odd = sum(kind == tokens.SYMBOL and value in tokens.PROSE_LETTERS for kind, value in kinds)
     sounds = sum(kind == tokens.SOUND for kind, _ in kinds)
     return odd * 4 <= sounds and (sounds > 0 or not needs_bar)

@@ -1,4 +1,4 @@
-"""The words of a line of ABC music, and what each means wherever it stands."""
+"""Splitting a line of ABC music into tokens, and parsing each token without its context."""
 
 import re
 from functools import lru_cache
@@ -106,15 +106,15 @@ _FIXED: dict[str, Token] = {
 
 
 @lru_cache(1 << 14)
-def meaning(word: str) -> Token:
-    """The kind and the value of one of `find_tokens`' words."""
+def parse_token(word: str) -> Token:
+    """The kind and the value of a token that `find_tokens` found."""
     try:
-        return _FIXED.get(word) or _compound(word)
+        return _FIXED.get(word) or _parse_compound(word)
     except ValueError:
         return UNKNOWN, word
 
 
-def _compound(word: str) -> Token:
+def _parse_compound(word: str) -> Token:
     first = word[0]
     if note := _NOTE_PARTS.fullmatch(word):
         letter, alter, octave = note_name(*note.group(1, 2, 3))
@@ -141,7 +141,7 @@ def _compound(word: str) -> Token:
         p, q, r = (int(number or 0) for number in [*word[1:].split(":"), "", ""][:3])
         return (TUPLET, (p, q, r)) if 0 < p < 100 and q < 100 else (UNKNOWN, word)
     if first == "{":
-        return GRACES, _group(word[1:-1].lstrip("/"))[1]
+        return GRACES, _notes_in_brackets(word[1:-1].lstrip("/"))[1]
     if first == "[":
         return _bracketed(word)
     if first == "+" and not _DYNAMIC.fullmatch(word[1:-1]) and (old := _OLD_CHORD.fullmatch(word)):
@@ -155,15 +155,15 @@ def _bracketed(word: str) -> Token:
     if word[2:3] == ":":
         return FIELD, (word[1], word[3:-1].strip())
     inside, _, after = word[1:].rpartition("]")
-    length, heads = _group(inside)
+    length, heads = _notes_in_brackets(inside)
     return (SOUND, (length * _length(after), heads)) if length else (SILENT, None)
 
 
-def _group(text: str) -> tuple[float, tuple[Head, ...]]:
+def _notes_in_brackets(text: str) -> tuple[float, tuple[Head, ...]]:
     """The length of the first note between two brackets, and all the heads."""
     length, marks = 0.0, 0
     heads: list[Head] = []
-    for kind, value in map(meaning, find_tokens(text.rstrip())):
+    for kind, value in map(parse_token, find_tokens(text.rstrip())):
         if kind == SOUND:
             length = length or value[0]
             heads += [head._replace(marks=head.marks | marks) for head in value[1]]

@@ -12,9 +12,9 @@ from musfeat.readers.abc.voice import Settings, Voice
 from musfeat.readers.abc.words import Underlay
 from musfeat.readers.builder import ScoreBuilder, note_table
 from musfeat.readers.credits import encoder_name
-from musfeat.readers.excerpts import text_within
+from musfeat.readers.excerpts import piece_text
 from musfeat.readers.instruments import program_of
-from musfeat.readers.signs import transposed_key
+from musfeat.readers.signs import transposed_key, whole_number
 from musfeat.readers.spelling import interval_fifths
 from musfeat.score import KeySignature, Metre, Part, Score, Tempo
 
@@ -29,9 +29,9 @@ _DESCRIPTIVE_IN_HEADER = frozenset("KLMPQ")
 
 def read(document: Document) -> Score:
     tune = _Tune()
-    for number, letter, value in tune_lines(text_within(document.data, MAX_MEGABYTES)):
+    for number, letter, value in tune_lines(piece_text(document.data, MAX_MEGABYTES)):
         try:
-            tune.take(number, letter, value)
+            tune.read_line(number, letter, value)
         except ReadError as error:
             raise ReadError(str(error), number) from None
     return tune.finish()
@@ -43,7 +43,7 @@ class _Tune:
         self.defaults = Settings()
         self.voices: dict[str, Voice] = {}
         self.voice: Voice | None = None
-        """None until the body selects a voice or has music: till then fields are for all."""
+        """None until the body has music or selects a voice. Until then, fields apply to all."""
         self.declared: Voice | None = None
         self.in_header = True
         self.header: dict[str, list[str]] = {}
@@ -55,7 +55,7 @@ class _Tune:
         self.verses: list[str] = []
         self.continued = False
 
-    def take(self, number: int, letter: str, value: str) -> None:
+    def read_line(self, number: int, letter: str, value: str) -> None:
         if letter == STRAY_MUSIC:
             self.score.notice(f"took {value[:30]!r} for text, not music", number)
         elif letter == "m" and not _DECORATED_NOTE.match(value):
@@ -63,45 +63,45 @@ class _Tune:
         elif letter in ("k", "l"):
             self.score.notice(f"passed over {letter}:{value[:30]}; write {letter.upper()}:", number)
         elif letter == MUSIC:
-            self._music(value, number)
+            self._read_music(value, number)
         else:
-            self._field(letter, value)
+            self._read_field(letter, value)
 
-    def _music(self, text: str, number: int) -> None:
-        self._set_words()
+    def _read_music(self, text: str, number: int) -> None:
+        self._place_lyrics()
         self._end_header()
-        line = map(tokens.meaning, tokens.find_tokens(text))
+        line = map(tokens.parse_token, tokens.find_tokens(text))
         for kind, value in line:
             if kind == tokens.FIELD:
-                self._field(*value)
+                self._read_field(*value)
                 continue
-            voice = self._current()
+            voice = self._current_voice()
             if not self.continued:
                 self.underlays[voice].line_start = len(voice.rows)
                 self.continued = True
-            if inline := voice.play(chain([(kind, value)], line), number):
-                self._field(*inline)
+            if inline := voice.read_tokens(chain([(kind, value)], line), number):
+                self._read_field(*inline)
         self.continued = text.endswith("\\")
         if self.voice and not self.continued:
             self.voice.end_line()
 
-    def _field(self, letter: str, value: str) -> None:
+    def _read_field(self, letter: str, value: str) -> None:
         if letter == "X":
             self.shared, self.header = self.header, {}
         if letter in _DESCRIPTIVE or (self.in_header and letter in _DESCRIPTIVE_IN_HEADER):
             self.header.setdefault(letter, []).append(value)
         if letter == "K":
-            self._key(value)
+            self._read_key(value)
         elif letter == "M":
             self._set("metre", fields.metre_of(value))
         elif letter == "L" and value:
             self._set("unit", fields.unit_of(value))
         elif letter == "Q":
-            self._tempo(value)
+            self._read_tempo(value)
         elif letter == "V":
             self._select_voice(value)
         elif letter == "I":
-            self._directive(value)
+            self._read_directive(value)
         elif letter == "U":
             self._define_symbol(value)
         elif letter == "w" and self.voice:
@@ -109,7 +109,7 @@ class _Tune:
         elif letter in "Ww":
             self.verses.append(value)
 
-    def _set_words(self) -> None:
+    def _place_lyrics(self) -> None:
         for voice, text in self.words:
             self.score.syllables += self.underlays[voice].syllables(text)
         self.words.clear()
@@ -129,7 +129,7 @@ class _Tune:
             if setting is not None:
                 self._set(name, setting, voice)
 
-    def _key(self, value: str) -> None:
+    def _read_key(self, value: str) -> None:
         self._set_staff(value)
         if key := fields.key_of(value, self._settings().key or fields.NO_KEY):
             if self.voice:
@@ -139,7 +139,7 @@ class _Tune:
         self._end_header()
 
     def _record_signatures(self, voice: Voice) -> None:
-        """Keys and metres count from where music follows them, so the last of several holds."""
+        """Record the key and metre only when music follows, so that the last of several counts."""
         key, metre = voice.settings.key, voice.settings.metre
         old_key, old_metre = self.signatures.get(voice, (None, None))
         self.signatures[voice] = key, metre
@@ -149,7 +149,7 @@ class _Tune:
         if metre and metre != old_metre:
             self.score.metres.append(Metre(voice.time, *metre))
 
-    def _tempo(self, value: str) -> None:
+    def _read_tempo(self, value: str) -> None:
         if self.in_header:
             self.tempo = value
         elif rate := fields.tempo_of(value, self._settings().unit):
@@ -183,15 +183,15 @@ class _Tune:
         self.underlays[voice] = Underlay(voice)
         return voice
 
-    def _current(self) -> Voice:
+    def _current_voice(self) -> Voice:
         if not self.voice:
             self.voice = next(iter(self.voices.values()), None) or self._add_voice("")
         self._record_signatures(self.voice)
         return self.voice
 
-    def _directive(self, value: str) -> None:
+    def _read_directive(self, value: str) -> None:
         words = value.replace("=", " ").split()
-        number = fields.whole_number(words[-1]) if words else None
+        number = whole_number(words[-1]) if words else None
         match words:
             case ["abc-creator", *creator]:
                 self.header["abc-creator"] = [" ".join(creator)]
@@ -203,7 +203,7 @@ class _Tune:
                 self._set("program", number, self.declared)
             case ["MIDI", "voice", *rest] if "instrument" in rest[:-1]:
                 # Unlike "MIDI program", this counts from 1.
-                program = fields.whole_number(rest[rest.index("instrument") + 1])
+                program = whole_number(rest[rest.index("instrument") + 1])
                 if program and 0 < program <= 128:
                     self._set("program", program - 1, self.voices.get(rest[0], self.declared))
             case ["MIDI", "channel", _]:
@@ -216,17 +216,17 @@ class _Tune:
     def _define_symbol(self, value: str) -> None:
         symbol, _, decoration = value.partition("=")
         mark = tokens.DECORATIONS.get(decoration.strip(" !+"), 0)
-        if tokens.meaning(symbol.strip()[:1] or " ")[0] == tokens.SYMBOL:
+        if tokens.parse_token(symbol.strip()[:1] or " ")[0] == tokens.SYMBOL:
             self._set("symbols", self._settings().symbols | {symbol.strip()[0]: mark})
 
     def finish(self) -> Score:
-        self._set_words()
+        self._place_lyrics()
         score, voices = self.score, list(self.underlays)
         for voice in voices:
             voice.finish()
-        # Any text has the letters A to G in it, so without a header all of it must be music.
-        foreign = score.notices and self.header.keys().isdisjoint("XK")
-        if foreign or not any(voice.time for voice in voices):
+        # Prose contains the letters A to G too, so a text with no header must be entirely music.
+        is_prose = score.notices and self.header.keys().isdisjoint("XK")
+        if is_prose or not any(voice.time for voice in voices):
             raise ReadError("no music found; a tune is X:, T: and K: lines with notes under them")
         longest = max(voices, key=lambda voice: round(voice.time, 6))
         score.length = longest.time
@@ -241,10 +241,10 @@ class _Tune:
         if self.tempo and (rate := fields.tempo_of(self.tempo, self.defaults.unit)):
             score.tempi.append(Tempo(0.0, rate))
         score.verses = [fields.plain_text(verse) for verse in self.verses]
-        self._describe()
+        self._store_header_fields()
         return score.build(note_table([row for v in voices for row in v.rows + v.grace_rows]))
 
-    def _describe(self) -> None:
+    def _store_header_fields(self) -> None:
         header = {
             name: texts
             for name, values in (self.shared | self.header).items()

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import islice, pairwise
 
-from musfeat.readers.excerpts import MAX_PIECES, cut, searchable
+from musfeat.readers.excerpts import MAX_PIECES, cut_into_excerpts, with_plain_line_ends
 from musfeat.readers.formats import Excerpt
 
-# Each pattern opens with a line end, which the search skips to far faster than to "^".
+# Each pattern starts with "\n", which the search finds far faster than "^".
 _NUMBER = re.compile(rb"\n[ \t]*(?:X[ \t]*:(?![|:])|x:[ \t]*\d)")
 _TITLE_AFTER_GAP = re.compile(rb"\n[ \t]*(?=\n[ \t]*T:)")
 _KEY = re.compile(rb"\n[ \t]*K:")
@@ -17,17 +17,17 @@ _SHARED_LINE = re.compile(rb"\n[ \t]*((?:[A-DF-IL-OQ-SUZm]:|%%(?:MIDI|propagate|
 
 def split(data: bytes) -> list[Excerpt]:
     """Each tune under the file header's fields. A file with no tune in it is one excerpt."""
-    data = searchable(data)
+    data = with_plain_line_ends(data)
     numbered = [match.start() for match in islice(_NUMBER.finditer(data), MAX_PIECES + 1)]
     starts = sorted([*numbered, *_unnumbered(data, numbered)])
     if not starts or _holds_tune(data, 0, starts[0]):
         starts.insert(0, 0)
     header = b"".join(line + b"\n" for line in _SHARED_LINE.findall(data, 0, starts[0]))
-    return cut(data, starts, header)
+    return cut_into_excerpts(data, starts, header)
 
 
 def _unnumbered(data: bytes, numbered: list[int]) -> Iterator[int]:
-    """Where a title after an empty line opens a whole tune, and the one before is whole too."""
+    """The starts of tunes without X:, which have a title after an empty line, a key and music."""
     titles = {match.end() for match in _TITLE_AFTER_GAP.finditer(data)}
     if not titles:
         return

@@ -14,7 +14,7 @@ from musfeat.readers.bars import check_length
 from musfeat.readers.builder import DRUM, GRACE, TIE_START, TIE_STOP, ScoreBuilder
 from musfeat.score import Dynamic
 
-# A row is a `WrittenNote` as a list, since ties, slurs and broken rhythm reach back to change it.
+# A row is a `WrittenNote` as a list, because a later tie, slur or broken rhythm changes it.
 Row = list[Any]
 ONSET, DURATION, PITCH, FIFTHS, PART, LAYER, VELOCITY, MARKS = range(8)
 
@@ -37,7 +37,7 @@ class Settings:
     transposition: tuple[int, int] = (0, 0)
     midi_transposition: tuple[int, int] = (0, 0)
     propagation: str = "pitch"
-    """Whether an accidental holds for its letter in every octave, in its "octave", or "not"."""
+    """Where an accidental holds to the bar line: all octaves ("pitch"), its "octave", or "not"."""
     symbols: dict[str, int] = field(default_factory=lambda: tokens.SYMBOLS)
 
     def shift(self) -> tuple[int, int]:
@@ -76,8 +76,8 @@ class Voice:
         self._overlay_end = 0.0
         self._overlay_bars = 0.0
 
-    def play(self, line: Iterator[Token], number: int) -> tuple[str, str] | None:
-        """Take tokens up to the line's end, or up to an inline field, which is returned."""
+    def read_tokens(self, line: Iterator[Token], number: int) -> tuple[str, str] | None:
+        """Read tokens to the end of the line, or up to an inline field, which is returned."""
         settings, rows, accidentals = self.settings, self.rows, self._accidentals
         key, unit, part = (settings.key or NO_KEY).alters, settings.unit, self.part
         semitones, transposed = settings.shift()
@@ -88,7 +88,7 @@ class Voice:
                 length, heads = value if kind == SOUND else (0.0, value)
                 duration = length * unit
                 if length and (self._tuplets or self._broken):
-                    duration *= self._stretch(duration, number)
+                    duration *= self._duration_factor(duration, number)
                 time, layer, first, inner_marks = self.time, self._layer, len(rows), 0
                 marks = self._marks | drum if length else GRACE | drum
                 for letter, natural, fifths, alter, own_marks in heads:
@@ -122,11 +122,11 @@ class Voice:
             elif kind == tokens.FIELD:
                 return value
             elif kind != tokens.SILENT:
-                self._other(kind, value, number)
+                self._read_rare_token(kind, value, number)
         return None
 
     def end_line(self) -> None:
-        """A line that stops where its bar is full has only left out the bar line."""
+        """Supply the missing bar line if the line ends with a full bar."""
         length = self.settings.bar_length()
         filled = self.time - self.bar_starts[-1]
         if length and not self._layer and abs(filled - length) < _TOLERANCE:
@@ -140,7 +140,7 @@ class Voice:
         self.settings.key = key
         self._accidentals.clear()
 
-    def _other(self, kind: int, value: Any, number: int) -> None:
+    def _read_rare_token(self, kind: int, value: Any, number: int) -> None:
         if kind == tokens.SLUR_END:
             self._mark_last(SLUR_STOP)
         elif kind == tokens.TIE:
@@ -163,7 +163,7 @@ class Voice:
 
     def _mark_last(self, mark: int) -> bool:
         first = self._last[0]
-        # A second ")" or "-" adds nothing, and must not cost another walk through a chord.
+        # Return early for a repeated ")" or "-", which would be slow after a large chord.
         if first == len(self.rows) or self.rows[first][MARKS] & self.rows[-1][MARKS] & mark:
             return False
         for row in self.rows[first:]:
@@ -183,8 +183,8 @@ class Voice:
                 row[PITCH], row[FIFTHS] = source[PITCH], source[FIFTHS]
         self._ties = {}
 
-    def _stretch(self, duration: float, number: int) -> float:
-        """What tuplets and broken rhythm multiply the next note by."""
+    def _duration_factor(self, duration: float, number: int) -> float:
+        """The factor by which tuplets and broken rhythm change the next note's duration."""
         stretch = 1.0
         if self._tuplets:
             stretch = prod([factor for _, factor in self._tuplets])
@@ -199,7 +199,7 @@ class Voice:
             compound = beats > 3 and beats % 3 == 0
             in_time_of = 3 if notes in (2, 4, 8) or (compound and notes not in (3, 6)) else 2
         plain, count = not count, count or notes
-        # Only a tuplet with notes to spare holds another: "(3A2B (3cde" is two in a row.
+        # Tuplets nest only if the outer one has enough notes left: "(3A2B (3cde" is two in a row.
         outer = [(left, factor) for left, factor in self._tuplets if left >= count + plain]
         self._tuplets = [*outer, (count, in_time_of / notes)][-_MAX_NESTED_TUPLETS:]
 

@@ -48,7 +48,7 @@ class Underlay:
         return found
 
     def _choose_notes(self, wanted: int) -> None:
-        """The line above or, if the words need more, all the notes that have no words yet."""
+        """Use the notes of the line above or, if those are too few, all that have no words yet."""
         if self._sung == len(self.voice.rows):
             self._verse += bool(self._onsets)
             return

@@ -11,9 +11,9 @@ from musfeat.piece import Document
 from musfeat.readers.bars import MAX_QUARTERS, check_length
 from musfeat.readers.builder import DRUM, MAX_NOTES, ScoreBuilder, check_note_count, note_table
 from musfeat.readers.credits import encoder_name
-from musfeat.readers.excerpts import text_within
+from musfeat.readers.excerpts import piece_text
 from musfeat.readers.kern.spines import MANIPULATORS, MAX_SPINES, Spine, Spines, Track
-from musfeat.readers.kern.tokens import event_of
+from musfeat.readers.kern.tokens import parse_token
 from musfeat.readers.spelling import LETTER_FIFTHS, MODE_BY_ABBREVIATION, MODES
 from musfeat.score import Dynamic, KeySignature, Metre, Score, Syllable, Tempo
 
@@ -32,48 +32,48 @@ _TOLERANCE = 1e-7
 
 def read(document: Document) -> Score:
     piece = _Piece()
-    for number, line in enumerate(text_within(document.data, MAX_MEGABYTES).split("\n"), 1):
+    for number, line in enumerate(piece_text(document.data, MAX_MEGABYTES).split("\n"), 1):
         try:
             if line := line.strip():
-                piece.take(line, number)
+                piece.read_record(line, number)
         except ReadError as error:
             raise ReadError(str(error), number) from None
     return piece.finish()
 
 
 class _Piece:
-    """Until `finish`, the part of each note, dynamic and syllable is its staff."""
+    """Reads one piece. Notes, dynamics and syllables hold a staff as their part until `finish`."""
 
     def __init__(self) -> None:
         self.score = ScoreBuilder("kern")
         self.spines = Spines(0)
         self.now = 0.0
-        self.in_step = True
-        self.timed: list[tuple[int, Spine, int]] = []
-        self.beside: list[tuple[int, Spine, int]] = []
+        self.spines_agree = True
+        self.timed_spines: list[tuple[int, Spine, int]] = []
+        self.text_spines: list[tuple[int, Spine, int]] = []
         self.signatures: dict[float, int] = {}
         self.designations: dict[float, tuple[int, str]] = {}
 
-    def take(self, line: str, number: int) -> None:
+    def read_record(self, line: str, number: int) -> None:
         first = line[0]
         if first == "!":
             if reference := _REFERENCE.match(line):
-                self._reference(reference[1].strip(), reference[2].strip())
+                self._read_reference(reference[1].strip(), reference[2].strip())
             return
         tokens = line.split("\t")
         if len(tokens) != len(self.spines.open):
-            tokens = self._tokens_of_odd(line, number)
+            tokens = self._split_irregular_record(line, number)
             if not tokens:
                 return
         if first == "=":
-            self._bar_line(tokens[0].strip())
+            self._read_bar_line(tokens[0].strip())
         elif first == "*":
-            self._interpretations([token.strip() for token in tokens])
+            self._read_interpretations([token.strip() for token in tokens])
         else:
-            self._data(tokens, number)
+            self._read_data(tokens, number)
 
-    def _tokens_of_odd(self, line: str, number: int) -> list[str]:
-        """The tokens of a record that does not seem to fit the spines; none, to pass over it."""
+    def _split_irregular_record(self, line: str, number: int) -> list[str]:
+        """Split a record that does not match the open spines. An empty list means: skip it."""
         tokens = [token for token in line.split("\t") if token.strip()]
         if not self.spines.open:
             if self.spines.staves:
@@ -90,44 +90,44 @@ class _Piece:
             )
         return tokens
 
-    def _data(self, tokens: list[str], number: int) -> None:
+    def _read_data(self, tokens: list[str], number: int) -> None:
         now, notes = self.now, self.score.notes
         moves, grace = False, False
-        soonest, after = np.inf, now + _TOLERANCE
-        for column, spine, layer in self.timed:
+        next_end, after = np.inf, now + _TOLERANCE
+        for column, spine, layer in self.timed_spines:
             if (token := tokens[column]) != ".":
-                length, heads, fault = event_of(token)
+                length, heads, fault = parse_token(token)
                 staff = spine.track.staff
                 for duration, pitch, fifths, marks in heads:
                     notes.append(
                         (now, duration, pitch, fifths, staff, layer, DEFAULT_VELOCITY, marks)
                     )
                 if length:
-                    if spine.end > after and self.in_step:
-                        self._out_of_step(token, number)
+                    if spine.end > after and self.spines_agree:
+                        self._report_disagreeing_spines(token, number)
                     spine.end, moves = now + length, True
                 elif heads and spine.end < after:
                     grace = True
                 if fault and spine.track.kind == "**kern" and token.strip() != ".":
                     self.score.notice(f"{token[:20]!r} {fault}", number)
-            if after < spine.end < soonest:
-                soonest = spine.end
-        for column, spine, _ in self.beside:
+            if after < spine.end < next_end:
+                next_end = spine.end
+        for column, spine, _ in self.text_spines:
             if tokens[column] != ".":
-                self._words_or_dynamics(tokens[column].strip(), spine.track)
-        # A record lasts until the first of the sounding notes ends; with a grace note, no time.
-        if moves and not grace and soonest < np.inf:
-            self.now = soonest
+                self._read_lyric_or_dynamic(tokens[column].strip(), spine.track)
+        # A record lasts until the first of its notes ends. One with a grace note takes no time.
+        if moves and not grace and next_end < np.inf:
+            self.now = next_end
         if self.now > MAX_QUARTERS or len(notes) > MAX_NOTES:
             check_length(self.now, 0)
             check_note_count(len(notes))
 
-    def _out_of_step(self, token: str, number: int) -> None:
-        """Said once, as the first wrong duration is the one to look for."""
-        self.in_step = False
+    def _report_disagreeing_spines(self, token: str, number: int) -> None:
+        """Reported once, because the later disagreements follow from the first."""
+        self.spines_agree = False
         self.score.notice(f"the spines' durations disagree: {token[:20]!r} comes too early", number)
 
-    def _words_or_dynamics(self, token: str, track: Track) -> None:
+    def _read_lyric_or_dynamic(self, token: str, track: Track) -> None:
         if track.kind == "**dynam":
             for mark in _DYNAMIC.findall(token):
                 self.score.dynamics.append(
@@ -137,7 +137,7 @@ class _Piece:
             syllable = Syllable(self.now, track.staff, track.verse, text, token.endswith("-"))
             self.score.syllables.append(syllable)
 
-    def _bar_line(self, token: str) -> None:
+    def _read_bar_line(self, token: str) -> None:
         if number := _BAR_NUMBER.match(token):
             self.score.bar_starts[self.now] = int(number[1])
         else:
@@ -145,20 +145,20 @@ class _Piece:
         if _SECTION_END.search(token):
             self.score.section_starts.append(self.now)
 
-    def _interpretations(self, tokens: list[str]) -> None:
+    def _read_interpretations(self, tokens: list[str]) -> None:
         spines = self.spines
         if named := any(token.startswith("**") for token in tokens):
             spines.name(tokens)
         for spine, token in zip(spines.open, tokens, strict=True):
             if len(token) > 2 and spine.track.kind == "**kern":
-                self._tandem(token, spine.track)
+                self._read_interpretation(token, spine.track)
         if rearranged := not MANIPULATORS.isdisjoint(tokens):
             spines.rearrange(tokens)
         if named or rearranged:
-            self.timed = spines.columns("**kern", "**recip")
-            self.beside = spines.columns("**dynam", "**text", "**silbe")
+            self.timed_spines = spines.columns("**kern", "**recip")
+            self.text_spines = spines.columns("**dynam", "**text", "**silbe")
 
-    def _tandem(self, token: str, track: Track) -> None:
+    def _read_interpretation(self, token: str, track: Track) -> None:
         if token.startswith('*I"'):
             track.name = track.name or html.unescape(token[3:])
         elif token[1] == "I" and token[2].islower():
@@ -182,7 +182,7 @@ class _Piece:
             tonic = LETTER_FIFTHS[key[1].upper()] + 7 * (key[2].count("#") - key[2].count("-"))
             self.designations.setdefault(self.now, (tonic + MODES[mode], mode))
 
-    def _reference(self, name: str, value: str) -> None:
+    def _read_reference(self, name: str, value: str) -> None:
         if value:
             fields, value = self.score.fields, html.unescape(value)
             fields.setdefault(name, value)

@@ -3,7 +3,7 @@
 import re
 from itertools import islice, pairwise
 
-from musfeat.readers.excerpts import MAX_PIECES, cut, searchable
+from musfeat.readers.excerpts import MAX_PIECES, cut_into_excerpts, with_plain_line_ends
 from musfeat.readers.formats import Excerpt
 
 _OPENING = re.compile(rb"\n\*\*")
@@ -11,11 +11,11 @@ _HEADING = re.compile(rb"\n!!!(?:!SEGMENT|COM|OTL)")
 
 
 def split(data: bytes) -> list[Excerpt]:
-    data = searchable(data)
+    data = with_plain_line_ends(data)
     starts = [0]
     for previous, opening in pairwise(islice(_OPENING.finditer(data), MAX_PIECES + 1)):
         ended = data.rfind(b"\n*-", previous.end(), opening.start())
         if ended >= 0:
-            # Of the reference records between two pieces, the second's start at a name or title.
+            # The second piece's records begin with its file name, composer or title.
             starts.append((_HEADING.search(data, ended, opening.start()) or opening).start())
-    return cut(data, starts)
+    return cut_into_excerpts(data, starts)

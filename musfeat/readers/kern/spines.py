@@ -16,7 +16,7 @@ _ON_TWO_STAVES = frozenset(("piano", "forte", "cemba", "hpsi", "clavi", "organ",
 
 @dataclass(eq=False, slots=True)
 class Track:
-    """A spine as it begins, with all that it splits into."""
+    """One of the file's original spines, together with the spines that it splits into."""
 
     kind: str
     """Its exclusive interpretation, such as "**kern"; empty until a new spine has one."""
@@ -77,7 +77,7 @@ class Spines:
         self.open = after
 
     def columns(self, *kinds: str) -> list[tuple[int, Spine, int]]:
-        """The column and the spine of each of these kinds, and its place within its track."""
+        """For each open spine of these kinds: its column, the spine, and its index in its track."""
         seen: dict[Track, int] = {}
         found = []
         for column, spine in enumerate(self.open):

@@ -1,4 +1,4 @@
-"""What one token of a **kern or **recip spine means, wherever it stands."""
+"""Parsing one token of a **kern or **recip spine, without its context."""
 
 import re
 from functools import lru_cache
@@ -42,7 +42,7 @@ class Event(NamedTuple):
 
 
 @lru_cache(1 << 15)
-def event_of(token: str) -> Event:
+def parse_token(token: str) -> Event:
     words = token.split()
     durations = [_duration(word) for word in words]
     shared = next((duration for duration in durations if duration is not None), None)

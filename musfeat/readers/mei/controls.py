@@ -7,8 +7,8 @@ from typing import NamedTuple
 from musfeat import notes
 from musfeat.readers.bars import snap
 from musfeat.readers.builder import TIE_START, ScoreBuilder
-from musfeat.readers.markup import Element, words_of
-from musfeat.readers.mei.layers import LayerReader, WrittenNote
+from musfeat.readers.markup import Element, text_of
+from musfeat.readers.mei.layers import LayerNote, LayerReader
 from musfeat.readers.mei.staves import Staff
 from musfeat.readers.mei.tree import target
 from musfeat.readers.signs import dynamic_in_words, first_number
@@ -43,18 +43,18 @@ class Control(NamedTuple):
 class Place(NamedTuple):
     onset: float
     staff: Staff | None
-    notes: list[WrittenNote]
+    notes: list[LayerNote]
 
 
 def apply_controls(
     controls: list[Control], bars: list[Bar], layers: LayerReader, builder: ScoreBuilder
 ) -> None:
-    on_staff: dict[Staff | None, list[WrittenNote]] = {}
+    on_staff: dict[Staff | None, list[LayerNote]] = {}
     for bar in layers.bars:
         for note in bar:
             on_staff.setdefault(note.staff, []).append(note)
 
-    def between(staff: Staff | None, first: float, last: float) -> list[WrittenNote]:
+    def between(staff: Staff | None, first: float, last: float) -> list[LayerNote]:
         written = on_staff.get(staff, [])
         # Time stamps within tuplets are rounded.
         start = bisect_left(written, first - 0.01, key=lambda note: note.onset)
@@ -92,7 +92,7 @@ def apply_controls(
                     note.octave_sounds = True
         elif tag == "tempo":
             read_tempo(element, start.onset, builder)
-        elif mark := _HAIRPINS.get(element.get("form")) or dynamic_in_words(words_of(element)):
+        elif mark := _HAIRPINS.get(element.get("form")) or dynamic_in_words(text_of(element)):
             staff = control.staff or start.staff
             builder.dynamics.append(Dynamic(start.onset, staff.part if staff else 0, mark))
 

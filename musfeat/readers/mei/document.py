@@ -6,9 +6,9 @@ from musfeat.piece import Document
 from musfeat.readers.bars import check_length, snap
 from musfeat.readers.builder import DRUM, TIE_START, TIE_STOP, ScoreBuilder
 from musfeat.readers.credits import encoder_name
-from musfeat.readers.markup import Element, notice_entities, score_root, words_of, xml_bytes
+from musfeat.readers.markup import Element, notice_entities, score_root, text_of, xml_bytes
 from musfeat.readers.mei import controls
-from musfeat.readers.mei.layers import LayerReader, WrittenNote
+from musfeat.readers.mei.layers import LayerNote, LayerReader
 from musfeat.readers.mei.staves import Staves
 from musfeat.readers.mei.tree import Tree
 from musfeat.readers.signs import bar_number
@@ -133,8 +133,8 @@ class _MusicReader:
         return ends
 
 
-def _add_sounding_notes(bars: list[list[WrittenNote]], builder: ScoreBuilder) -> None:
-    """Where a note does not say how it sounds, a tie, the bar's accidentals or the key does."""
+def _add_sounding_notes(bars: list[list[LayerNote]], builder: ScoreBuilder) -> None:
+    """A note without an accidental takes it from a tie, an earlier note of the bar, or the key."""
     tied: dict[tuple[int, str, int, float], int] = {}
     for bar in bars:
         in_force = {}
@@ -172,7 +172,7 @@ def _read_header(root: Element, builder: ScoreBuilder) -> None:
     for head in root.iterchildren("meiHead"):
         for name, path in paths.items():
             # A title's own text comes before that of its subtitles.
-            texts = (" ".join((e.text or "").split()) or words_of(e) for e in head.xpath(path))
+            texts = (" ".join((e.text or "").split()) or text_of(e) for e in head.xpath(path))
             if text := next(filter(None, texts), ""):
                 builder.fields[name] = text
     fields = builder.fields

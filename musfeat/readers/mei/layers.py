@@ -8,7 +8,7 @@ from musfeat import notes
 from musfeat.errors import ReadError
 from musfeat.readers.bars import snap
 from musfeat.readers.builder import DRUM, GRACE, TIE_START, ScoreBuilder, check_note_count
-from musfeat.readers.markup import Element, words_of
+from musfeat.readers.markup import Element, text_of
 from musfeat.readers.mei.staves import ALTERATIONS, Staff, Staves
 from musfeat.readers.mei.tree import Tree, target
 from musfeat.readers.signs import first_number, verse_index
@@ -30,7 +30,7 @@ _UNREAD = frozenset(("mRpt2", "multiRpt", "tabGrp", "gap", "include"))
 
 
 @dataclass(slots=True, eq=False)
-class WrittenNote:
+class LayerNote:
     onset: float
     end: float
     staff: Staff
@@ -40,7 +40,7 @@ class WrittenNote:
     letter: str
     octave: int
     octave_sounds: bool
-    """Whether `octave` has any ottava in it already."""
+    """Whether `octave` already includes the shift of any ottava."""
     accidental: int | None
     sounding_accidental: int | None
     key_accidental: int
@@ -53,11 +53,11 @@ class LayerReader:
 
     def __init__(self, tree: Tree, staves: Staves, builder: ScoreBuilder) -> None:
         self._tree, self._staves, self._builder = tree, staves, builder
-        self.bars: list[list[WrittenNote]] = []
-        self.events: dict[str, tuple[float, Staff, list[WrittenNote]]] = {}
+        self.bars: list[list[LayerNote]] = []
+        self.events: dict[str, tuple[float, Staff, list[LayerNote]]] = {}
         self._count = 0
         self._voices: dict[tuple[Staff, str], int] = {}
-        self._lines: dict[int, list[WrittenNote]] = {}
+        self._lines: dict[int, list[LayerNote]] = {}
         self._span_starts: dict[str, list[tuple[str, float]]] = {}
         self._open_spans: dict[int, list[tuple[str, float]]] = {}
         for span in tree.root.iter("tupletSpan"):
@@ -74,11 +74,11 @@ class LayerReader:
         self._voice = self._voices.setdefault((staff, number), len(self._voices))
         self._line = self._lines.setdefault(self._voice, [])
         self._duration = staff.default_duration or "4"
-        self._open_space = self._share_of_bar(layer)
+        self._open_space = self._length_of_open_spaces(layer)
         self._read_children(layer, 1.0, 0)
         return self._time, self._timed
 
-    def _share_of_bar(self, layer: Element) -> float:
+    def _length_of_open_spaces(self, layer: Element) -> float:
         """The length of each <space> that states none: together they fill up the bar."""
         count = sum("dur" not in self._tree.attributes(space) for space in layer.iter("space"))
         if not count or not self._staff.metre or self._staff.default_duration:
@@ -141,7 +141,7 @@ class LayerReader:
         self._add([replace(n, onset=snap(n.onset + span), end=snap(n.end + span)) for n in before])
         self._time, self._timed = self._time + span, True
 
-    def _add(self, written: list[WrittenNote]) -> None:
+    def _add(self, written: list[LayerNote]) -> None:
         self.bars[-1] += written
         self._line += written
         self._count += len(written)
@@ -208,7 +208,7 @@ class LayerReader:
 
     def _note(
         self, element: Element, given: dict[str, str], onset: float, end: float, marks: int
-    ) -> list[WrittenNote]:
+    ) -> list[LayerNote]:
         if given.get("cue") == "true" and not marks & GRACE:
             return []
         home = self._staff
@@ -226,7 +226,7 @@ class LayerReader:
         octave = given.get("oct.ges") or given.get("oct") or staff.default_octave
         if not octave and not staff.percussion:
             self._builder.notice("a note has no octave; it takes the last one", element.sourceline)
-        note = WrittenNote(
+        note = LayerNote(
             onset,
             end,
             staff,
@@ -259,7 +259,7 @@ class LayerReader:
             if text := written.strip("- "):
                 syllables.append(Syllable(onset, part, verse, text, written.endswith("-")))
         for syl in element.iter("syl"):
-            if text := words_of(syl):
+            if text := text_of(syl):
                 holder = syl.getparent()
                 verse = (holder.tag == "verse" and verse_index(holder.get("n", ""))) or 0
                 place = syl.get("wordpos")

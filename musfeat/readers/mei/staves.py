@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from musfeat.readers.builder import ScoreBuilder
 from musfeat.readers.instruments import program_of
-from musfeat.readers.markup import Element, words_of
+from musfeat.readers.markup import Element, text_of
 from musfeat.readers.mei.tree import Tree
-from musfeat.readers.signs import added_metre, transposed_key, transposition_fifths
+from musfeat.readers.signs import combined_metre, transposed_key, transposition_fifths, whole_number
 from musfeat.readers.spelling import MODES, signature
 from musfeat.score import KeySignature, Metre, Part
 
@@ -98,7 +98,7 @@ class Staves:
 
     def _set_metre(self, pairs: list[tuple[str, str]], staff: Staff, onset: float) -> None:
         unit = str(staff.metre.denominator) if staff.metre else ""
-        if metre := added_metre(onset, [(count, given or unit) for count, given in pairs]):
+        if metre := combined_metre(onset, [(count, given or unit) for count, given in pairs]):
             staff.metre = metre
 
     def _set_key(
@@ -108,7 +108,7 @@ class Staves:
             sharps = -int(found[1]) if found[2] == "f" else int(found[1])
             if for_all:
                 before, staff.score_sharps = staff.score_sharps, sharps
-                # A clarinet whose own signature sounded as the score's goes on doing so.
+                # A transposing instrument that was in the score's key follows its change of key.
                 if staff.keys and staff.keys[-1].sharps == before:
                     sharps = transposed_key(sharps, -staff.fifths)
             staff.key = signature(sharps)
@@ -132,9 +132,9 @@ class Staves:
         if shared:
             self._group_parts[group] = len(parts)
         named = group if shared else definition
-        number = next(iter(named.xpath(".//instrDef/@midi.instrnum")), "")
-        given = number.isdecimal() and float(number) < 128
-        parts.append(Part(_label(named), int(number) if given else program_of(_label(named))))
+        number = whole_number(next(iter(named.xpath(".//instrDef/@midi.instrnum")), ""))
+        program = number if number in range(128) else program_of(_label(named))
+        parts.append(Part(_label(named), program))
         return len(parts) - 1
 
 
@@ -144,4 +144,4 @@ def _fraction(element: Element, prefix: str) -> tuple[str, str]:
 
 
 def _label(element: Element) -> str:
-    return words_of(element.find("label")) or element.get("label", "")
+    return text_of(element.find("label")) or element.get("label", "")

@@ -1,9 +1,9 @@
-"""An MEI tree as one reading of the text: editorial choices made, and copies followed."""
+"""Walking an MEI tree, choosing one editorial reading and following `copyof` references."""
 
 from collections.abc import Iterator
 
 from musfeat.errors import ReadError
-from musfeat.readers.markup import Element, check_notes_and_rests, whole_tree
+from musfeat.readers.markup import Element, check_notes_and_rests, parse_tree
 
 MAX_BYTES = 64 << 20
 """Any element may point at any other, so the whole tree is held."""
@@ -20,7 +20,7 @@ class Tree:
             raise ReadError(f"larger than {MAX_BYTES >> 20} MB, the limit for MEI; split the file")
         check_notes_and_rests(xml)
         # As xml:id, an identifier that is repeated or starts with a digit would stop the parser.
-        self.root = whole_tree(xml.replace(b"xml:id=", b"id="))
+        self.root = parse_tree(xml.replace(b"xml:id=", b"id="))
         self._by_id: dict[str | None, Element] = {}
         for element in self.root.iter("*"):
             element.tag = element.tag.rpartition("}")[2]
@@ -47,7 +47,7 @@ class Tree:
                 yield child
 
     def attributes(self, element: Element) -> dict[str, str]:
-        """An element's own attributes, over those of its original."""
+        """An element's attributes. A copy inherits those that it lacks from its original."""
         own = dict(element.items())
         if "copyof" in own or "sameas" in own:
             return dict(self.original(element).items()) | {"id": ""} | own

@@ -11,7 +11,7 @@ from musfeat.score import Dynamic, KeySignature, Metre, Score, Syllable, Tempo
 _ROUNDING = 1 / 17
 """A bar that misses its metre by less than a 64th note does so through rounded durations."""
 
-_SLIP = 0.9
+_MAX_OVERFILL = 0.9
 """A bar that is over its metre by a quarter note or more may be meant so, as in a cadenza."""
 
 
@@ -20,12 +20,12 @@ def assemble(parts: list[PartReader], builder: ScoreBuilder) -> Score:
     groups: dict[tuple[float, ...], list[PartReader]] = {}
     for part in parts:
         groups.setdefault(tuple(bar[2] for bar in part.bars), []).append(part)
-    main, *others = sorted(groups.values(), key=_weight, reverse=True)
+    main, *others = sorted(groups.values(), key=_leading_order, reverse=True)
     leader, main_lines = main[0], _bar_lines(main)
     starts = dict.fromkeys(main, main_lines)
     for group in others:
         lines = _bar_lines(group)
-        # As many bars in another total length: 6/8 against 2/4, where the bar lines do meet.
+        # Equally many bars but another total length, as with 6/8 against 2/4: the bar lines meet.
         if len(lines) == len(main_lines) and abs(lines[-1] - main_lines[-1]) > _ROUNDING:
             lines = main_lines
             for part in group:
@@ -38,7 +38,7 @@ def assemble(parts: list[PartReader], builder: ScoreBuilder) -> Score:
     return builder.build(_note_rows(parts, starts))
 
 
-def _weight(group: list[PartReader]) -> tuple[int, bool, int]:
+def _leading_order(group: list[PartReader]) -> tuple[int, bool, int]:
     bars = group[0].bars
     return len(bars), any(bar[2] for bar in bars), sum(len(part.notes) for part in group)
 
@@ -49,17 +49,17 @@ def _bar_lines(group: list[PartReader]) -> list[float]:
 
 
 def _bar_length(bars: tuple[tuple[float, float, float], ...]) -> float:
-    """From one bar as each part has it."""
+    """The length of one bar, given where it ends in each part."""
     notes_end, _, metre = max(bars)
     if notes_end == metre != 0:
         return metre
-    # If one part is over by a little, it has a slip, which must not put a gap into the others.
-    if metre and notes_end < metre + _SLIP:
+    # A slightly overfull bar in one part is a mistake, and must not put a gap into the others.
+    if metre and notes_end < metre + _MAX_OVERFILL:
         exact = [abs(end - metre) < _ROUNDING for notes, end, _ in bars if notes]
         if 2 * sum(exact) >= len(exact) > 0:
             return metre
     # A whole-bar rest is often given a whole note's or a full bar's duration whatever the bar
-    # holds, so parts that play decide.
+    # holds, so only parts with notes count.
     length = max(end for notes, end, _ in bars if notes or not notes_end)
     if not length or (metre and notes_end < metre + _ROUNDING and length > metre - _ROUNDING):
         return metre

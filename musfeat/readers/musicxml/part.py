@@ -6,35 +6,35 @@ from collections.abc import Callable
 from musfeat.errors import ReadError
 from musfeat.notes import ACCENT, DEFAULT_VELOCITY, FERMATA, SNARE_DRUM, STACCATO, TENUTO, UNSPELLED
 from musfeat.readers.builder import DRUM, GRACE, WrittenNote
-from musfeat.readers.markup import Element, child_named, words_of
+from musfeat.readers.markup import Element, child_named, text_of
 from musfeat.readers.musicxml import rounding, signs
-from musfeat.readers.musicxml.shorthand import Runs
-from musfeat.readers.musicxml.written import (
-    Facts,
-    Written,
-    facts_of,
+from musfeat.readers.musicxml.note import (
+    NoteChildren,
+    ParsedNote,
+    children_of,
     notated_length,
-    whole,
-    written,
+    parse_note,
+    small_integer,
 )
+from musfeat.readers.musicxml.note_cache import NoteRuns
 from musfeat.readers.signs import bar_number, transposed_key, transposition_fifths
 from musfeat.readers.spelling import MODES
 from musfeat.score import Dynamic, KeySignature, Metre, Tempo
 
 Sign = Metre | KeySignature | Tempo | Dynamic
 
-_WHOLE_CHORD = STACCATO | ACCENT | TENUTO | FERMATA
+_CHORD_MARKS = STACCATO | ACCENT | TENUTO | FERMATA
 _MAX_BAR_LENGTH = 1_000_000
 
 
 class PartReader:
-    """Collects a part. Onsets count from the bar line: only all parts together fix the bars."""
+    """Reads one part. Onsets count from the bar line, since bar lengths depend on all parts."""
 
     def __init__(
         self,
         index: int,
         drum_keys: dict[str | None, int],
-        runs: Runs,
+        runs: NoteRuns,
         notice: Callable[[str, int], None],
     ) -> None:
         self.index = index
@@ -42,12 +42,12 @@ class PartReader:
         self._drum_keys = drum_keys
         self._runs = runs
         self.notes: list[WrittenNote] = []
-        """With the index of the bar in the place of the part's."""
+        """These rows hold the index of the bar where `WrittenNote` has the part."""
         self.signs: list[tuple[int, Sign]] = []
         """Each with its bar index."""
-        self.syllables: list[signs.BarredSyllable] = []
+        self.syllables: list[signs.SyllableInBar] = []
         self.bars: list[tuple[float, float, float]] = []
-        """How far the notes reach, how far anything reaches, and the metre's length or else 0."""
+        """For each bar: the end of its notes, the end with rests, and its metre's length or 0."""
         self.numbers: list[int | None] = []
         self.section_starts: list[int] = []
         """Indices of the bars that follow a double bar or a repeat sign."""
@@ -79,17 +79,27 @@ class PartReader:
         first_staves: dict[str | None, str | None] = {}
         voices: dict[str | None, int] = {}
         above_tablature: set[tuple[float, int]] = set()
-        # lxml gives a slice sooner than it sets up an iterator.
+        # In lxml, a slice is faster than an iterator.
         for element in measure[:]:
             tag = element.tag
             if tag == "note":
                 run, sung = self._notes_in(element)
-                for duration, spelled, marks, chord, silent, voiced, staffed, tuplet, facts in run:
+                for (
+                    duration,
+                    spelled,
+                    marks,
+                    chord,
+                    silent,
+                    given_voice,
+                    given_staff,
+                    tuplet,
+                    facts,
+                ) in run:
                     duration /= divisions
-                    if voiced != "":
-                        voice = voiced
-                    if staffed != "":
-                        staff = staffed
+                    if given_voice != "":
+                        voice = given_voice
+                    if given_staff != "":
+                        staff = given_staff
                     if marks & GRACE:
                         duration = 0.0
                     elif not 0 <= duration < _MAX_BAR_LENGTH:
@@ -98,13 +108,13 @@ class PartReader:
                         self._odd_divisions
                         or (tuplet is not None and not rounding.divides_evenly(tuplet, divisions))
                     ):
-                        exact = rounding.unrounded(duration, notated_length(facts), divisions)
+                        exact = rounding.exact_duration(duration, notated_length(facts), divisions)
                         self._rounded |= exact != duration
                         duration = exact
                     if chord:
                         marks |= chord_marks
                     else:
-                        onset, chord_marks = position, marks & _WHOLE_CHORD
+                        onset, chord_marks = position, marks & _CHORD_MARKS
                         position += duration
                     if "dynamics" in facts:
                         self._add_dynamics(facts["dynamics"], onset)
@@ -140,14 +150,18 @@ class PartReader:
                 if sung:
                     signs.add_syllables(sung, bar, onset, self.syllables)
             elif tag == "backup" or tag == "forward":
-                move = float(words_of(child_named(element, "duration"))) / divisions
+                move = float(text_of(child_named(element, "duration"))) / divisions
                 if not abs(move) < _MAX_BAR_LENGTH:
                     raise ValueError
                 end = max(end, position)
                 if tag == "backup":
                     move = -move
                     voices.clear()
-                position = rounding.moved(position, move) if self._rounded else position + move
+                position = (
+                    rounding.position_after_move(position, move)
+                    if self._rounded
+                    else position + move
+                )
                 position = max(position, 0.0)
             elif tag == "direction" or tag == "sound":
                 for sign in signs.directions(element, position, self.index, divisions):
@@ -155,11 +169,11 @@ class PartReader:
             elif tag == "attributes":
                 self._read_attributes(element, position)
                 divisions = self._divisions
-            elif tag == "barline" and signs.divides_sections(element):
+            elif tag == "barline" and signs.ends_section(element):
                 self.section_starts.append(bar + (element.get("location") != "left"))
         self.bars.append((notes_end, max(end, position), self._bar_length))
 
-    def _notes_in(self, note: Element) -> tuple[list[Written], list[Element]]:
+    def _notes_in(self, note: Element) -> tuple[list[ParsedNote], list[Element]]:
         """The notes that a <note> stands for, and the lyrics of the last."""
         run = self._runs.get(note.text)
         lyrics: list[Element] = []
@@ -167,9 +181,9 @@ class PartReader:
         for child in note[:]:
             (lyrics if child.tag == "lyric" else others).append(child)
         if not run:
-            return [written(facts_of(others, {}))], lyrics
+            return [parse_note(children_of(others, {}))], lyrics
         if others:
-            run[-1] = written(facts_of(others, run[-1][-1]))
+            run[-1] = parse_note(children_of(others, run[-1][-1]))
         return run, lyrics
 
     def _add_dynamics(self, marks: tuple[str, ...], onset: float) -> None:
@@ -189,7 +203,7 @@ class PartReader:
                 self._bar_length = metre.bar_length if metre else 0.0
                 if metre:
                     self.signs.append((bar, metre))
-            elif tag == "clef" and words_of(child_named(element, "sign")) == "TAB":
+            elif tag == "clef" and text_of(child_named(element, "sign")) == "TAB":
                 self._tablature.add(element.get("number", "1"))
             elif tag == "transpose":
                 self._read_transposition(element)
@@ -197,14 +211,14 @@ class PartReader:
                 key = element
         if key is not None:
             shift = self._transposition(key.get("number", "1"))[1]
-            sharps = transposed_key(whole(words_of(child_named(key, "fifths"))), shift)
-            mode = words_of(child_named(key, "mode")).lower()
+            sharps = transposed_key(small_integer(text_of(child_named(key, "fifths"))), shift)
+            mode = text_of(child_named(key, "mode")).lower()
             self.signs.append((bar, KeySignature(onset, sharps, mode if mode in MODES else "")))
 
     def _read_transposition(self, element: Element) -> None:
-        semitones = whole(element.findtext("chromatic"))
-        fifths = transposition_fifths(semitones, whole(element.findtext("diatonic")))
-        shift = semitones + 12 * whole(element.findtext("octave-change")), fifths
+        semitones = small_integer(element.findtext("chromatic"))
+        fifths = transposition_fifths(semitones, small_integer(element.findtext("diatonic")))
+        shift = semitones + 12 * small_integer(element.findtext("octave-change")), fifths
         self.transposes |= fifths != 0
         if staff := element.get("number"):
             self._transpositions[staff] = shift
@@ -214,6 +228,6 @@ class PartReader:
     def _transposition(self, staff: str | None) -> tuple[int, int]:
         return self._transpositions.get(staff or "1") or self._transpositions.get(None, (0, 0))
 
-    def _drum_key(self, facts: Facts) -> int:
+    def _drum_key(self, facts: NoteChildren) -> int:
         usual = next(iter(self._drum_keys.values()), SNARE_DRUM)
         return self._drum_keys.get(facts["instrument"], usual) if "instrument" in facts else usual

@@ -1,10 +1,10 @@
 """Exact times for notes that a file's divisions cannot express.
 
 Sibelius writes a triplet as 85, 86 and 85 of 256 divisions, and other programs round their
-septuplets. Taken as written, these would be different durations that give the program away.
+septuplets. Taken as parse_note, these would be different durations, and would reveal the program.
 """
 
-_SLACK = 1 / 70
+_TOLERANCE = 1 / 70
 """In quarters: more than rounding adds up to in a bar, and less than a 256th note."""
 
 
@@ -13,15 +13,15 @@ def divides_evenly(count: str, divisions: float) -> bool:
     return count.isdecimal() and int(count) > 0 and not divisions % int(count)
 
 
-def unrounded(duration: float, exact: float, divisions: float) -> float:
+def exact_duration(duration: float, exact: float, divisions: float) -> float:
     """The `exact` length of a note if `duration` is that, rounded; else `duration`."""
     return exact if exact > 0 and abs(exact - duration) * divisions < 1 else duration
 
 
-def moved(position: float, move: float) -> float:
+def position_after_move(position: float, move: float) -> float:
     """Where a <backup> or <forward> leads in a part with rounded durations."""
-    if abs(move) < _SLACK:
+    if abs(move) < _TOLERANCE:
         return position
     reached = position + move
     simple = (round(reached * parts) / parts for parts in (1, 2, 4, 3, 6, 8, 12, 5, 7, 16, 32))
-    return next((time for time in simple if abs(time - reached) < _SLACK), reached)
+    return next((time for time in simple if abs(time - reached) < _TOLERANCE), reached)

@@ -2,11 +2,11 @@
 
 from musfeat.notes import ACCENT, FERMATA, ORNAMENT, SLUR_START, SLUR_STOP, STACCATO, TENUTO, TRILL
 from musfeat.readers.builder import TIE_START, TIE_STOP
-from musfeat.readers.markup import Element, words_of
-from musfeat.readers.signs import added_metre, dynamic_in_words, first_number, verse_index
+from musfeat.readers.markup import Element, text_of
+from musfeat.readers.signs import combined_metre, dynamic_in_words, first_number, verse_index
 from musfeat.score import Dynamic, Metre, Tempo
 
-BarredSyllable = tuple[int, float, int, str, bool]
+SyllableInBar = tuple[int, float, int, str, bool]
 """Bar index, onset in the bar, verse, text, and whether the word goes on."""
 
 _MARKS = {
@@ -30,7 +30,7 @@ _QUARTERS |= {"32nd": 1 / 8} | {f"{value}th": 4 / value for value in (16, 64, 12
 
 
 def note_value(name: str | None, dots: int) -> float:
-    """In quarters; 0 for a name that is none."""
+    """The length in quarter notes, or 0 for an unknown name."""
     return _QUARTERS.get(name or "", 0.0) * (2 - 0.5**dots)
 
 
@@ -50,7 +50,7 @@ def note_marks(notation: Element) -> int:
 
 def dynamic_marks(dynamics: Element) -> list[str]:
     marks = (
-        dynamic_in_words(words_of(mark)) if mark.tag == "other-dynamics" else mark.tag
+        dynamic_in_words(text_of(mark)) if mark.tag == "other-dynamics" else mark.tag
         for mark in dynamics.iterchildren("*")
     )
     return [mark for mark in marks if mark]
@@ -88,15 +88,15 @@ def directions(
 def metre(time: Element, onset: float) -> Metre | None:
     """None where the music is unmeasured."""
     pairs = zip(time.iterchildren("beats"), time.iterchildren("beat-type"), strict=False)
-    return added_metre(onset, [(beats.text or "", unit.text or "") for beats, unit in pairs])
+    return combined_metre(onset, [(beats.text or "", unit.text or "") for beats, unit in pairs])
 
 
-def divides_sections(barline: Element) -> bool:
+def ends_section(barline: Element) -> bool:
     return any(sign.tag == "repeat" or "-" in (sign.text or "") for sign in barline)
 
 
 def add_syllables(
-    lyrics: list[Element], bar: int, onset: float, syllables: list[BarredSyllable]
+    lyrics: list[Element], bar: int, onset: float, syllables: list[SyllableInBar]
 ) -> None:
     for place, lyric in enumerate(lyrics):
         text, continues = "", False

@@ -4,7 +4,7 @@ import pytest
 
 from musfeat import notes
 from musfeat.errors import ReadError
-from musfeat.readers.musicxml import document, shorthand
+from musfeat.readers.musicxml import document, note_cache
 from tests.readers.written import attributes, heard, musicxml, read
 
 C, D = (
@@ -25,7 +25,7 @@ def text(bar):
 
 
 def test_a_run_ends_at_a_lyric_or_at_anything_between_notes():
-    xml, runs = shorthand.abbreviated(text(C + D + ending(C, LYRIC) + D + attributes()).encode())
+    xml, runs = note_cache.without_notes(text(C + D + ending(C, LYRIC) + D + attributes()).encode())
     assert [len(run) for run in runs.values()] == [3, 1]
     assert b"<pitch>" not in xml
     assert LYRIC.encode() in xml
@@ -45,14 +45,14 @@ def test_a_run_ends_at_a_lyric_or_at_anything_between_notes():
     ],
 )
 def test_however_notes_are_laid_out(bar, at_once, monkeypatch):
-    monkeypatch.setattr(shorthand, "_BYTES_AT_ONCE", at_once)
+    monkeypatch.setattr(note_cache, "_BYTES_AT_ONCE", at_once)
     assert heard(read(".xml", text(bar)).notes) == [(0, 1, 60), (1, 1, 62)]
 
 
 @pytest.mark.parametrize("abbreviating", [True, False])
 def test_what_follows_a_lyric_belongs_to_that_note_alone(abbreviating, monkeypatch):
     if not abbreviating:
-        monkeypatch.setattr(document, "abbreviated", lambda xml: (xml, {}))
+        monkeypatch.setattr(document, "without_notes", lambda xml: (xml, {}))
     piece = read(".xml", text(C + ending(C, LYRIC + STACCATO) + C))
     assert piece.notes.marks.tolist() == [0, notes.STACCATO, 0]
     assert [syllable.onset for syllable in piece.syllables] == [1]

@@ -1,4 +1,4 @@
-"""What a <note> says of itself, whatever its place in the score."""
+"""Parsing one <note> without its context."""
 
 import math
 from collections.abc import Iterable
@@ -11,22 +11,22 @@ from musfeat.readers.musicxml import signs
 from musfeat.readers.signs import first_number
 from musfeat.readers.spelling import spell
 
-Facts = dict[str, Any]
+NoteChildren = dict[str, Any]
 """What a note's children hold, by tag: mostly their text, and for a sign its bits of `marks`."""
 
-Written = tuple[
-    float, tuple[int, int] | None, int, bool, bool, str | None, str | None, str | None, Facts
+ParsedNote = tuple[
+    float, tuple[int, int] | None, int, bool, bool, str | None, str | None, str | None, NoteChildren
 ]
 """Duration in divisions; written pitch and fifths; marks; whether it joins a chord; whether it is
-silent; voice and staff, or "" if not given; the number of notes in its tuplet; and all the facts.
+silent; voice and staff, or "" if not given; the number of notes in its tuplet; and its children.
 It is a plain tuple because those unpack fastest."""
 
 _ALTERS = {"sharp": "1", "flat": "-1", "double-sharp": "2", "sharp-sharp": "2", "flat-flat": "-2"}
 _KINDS = {"grace": GRACE, "unpitched": DRUM}
 
 
-def facts_of(children: Iterable[Element], earlier: Facts) -> Facts:
-    """The facts of a note, with those of some more children."""
+def children_of(children: Iterable[Element], earlier: NoteChildren) -> NoteChildren:
+    """Parse some children of a note, and add them to those parsed earlier."""
     facts = dict(earlier)
     for child in children:
         tag = child.tag
@@ -58,8 +58,8 @@ def _texts(element: Element, *tags: str) -> tuple[str | None, ...]:
     return tuple(map(texts.get, tags))
 
 
-def written(facts: Facts) -> Written:
-    """Raises `ValueError`, `TypeError` or `LookupError` for a pitch or duration that is none."""
+def parse_note(facts: NoteChildren) -> ParsedNote:
+    """Raises `ValueError`, `TypeError` or `LookupError` for an invalid pitch or duration."""
     fact = facts.get
     marks = fact("grace", 0) | fact("unpitched", 0) | fact("tie", 0) | fact("notations", 0)
     silent, spelled = "rest" in facts or "cue" in facts, None
@@ -70,7 +70,7 @@ def written(facts: Facts) -> Written:
     return duration, spelled, marks, in_chord, silent, voice, staff, fact("tuplet"), facts
 
 
-def notated_length(facts: Facts) -> float:
+def notated_length(facts: NoteChildren) -> float:
     """In quarters, by note value, dots and tuplet; 0 without a note value."""
     actual, normal = (first_number(text) or 1 for text in facts.get("time-modification", ("", "")))
     return signs.note_value(facts.get("type"), facts.get("dot", 0)) * normal / actual
@@ -84,10 +84,10 @@ def _spelled(pitch: tuple[str | None, ...], accidental: str | None) -> tuple[int
         return None
     # Files written by hand or by scripts often have the sign without <alter>.
     alter = alter or _ALTERS.get(accidental or "")
-    return spell(step.strip().upper(), whole(alter), whole(octave or "none"))
+    return spell(step.strip().upper(), small_integer(alter), small_integer(octave or "none"))
 
 
-def whole(text: str | None) -> int:
+def small_integer(text: str | None) -> int:
     """A count of semitones, steps, fifths or octaves. Halves round upward."""
     if not abs(number := float(text or 0)) < 100:
         raise ValueError
