@@ -2,12 +2,18 @@
 
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+import numpy as np
+
+from benchmarks.baselines import Baselines, Splits, for_scores, for_sounds, for_texts
 from benchmarks.measure import DATA, print_table
+from musfeat.learning.dataset import Dataset, for_training
 from musfeat.learning.scoring.results import Evaluation
+from musfeat.pipeline.datasets import load
 from musfeat.pipeline.evaluate import evaluate
 from musfeat.pipeline.extract import extract
 from musfeat.pipeline.split import split
@@ -16,9 +22,7 @@ from musfeat.pipeline.train import train
 
 class Task(NamedTuple):
     target: str = ""
-    peer: str = ""
-    """The best reported for other tools: music21's features with Orange's learners, librosa's
-    MFCC with an SVM, or TF-IDF with a linear SVM. They are not measured again here."""
+    baselines: Callable[[Dataset, Path, Splits], Baselines] = for_scores
     label: str = ""
     """For a folder of MUSFEAT_DATA, a column of its labels.csv. Without one, a named corpus."""
     group: str = ""
@@ -31,15 +35,15 @@ class Task(NamedTuple):
 
 
 TASKS = {
-    "jigs": Task("86.8%", "86.8%", folds=None, others=("knn",)),
-    "ryan-types": Task("90%", "80.3%"),
-    "lieder": Task("75%", "47.9%", "composer", "work"),
-    "piano-composers": Task("93%", "86.4%", "composer", "work"),
+    "jigs": Task("86.8%", folds=None, others=("knn",)),
+    "ryan-types": Task("90%"),
+    "lieder": Task("75%", for_scores, "composer", "work"),
+    "piano-composers": Task("93%", for_scores, "composer", "work"),
     "essen-china-germany": Task("99.5%"),
     "bach-monteverdi": Task("99%"),
-    "hymn-topics": Task("60%", "59.8%", "class", others=("cosine-nn",)),
-    "esc10": Task("89%", "79%", "class", folds=5, fold="fold"),
-    "spoken-digits": Task("85%", "59%", "digit", "speaker", folds=6),
+    "hymn-topics": Task("60%", for_texts, "class", others=("cosine-nn",)),
+    "esc10": Task("89%", for_sounds, "class", folds=5, fold="fold"),
+    "spoken-digits": Task("85%", for_sounds, "digit", "speaker", folds=6),
 }
 
 
@@ -70,10 +74,24 @@ def scored(task: Task, table: Path) -> Evaluation:
     return evaluate(test, models=models)
 
 
+def best_baseline(name: str, table: Path, result: Evaluation) -> tuple[str, float]:
+    """On the very folds, or the very split, that gave `result`."""
+    data, folds = for_training(load(table)), result.predictions.folds
+    if folds is None:
+        tests = [np.isin(data.ids(), result.predictions.ids)]
+    else:
+        tests = [folds == fold for fold in np.unique(folds)]
+    splits = [(~test, test) for test in tests]
+    found = TASKS[name].baselines(data, (DATA or Path()) / name, splits)
+    return max(found, key=lambda baseline: baseline[1])
+
+
 def row(name: str, folder: Path) -> list[object]:
     task, table = TASKS[name], extracted(name, folder)
     start = time.process_time()
     result = scored(task, table)
+    seconds = time.process_time() - start
+    baseline, its_accuracy = best_baseline(name, table, result)
     auto = result.learners["auto"]
     return [
         name,
@@ -81,19 +99,19 @@ def row(name: str, folder: Path) -> list[object]:
         f"{task.folds} folds" if task.folds else "alternate",
         f"{result.learners['majority'].accuracy:.1%}",
         f"{result.audit.rule_scores.accuracy:.1%}",
-        task.peer,
+        f"{its_accuracy:.1%} ({baseline})",
         f"**{auto.accuracy:.1%}** ({100 * auto.interval[0]:.1f} to {100 * auto.interval[1]:.1f})",
         task.target,
         ", ".join(f"{other} {result.learners[other].accuracy:.1%}" for other in task.others),
         ", ".join(warning.kind for warning in result.warnings),
-        time.process_time() - start,
+        seconds,
     ]
 
 
 def main(names: list[str]) -> None:
     if unknown := set(names) - TASKS.keys():
         sys.exit(f"no task {min(unknown)}; choose from {', '.join(TASKS)}")
-    header = ["Task", "Pieces", "Test", "Majority", "One column", "Peer, as reported", "auto"]
+    header = ["Task", "Pieces", "Test", "Majority", "One column", "Best baseline", "auto"]
     header += ["Target", "Others", "Warnings", "CPU seconds to score"]
     with TemporaryDirectory() as folder:
         rows = (row(name, Path(folder)) for name in available(names or list(TASKS)))

@@ -73,7 +73,7 @@ def with_musfeat(path: Path) -> list[np.ndarray]:
 
 
 def speed(folder: Path) -> Iterator[list[object]]:
-    for count, seconds in (200, 5), (60, 30), (1, 600):
+    for count, seconds in (200, 5), (60, 30), (3, 600):
         clips = folder / f"{count}-clips"
         paths = [write_music(clips / f"{n}.wav", seconds) for n in range(count)]
         times = []

@@ -33,6 +33,7 @@ start = time.process_time()
 FeaturesExtractor(None, data_dir=".", basic_modules=["scoring"], features=features).extract()
 print(time.process_time() - start)
 """
+MUSIF_SAMPLE = 3
 LONGEST_SAMPLE = 2000
 """In notes. Both peers take longer for each note of a longer piece, so this favours them."""
 
@@ -48,10 +49,10 @@ def corpora(scratch: Path) -> Iterator[Corpus]:
     yield Corpus("Chorales, MusicXML", sorted((BUNDLED / "bach").glob("*.mxl")), 10)
     if DATA:
         yield Corpus("Lieder, MusicXML", sorted((DATA / "lieder").rglob("*.mxl")), 3)
-        yield Corpus("Piano music, kern", sorted((DATA / "piano-composers").rglob("*.krn")), 2)
-        yield Corpus("Whole quartets, MusicXML", sorted((DATA / "quartets").glob("*.mxl")), 1)
+        yield Corpus("Piano music, kern", sorted((DATA / "piano-composers").rglob("*.krn")), 3)
+        yield Corpus("Whole quartets, MusicXML", sorted((DATA / "quartets").glob("*.mxl")), 3)
         performances = sorted((DATA / "jsymbolic/midi").glob("asap_*"))
-        yield Corpus("Piano performances, MIDI", in_every_key(performances, scratch), 1)
+        yield Corpus("Piano performances, MIDI", in_every_key(performances, scratch), 3)
 
 
 def in_every_key(paths: list[Path], folder: Path) -> list[Path]:
@@ -110,7 +111,8 @@ def compared(corpus: Corpus, start_up: float, musif: Path | None) -> list[object
     notes = {path: len(read(path).notes) for path in corpus.paths}
     mean = sum(notes.values()) / len(notes)
     by_length = sorted(notes, key=lambda path: abs(notes[path] - min(mean, LONGEST_SAMPLE)))
-    sample = by_length[: corpus.sample_size]
+    # A performance is there in twelve keys, all with the same number of notes.
+    sample = list({notes[path]: path for path in by_length}.values())[: corpus.sample_size]
     whole = extract(corpus.paths).cpu
     ours, running = whole / len(notes), (whole - start_up) / len(notes)
     seconds = sum(cpu_seconds(partial(music21_extractors, path)) for path in sample)
@@ -119,9 +121,10 @@ def compared(corpus: Corpus, start_up: float, musif: Path | None) -> list[object
     row += [f"{theirs / ours:.0f}x", f"{theirs / running:.0f}x"]
     if not musif:
         return [*row, "not run", ""]
-    if not (seconds := musif_seconds(musif, sample[0])):
+    times = {path: musif_seconds(musif, path) for path in sample[:MUSIF_SAMPLE]}
+    if not all(times.values()):
         return [*row, "failed", ""]
-    theirs = seconds * mean / notes[sample[0]]
+    theirs = sum(times.values()) * mean / sum(notes[path] for path in times)
     return [*row, 1000 * theirs, f"{theirs / ours:.0f}x"]
 
 

@@ -25,13 +25,16 @@ SHARE_OF_FILES = 0.9
 class Agreement(NamedTuple):
     feature: Feature
     files: int
+    """The number of files on which musfeat's value is defined. Only those are compared."""
     matching: int
-    missing: int
-    """Of the matching files, those where we have no value and jSymbolic writes 0."""
+    undefined: int
+    """The number of other files."""
+    undefined_but_not_zero: int
+    """jSymbolic writes 0 for an undefined value. On this many files it has another number."""
 
     @property
     def agrees(self) -> bool:
-        return self.matching >= SHARE_OF_FILES * self.files
+        return self.files > 0 and self.matching >= SHARE_OF_FILES * self.files
 
 
 def read(path: Path) -> Score:
@@ -56,18 +59,59 @@ def agreements(folder: Path) -> list[Agreement]:
     found = []
     for feature in in_set("jsymbolic"):
         if theirs := reference.get(feature.jsymbolic):
-            matching = missing = 0
+            matches, undefined = [], []
             for name, expected in theirs.items():
                 try:
-                    ours = feature(scores[name])
+                    matches.append(_close(feature(scores[name]), expected))
                 except Undefined:
-                    ours = None
-                # Where jSymbolic means 0, it often writes a rounding error.
-                close = np.allclose(0 if ours is None else ours, expected, TOLERANCE, 1e-9)
-                matching += close
-                missing += close and ours is None
-            found.append(Agreement(feature, len(theirs), matching, missing))
+                    undefined.append(not _close(0, expected))
+            found.append(
+                Agreement(feature, len(matches), sum(matches), len(undefined), sum(undefined))
+            )
     return found
+
+
+def _close(ours: object, theirs: list[float]) -> bool:
+    # Where jSymbolic means 0, it often writes a rounding error.
+    return bool(np.allclose(ours, theirs, TOLERANCE, 1e-9))
+
+
+def print_agreement(found: list[Agreement]) -> None:
+    def summary(name: str, some: list[Agreement]) -> list[object]:
+        values = sum(each.files for each in some)
+        return [
+            name,
+            len(some),
+            sum(each.agrees for each in some),
+            sum(0 < each.matching == each.files for each in some),
+            f"{sum(each.matching for each in some):,} of {values:,}",
+        ]
+
+    most = max(each.files for each in found)
+    ranges = [(most, most), (25, most - 1), (10, 24), (1, 9), (0, 0)]
+    print_table(
+        "Agreement with jSymbolic 2.2 within 1%, on the files where a feature is defined",
+        ["Files", "Features", "Match on nine files in ten", "Match on all", "Values that match"],
+        [
+            summary(f"{low} to {high}" if low < high else str(low), some)
+            for low, high in ranges
+            if (some := [each for each in found if low <= each.files <= high])
+        ]
+        + [summary("All", found)],
+    )
+    print(
+        f"\nUndefined values: {sum(each.undefined for each in found):,}, of which jSymbolic has "
+        f"{sum(each.undefined_but_not_zero for each in found):,} as a number other than 0."
+    )
+    print_table(
+        "Features that differ from jSymbolic, or that rest on fewer than 25 files",
+        ["Code", "Feature", "Files", "Files that match"],
+        (
+            [each.feature.jsymbolic, each.feature.name, each.files, each.matching]
+            for each in found
+            if not each.agrees or each.files < 25
+        ),
+    )
 
 
 def speed(name: str, paths: list[Path]) -> list[object]:
@@ -91,24 +135,7 @@ def main() -> None:
         "Chorales, MusicXML": sorted((BUNDLED / "bach").glob("bwv3*.mxl"))[::3],
     }
     if DATA:
-        found = agreements(DATA / "jsymbolic")
-        print_table(
-            f"Agreement with jSymbolic 2.2 within 1%, on {found[0].files} MIDI files",
-            ["Features", "Match on nine files in ten", "Match on all", "Missing for its 0"],
-            [
-                [
-                    len(found),
-                    sum(each.agrees for each in found),
-                    sum(each.matching == each.files for each in found),
-                    f"{sum(e.missing for e in found) / sum(e.files for e in found):.1%} of values",
-                ]
-            ],
-        )
-        print_table(
-            "Features that differ from jSymbolic",
-            ["Code", "Feature", "Files that match"],
-            ([e.feature.jsymbolic, e.feature.name, e.matching] for e in found if not e.agrees),
-        )
+        print_agreement(agreements(DATA / "jsymbolic"))
         quartets = (DATA / "quartets").rglob("*.mxl")
         inputs["Piano performances, MIDI"] = sorted((DATA / "jsymbolic/midi").glob("asap_*"))
         inputs["The largest quartet"] = [max(quartets, key=lambda path: path.stat().st_size)]

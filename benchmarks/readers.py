@@ -35,7 +35,7 @@ CASES = [
     Case("kern", "Quartet movements", BUNDLED, "beethoven/*/*.krn", 2),
     Case("MusicXML", "Chorales", BUNDLED, "bach/bwv*.mxl", 30),
     Case("MusicXML", "Songs", DATA, "lieder/**/*.mxl", 10),
-    Case("MusicXML", "A long quartet movement", BUNDLED, "beethoven/opus133.mxl", 1),
+    Case("MusicXML", "Quartet movements", BUNDLED, "mozart/k458/*.mxl", 4),
     Case("MIDI", "Folk songs", DATA, "tune-families/**/*.mid", 200),
     Case("MIDI", "Piano performances", DATA, "jsymbolic/**/asap_*.mid", 3),
     Case("MEI", "Sample encodings", DATA, "mei/Bach*.mei", 3),

@@ -1,4 +1,4 @@
-"""The rows of a table as learners see them: features, classes, groups and what names a piece."""
+"""The rows of a table as learners see them: features, targets, groups and meta columns."""
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
@@ -8,6 +8,7 @@ import numpy as np
 
 from musfeat.errors import MusfeatError
 from musfeat.progress import counted
+from musfeat.tables.folds import numbered, quantile_bins
 from musfeat.tables.table import Column, Table
 
 UNLABELLED = -1
@@ -26,10 +27,13 @@ class Dataset:
     places: np.ndarray
     """Where each of `columns` is in `table.numbers`."""
     classes: tuple[str, ...]
+    """Empty if the target is a number."""
     labels: np.ndarray
-    """Indices into `classes`, or `UNLABELLED`."""
+    """Indices into `classes`, or `UNLABELLED`. With a numeric target, 0 or `UNLABELLED`."""
     groups: np.ndarray
     """A number for each row; rows that share it stay on one side of every fold."""
+    targets: np.ndarray | None = None
+    """The numbers to predict, NaN where missing. None if the target is a class."""
 
     @classmethod
     def of(cls, table: Table, name: str) -> "Dataset":
@@ -37,9 +41,12 @@ class Dataset:
         numeric = numeric_columns(table)
         places = [n for n, column in enumerate(numeric) if column.role == "feature"]
         target = next((n for n, column in enumerate(numeric) if column.role == "class"), None)
-        classes, labels = (), np.full(len(table), UNLABELLED)
+        labels, targets = np.full(len(table), UNLABELLED), None
         if target is not None and numeric[target].type == "discrete":
             labels = np.nan_to_num(table.numbers[:, target], nan=UNLABELLED).astype(int)
+        elif target is not None:
+            targets = table.numbers[:, target].astype(float)
+            labels[np.isfinite(targets)] = 0
         rows = np.arange(len(table))
         data = cls(
             name,
@@ -47,9 +54,10 @@ class Dataset:
             rows,
             [numeric[n] for n in places],
             np.array(places, int),
-            classes if target is None else numeric[target].values,
+            () if target is None else numeric[target].values,
             labels,
             rows,
+            targets,
         )
         return replace(data, groups=_groups(data))
 
@@ -58,8 +66,25 @@ class Dataset:
 
     def __getitem__(self, chosen: np.ndarray | slice) -> "Dataset":
         return replace(
-            self, rows=self.rows[chosen], labels=self.labels[chosen], groups=self.groups[chosen]
+            self,
+            rows=self.rows[chosen],
+            labels=self.labels[chosen],
+            groups=self.groups[chosen],
+            targets=None if self.targets is None else self.targets[chosen],
         )
+
+    @property
+    def numeric(self) -> bool:
+        """Whether the target is a number and not a class."""
+        return self.targets is not None
+
+    @property
+    def target_name(self) -> str:
+        return next((column.name for column in self.table.columns if column.role == "class"), "")
+
+    def strata(self) -> np.ndarray:
+        """What every fold should have its share of: the classes, or ranges of a numeric target."""
+        return self.labels if self.targets is None else quantile_bins(self.targets)
 
     def values(self) -> np.ndarray:
         """The feature cells, NaN where missing."""
@@ -74,12 +99,16 @@ class Dataset:
         return replace(self, columns=[self.columns[n] for n in kept], places=self.places[kept])
 
     def with_classes(self, classes: Sequence[str]) -> "Dataset":
-        """The labels as indices into another list, which has every class that occurs here."""
+        """The same rows with another list of classes, which must have all that occur here."""
+        if self.numeric:
+            return self
         index = {name: n for n, name in enumerate(classes)}
         codes = np.array([*(index.get(name, UNLABELLED) for name in self.classes), UNLABELLED])
         return replace(self, classes=tuple(classes), labels=codes[self.labels])
 
     def present_classes(self) -> list[str]:
+        if self.numeric:
+            return []
         return [self.classes[n] for n in np.unique(self.labels) if n != UNLABELLED]
 
     def sample(self, size: int, seed: int) -> "Dataset":
@@ -94,8 +123,8 @@ class Dataset:
         return self[np.sort(np.concatenate([order[first], order[~first]])[:size])]
 
     def missing_by_class(self) -> np.ndarray:
-        """For each class and column, how many values are missing."""
-        missing = np.zeros((len(self.classes), len(self.columns)))
+        """For each class and column, how many values are missing. Numbers count as one class."""
+        missing = np.zeros((len(self.classes) or 1, len(self.columns)))
         for block in self.blocks():
             gaps = np.isnan(block.values())
             for label in np.unique(block.labels):
@@ -124,18 +153,18 @@ class Dataset:
         return self.meta("title" if "title" in texts or not texts else texts[0])
 
     def failed(self) -> np.ndarray:
-        """Which pieces could not be read. Only `extract` gives the column `status` that sense."""
+        """Which pieces could not be read. `status` means that only in tables from `extract`."""
         statuses = self.meta("status")
         if not self.attribute("musfeat") and not {"id", "status"} <= self.table.texts.keys():
             return np.zeros(len(self), bool)
         return np.array([status not in ("ok", "") for status in statuses], bool)
 
     def attribute(self, key: str) -> str:
-        """What the header says of the whole table, such as `split` and `sources`."""
+        """A header attribute that describes the whole table, such as `split` or `sources`."""
         return next((c.attributes[key] for c in self.table.columns if key in c.attributes), "")
 
     def row_hashes(self) -> list[str]:
-        """Equal for rows with equal features."""
+        """A hash of each row's features."""
         return [
             hashlib.sha256(row).hexdigest()[:16]
             for block in self.blocks()
@@ -163,7 +192,7 @@ def labelled(data: Dataset) -> Dataset:
 
 
 def for_training(data: Dataset) -> Dataset:
-    """The labelled rows, if a learner can make something of them."""
+    """The labelled rows, or an error if they are not enough to learn from."""
     usable = labelled(data)
     present = usable.present_classes()
     if len(present) < 2:
@@ -183,18 +212,13 @@ def for_training(data: Dataset) -> Dataset:
 def _groups(data: Dataset) -> np.ndarray:
     """The column `group`; in a table without one, rows that are copies of each other."""
     if any(named := data.meta("group")):
-        return _numbered([name or row for row, name in enumerate(named)])
+        return numbered([name or row for row, name in enumerate(named)])
     if any(column.type != "discrete" for column in data.columns):
         hashes = data.row_hashes()
-        # Where most rows recur, the columns are coarse and equal rows are different things.
+        # If most rows recur, the columns are too coarse to tell that two rows are one piece.
         if len(set(hashes)) > len(data) / 4:
-            return _numbered(hashes)
+            return numbered(hashes)
     return np.arange(len(data))
-
-
-def _numbered(names: Sequence[object]) -> np.ndarray:
-    numbers: dict[object, int] = {}
-    return np.array([numbers.setdefault(name, len(numbers)) for name in names], int)
 
 
 def numeric_columns(table: Table) -> list[Column]:

@@ -49,7 +49,7 @@ def evaluate(
         learners: As for `train`. With `models`, which of them to score.
         tune: Search parameters inside each fold's training rows.
         fold_column: A meta column whose values are the folds.
-        ignore_groups: Deal single rows into folds, which flatters the scores.
+        ignore_groups: Deal single rows into folds, which can make the scores too high.
         compare: Feature sets or families, or sums such as "theory+ngrams", each to be scored
             alone in the same folds.
         report: Where to write a self-contained HTML page.
@@ -75,9 +75,9 @@ def evaluate(
         explanation, seed = training.explanation, training.seed
         command = f"{training.command}\n{command_line('evaluate', table, '--models', models)}"
     else:
-        data, numbers, method = _folded(everything, folds, fold_column, ignore_groups, seed)
+        data, numbers, method = _with_folds(everything, folds, fold_column, ignore_groups, seed)
         trial = cross_validate(data, chosen, numbers, method, sets, progress)
-        trial.cautions += _divided_groups(for_training(everything), numbers)
+        trial.cautions += _divided_group_cautions(for_training(everything), numbers)
         given = [[k] if value is True else [k, value] for k, value in for_folds.items() if value]
         words = [word for option in given for word in option]
         command = command_line("evaluate", table, *words, *learner_arguments(chosen))
@@ -135,10 +135,10 @@ def _tested(
     return trial
 
 
-def _folded(
+def _with_folds(
     everything: Dataset, count: int | None, column: str | None, ignore_groups: bool, seed: int
 ) -> tuple[Dataset, np.ndarray, str]:
-    """The rows to score, their folds, and that in words."""
+    """The rows to score, the fold of each, and a description of the folds."""
     data = for_training(everything)
     if ignore_groups:
         data = replace(data, groups=np.arange(len(data)))
@@ -151,7 +151,7 @@ def _folded(
     return data, folds, method
 
 
-def _divided_groups(data: Dataset, folds: np.ndarray) -> list[Caution]:
+def _divided_group_cautions(data: Dataset, folds: np.ndarray) -> list[Caution]:
     pairs = np.unique(np.column_stack([data.groups, folds]), axis=0)
     divided = int((np.bincount(pairs[:, 0])[data.groups] > 1).sum())
     message = (

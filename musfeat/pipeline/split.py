@@ -29,7 +29,7 @@ class SplitSizes(NamedTuple):
 
 
 class _Rows(NamedTuple):
-    """What a split goes by."""
+    """The columns that decide which side a row goes to."""
 
     class_names: tuple[str, ...]
     """Empty if the table has no discrete class."""
@@ -62,9 +62,9 @@ def split(
     stored = StoredTable(table)
     rows = _read_rows(stored)
     _check_classes(rows, table)
-    for_test = _choose(rows, method, test_size, seed)
+    for_test = _test_rows(rows, method, test_size, seed)
     _check_halves(rows, for_test, method, table)
-    columns = _marked(stored.columns, rows, for_test)
+    columns = _with_split_hash(stored.columns, rows, for_test)
 
     with atomic_write(train) as train_file, atomic_write(test) as test_file, ExitStack() as stack:
         # The writers finish and flush both files before either is renamed.
@@ -84,7 +84,7 @@ def split(
 
     sizes = SplitSizes(int((~for_test).sum()), int(for_test.sum()))
     log.info("%s in %s, %s in %s", counted(sizes.train, "row"), train, f"{sizes.test:,}", test)
-    _report(rows, for_test)
+    _log_summary(rows, for_test)
     return sizes
 
 
@@ -125,7 +125,7 @@ def _read_rows(stored: StoredTable) -> _Rows:
         groups = ["" if np.isnan(number) else str(number) for number in numbers["group"]]
     else:
         groups = table.texts.get("group", [""] * len(table))
-    # Cells are stripped, so a name that starts with a space is no group of the table's.
+    # A row without a group is named by its number. No real name starts with a space.
     groups = [f" {row}" if group in ("", "?") else group for row, group in enumerate(groups)]
     if target and len(table) and np.isnan(codes).all():
         raise MusfeatError(f"{stored.path}: no row has a class; extract it with --label")
@@ -144,14 +144,14 @@ def _check_classes(rows: _Rows, table: StrPath) -> None:
         )
 
 
-def _choose(rows: _Rows, method: str, test_size: float, seed: int) -> np.ndarray:
+def _test_rows(rows: _Rows, method: str, test_size: float, seed: int) -> np.ndarray:
     count = len(rows.classes)
     if method == "alternate":
         return np.arange(count) % 2 == 0
     if method == "random":
         size = min(max(round(count * test_size), 1), count - 1)
         return np.random.default_rng(seed).permutation(count) < size
-    # Rows that are left out must not stand in the way of the classes, so they follow their groups.
+    # Balance the classes on the usable rows alone. The other rows then follow their groups.
     usable = rows.classes != _LEFT_OUT
     groups = np.array(rows.groups, object)
     for_test = np.zeros(count, bool)
@@ -189,8 +189,8 @@ def _check_halves(rows: _Rows, for_test: np.ndarray, method: str, table: StrPath
     log.warning("the class %s%s is on one side only; --method grouped avoids that", name, others)
 
 
-def _marked(columns: Sequence[Column], rows: _Rows, for_test: np.ndarray) -> list[Column]:
-    """The columns, with a hash by which later steps know that two tables are halves of one."""
+def _with_split_hash(columns: Sequence[Column], rows: _Rows, for_test: np.ndarray) -> list[Column]:
+    """The columns, marked with a hash that tells later steps which two tables belong together."""
     marked = list(columns)
     position = next((n for n, column in enumerate(columns) if column.name == "id"), 0)
     attributes = columns[position].attributes
@@ -201,7 +201,7 @@ def _marked(columns: Sequence[Column], rows: _Rows, for_test: np.ndarray) -> lis
     return marked
 
 
-def _report(rows: _Rows, for_test: np.ndarray) -> None:
+def _log_summary(rows: _Rows, for_test: np.ndarray) -> None:
     if left_out := int((rows.classes == _LEFT_OUT).sum()):
         log.info(
             "training and scoring will leave out %s: %s failed, %s without a class",

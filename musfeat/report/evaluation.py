@@ -101,7 +101,7 @@ def audit_lines(evaluation: Evaluation, glossary: Glossary) -> list[str]:
     ]
     missing = [f"{n} {gap.missing_share:.2%}" for n, gap in audit.gaps.items() if gap.missing_share]
     lines.append(f"Failed pieces: {', '.join(failed) or 'none'}.")
-    lines.append(f"Missing values (sentinels): {', '.join(missing) or 'none'}.")
+    lines.append(f"Missing values: {', '.join(missing) or 'none'}.")
     return lines
 
 

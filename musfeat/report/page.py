@@ -25,7 +25,7 @@ def page(
     mapped: np.ndarray,
     points: np.ndarray,
 ) -> str:
-    """`mapped` are the rows of the predictions that have `points` on the map."""
+    """The page as HTML. The map shows the rows `mapped` of the predictions, at `points`."""
     predictions, classes = evaluation.predictions, evaluation.classes
     guesses = predictions.probabilities[evaluation.leading].argmax(axis=1)
     colours = {name: _colour(n) for n, name in enumerate(classes)}

@@ -1,4 +1,4 @@
-"""An evaluation's predictions as a table, a row a piece."""
+"""An evaluation's predictions as a table with one row for each piece."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from musfeat.tables.table import Column, Table
 
 
 def scored_table(evaluation: Evaluation) -> Table:
-    """The true class, any fold, and each learner's answer and probabilities."""
+    """The true class, the fold if there is one, and each learner's answer and probabilities."""
     predictions, classes = evaluation.predictions, evaluation.classes
     numbers = [(Column("class", "discrete", "class", classes), predictions.labels)]
     if predictions.folds is not None:

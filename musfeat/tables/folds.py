@@ -9,42 +9,56 @@ Labels = Sequence[Hashable] | np.ndarray
 
 _SIZE_WEIGHT = 2
 """How much a part's total size counts beside one class, so that rounding errors do not add up."""
+_MOST_BINS = 5
+_SMALLEST_BIN = 10
 
 
 def fold_numbers(classes: Labels, groups: Labels, folds: int, seed: int) -> np.ndarray:
-    """For each row its fold, from 0. No fold is empty if there are enough groups."""
+    """The fold of each row, counted from 0. No fold is empty if there are enough groups."""
     members, group_of_row = _members(classes, groups)
     return _deal(members, [1 / folds] * folds, seed)[group_of_row]
 
 
 def held_out(classes: Labels, groups: Labels, test_size: float, seed: int) -> np.ndarray:
-    """For each row whether it is for testing. A class goes to both halves if its groups allow."""
+    """Which rows are for testing. Each class goes to both halves if its groups allow that."""
     members, group_of_row = _members(classes, groups)
     half = _deal(members, [1 - test_size, test_size], seed)
     _fill_absent_classes(members, half)
     return half[group_of_row] == 1
 
 
-def _numbered(labels: Labels) -> list[int]:
-    """Labels as numbers in order of appearance. All NaNs are one label."""
+def numbered(labels: Labels) -> np.ndarray:
+    """Labels as numbers from 0, in order of first appearance. All NaNs are one label."""
     numbers: dict[Hashable, int] = {}
     listed = labels.tolist() if isinstance(labels, np.ndarray) else labels
-    return [numbers.setdefault(x if x == x else None, len(numbers)) for x in listed]
+    return np.array([numbers.setdefault(x if x == x else None, len(numbers)) for x in listed], int)
+
+
+def quantile_bins(values: np.ndarray) -> np.ndarray:
+    """Numbers sorted into a few ranges of equal size, which can be dealt out like classes."""
+    count = min(_MOST_BINS, len(values) // _SMALLEST_BIN)
+    if count < 2:
+        return np.zeros(len(values), int)
+    edges = np.quantile(values, np.arange(1, count) / count)
+    return numbered(np.searchsorted(edges, values))
 
 
 def _members(classes: Labels, groups: Labels) -> tuple[list[dict[int, int]], np.ndarray]:
-    """For each group its rows by class, and for each row its group."""
-    group_of_row = _numbered(groups)
+    """The number of rows of each class in each group, and the group of each row."""
+    group_of_row = numbered(groups).tolist()
     members: list[dict[int, int]] = [{} for _ in range(max(group_of_row, default=-1) + 1)]
     for (group, label), count in Counter(
-        zip(group_of_row, _numbered(classes), strict=True)
+        zip(group_of_row, numbered(classes).tolist(), strict=True)
     ).items():
         members[group][label] = count
     return members, np.array(group_of_row, int)
 
 
 def _deal(members: list[dict[int, int]], shares: list[float], seed: int) -> np.ndarray:
-    """Each group in turn goes where it adds least to the chi-square between classes and shares."""
+    """The part that each group goes to, when the parts should have these shares of every class.
+
+    Each group in turn goes where it adds least to the chi-square distance from those shares.
+    """
     totals: Counter[int] = Counter()
     for counts in members:
         totals.update(counts)
@@ -52,7 +66,7 @@ def _deal(members: list[dict[int, int]], shares: list[float], seed: int) -> np.n
     sizes = [sum(counts.values()) for counts in members]
     # Large groups go first, since small ones can even things out; the noise lets the seed matter.
     noise = np.random.default_rng(seed).lognormal(0, 0.25, len(members))
-    has = {label: [0] * len(shares) for label in totals}
+    class_sizes = {label: [0] * len(shares) for label in totals}
     filled = [0] * len(shares)
     parts = np.zeros(len(members), int)
     for group in np.argsort(-noise * sizes, kind="stable").tolist():
@@ -60,17 +74,18 @@ def _deal(members: list[dict[int, int]], shares: list[float], seed: int) -> np.n
         costs = [_SIZE_WEIGHT * size * (2 * n + size) / rows for n in filled]
         for label, count in members[group].items():
             weight = count / totals[label]
-            costs = [c + weight * (2 * n + count) for c, n in zip(costs, has[label], strict=True)]
+            so_far = class_sizes[label]
+            costs = [c + weight * (2 * n + count) for c, n in zip(costs, so_far, strict=True)]
         costs = [cost / share for cost, share in zip(costs, shares, strict=True)]
         parts[group] = part = costs.index(min(costs))
         filled[part] += size
         for label, count in members[group].items():
-            has[label][part] += count
+            class_sizes[label][part] += count
     return parts
 
 
 def _fill_absent_classes(members: list[dict[int, int]], half: np.ndarray) -> None:
-    """Where a half lacks a class, move over the smallest group that leaves no other gap."""
+    """If a half lacks a class, give it the smallest group that the other half can spare."""
     holders: dict[int, tuple[set[int], set[int]]] = {}
     for group, counts in enumerate(members):
         for label in counts:

@@ -67,7 +67,6 @@ def test_gaps_are_a_confound_if_the_source_leaves_them_and_not_the_music(cli, me
 
 def test_the_features_that_tell_of_a_source_exist():
     features = built_in()
-    assert {",".join(feature.sets) for feature in features} == confounds.BUILT_IN_SETS
     assert {feature.family for feature in features} >= confounds.TELLING_FAMILIES
     assert {feature.name for feature in features} >= confounds.TELLING_FEATURES
 

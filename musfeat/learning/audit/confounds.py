@@ -1,4 +1,4 @@
-"""Whether the source of a piece gives its class away: its format, its encoder, what it lacks."""
+"""Whether the source of a piece predicts its class, by its format, encoder or missing values."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,6 +7,7 @@ import numpy as np
 from scipy.stats import hypergeom
 from sklearn.tree import DecisionTreeClassifier
 
+from musfeat.features.catalogue import SETS
 from musfeat.learning.dataset import Dataset
 from musfeat.learning.scoring.results import Caution, Confound
 from musfeat.learning.scoring.scores import Scores
@@ -17,7 +18,6 @@ from musfeat.tables.table import Column
 MISSING = "pattern of missing values"
 UNDEFINED = "pattern of values that the music leaves undefined"
 
-BUILT_IN_SETS = {"starter", "jsymbolic", "theory", "ngrams", "lyrics", "audio", "cepstra"}
 TELLING_FAMILIES = {"starter", "time_signature", "loudness", "graces_and_slurs", "markings"}
 TELLING_FEATURES = {
     "onsets_in_bar",
@@ -29,9 +29,9 @@ TELLING_FEATURES = {
     "notes_per_syllable",
     "number_of_words",
 }
-"""These, and those of the families, are missing where a source has no time or key signature, mode,
-tempo, instruments, velocities, marks or words. Other built-in features can be undefined in the
-fullest edition, as the length of rests is in a tune without any."""
+"""These features and families are missing if a source has no time or key signature, mode, tempo,
+instruments, velocities, marks or words. Other built-in features can be undefined even in the
+fullest edition: a tune without rests has no length of rests."""
 
 _ROWS = 5000
 _FOLDS = 10
@@ -111,13 +111,16 @@ def _predicting(
         guesses[held_out] = tree.predict(clue[held_out])
     leads = [_lead(guesses == n, data.labels == n) for n in range(len(data.classes))]
     picked = [name for name, lead in zip(data.classes, leads, strict=True) if lead >= _PICKED_OUT]
-    grave = bool(np.mean(leads) >= _PICKED_OUT) or max(leads) >= _GIVEN_AWAY
+    is_serious = bool(np.mean(leads) >= _PICKED_OUT) or max(leads) >= _GIVEN_AWAY
     accuracy = float((guesses == data.labels).mean())
-    return Confound(cause, accuracy, picked, grave) if picked else None
+    return Confound(cause, accuracy, picked, is_serious) if picked else None
 
 
 def _lead(said: np.ndarray, true: np.ndarray) -> float:
-    """How much more often a class is named for its own pieces than for others; 0 if by chance."""
+    """How much more often a class is predicted for its own pieces than for the others.
+
+    It is 0 if chance could explain the difference.
+    """
     if true.all() or not true.any():
         return 0
     by_chance = hypergeom.sf((said & true).sum() - 1, len(true), true.sum(), said.sum())
@@ -137,10 +140,10 @@ def _missing_patterns(data: Dataset) -> np.ndarray:
 
 
 def _tells_of_the_source(column: Column) -> bool:
-    """Whether a gap in it may. Nothing is known of the gaps of plugins and of other tables."""
+    """Whether a missing value may be due to the source. In a plugin's columns, any may."""
     about = column.attributes
     return (
-        about.get("sets") not in BUILT_IN_SETS
+        about.get("sets", "").partition(",")[0] not in SETS
         or about.get("family") in TELLING_FAMILIES
         or _feature(column) in TELLING_FEATURES
     )

@@ -20,16 +20,16 @@ class Caution:
 
 @dataclass(frozen=True)
 class Confound:
-    """Something other than the music that goes with the class."""
+    """A property of the files, and not of the music, that predicts the class."""
 
     cause: str
-    """"file format", "encoder", "pattern of missing values", or that of undefined ones."""
+    """Such as "file format", "encoder" or "pattern of missing values"."""
     accuracy: float
-    """Of predicting the class from it alone, in cross-validation."""
+    """The cross-validated accuracy of predicting the class from this property alone."""
     classes: list[str]
-    """Those that it picks out."""
+    """The classes that it tells from the others."""
     serious: bool
-    """Whether it could account for a good score or for a whole class. Only then is it warned of."""
+    """Whether it could explain a good score, or a whole class. That leads to a warning."""
     features: list[str] = field(default_factory=list)
     """For missing values, a few features in which they differ most between the classes."""
 
@@ -41,7 +41,7 @@ class Gaps:
     pieces: int
     failed: int
     missing_share: float
-    """Of the feature cells of the pieces that were read."""
+    """The share of feature cells that are missing, among the pieces that were read."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Audit:
     rule_scores: Scores
     confounds: list[Confound]
     notation_free: Scores | None
-    """The leading learner without the columns that reflect the edition, after a warning."""
+    """After a confound warning, the leading learner's score on the notation-free columns."""
     gaps: dict[str, Gaps]
     confident_errors: list[Mistake]
     feature_sets: dict[str, Scores]
@@ -90,7 +90,7 @@ class Predictions:
     probabilities: dict[str, np.ndarray]
     """By learner, with a column for each class."""
     similarities: dict[str, np.ndarray]
-    """To the nearest training piece, for the learners that name one."""
+    """Each piece's similarity to its nearest training piece, for learners that give one."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ _LEAST_PROBABILITY = 1e-15
 
 @dataclass(frozen=True)
 class ClassScores:
-    """None stands for a share of nothing, as the precision of a class that is never predicted."""
+    """A score is None if it is undefined, like the precision of a class that is never predicted."""
 
     pieces: int
     precision: float | None
@@ -26,12 +26,12 @@ class Scores:
     correct: int
     accuracy: float
     interval: tuple[float, float]
-    """Of the accuracy, at 95%."""
+    """The 95% confidence interval of the accuracy."""
     balanced_accuracy: float
     """The mean recall of the classes that occur among the scored pieces."""
     log_loss: float
     p_value: float
-    """Of the paired, two-sided test against majority."""
+    """The p-value of a paired, two-sided test against the majority learner."""
     classes: dict[str, ClassScores]
     confusion: list[list[int]]
     """A row for each true class and a column for each predicted one, in the order of `classes`."""
@@ -66,7 +66,7 @@ def score(
 
 
 def interval(right: np.ndarray, groups: np.ndarray) -> tuple[float, float]:
-    """Wilson's interval. Pieces of a group that fail together count as fewer pieces."""
+    """Wilson's interval. Pieces whose errors go together in groups count as fewer pieces."""
     accuracy = right.mean()
     group_of_row = np.unique(groups, return_inverse=True)[1]
     sizes = np.bincount(group_of_row)

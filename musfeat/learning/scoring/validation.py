@@ -14,7 +14,7 @@ DEFAULT_FOLDS = 10
 
 
 def outer_folds(data: Dataset, count: int | None, seed: int) -> np.ndarray:
-    """For each row its fold. With as many folds as groups, each group is a fold."""
+    """The fold of each row. With as many folds as groups, each group is a fold of its own."""
     groups = len(np.unique(data.groups))
     if groups < 2:
         raise MusfeatError(
@@ -26,7 +26,7 @@ def outer_folds(data: Dataset, count: int | None, seed: int) -> np.ndarray:
         raise MusfeatError(
             f"{data.name} has {what}, too few for {count} folds; use --folds {groups} or fewer"
         )
-    return fold_numbers(data.labels, data.groups, count or min(DEFAULT_FOLDS, groups), seed)
+    return fold_numbers(data.strata(), data.groups, count or min(DEFAULT_FOLDS, groups), seed)
 
 
 def given_folds(data: Dataset, column: str) -> np.ndarray:
@@ -39,7 +39,7 @@ def given_folds(data: Dataset, column: str) -> np.ndarray:
     if "" in cells:
         piece = data.ids()[cells.index("")]
         raise MusfeatError(f"{data.name}: {piece} has no {column}; fill it in")
-    # Padded, 10 comes after 9.
+    # Zeros in front make fold 10 sort after fold 9.
     values, folds = np.unique(
         [c.zfill(9) if c.isdigit() else c for c in cells], return_inverse=True
     )
@@ -52,8 +52,11 @@ def given_folds(data: Dataset, column: str) -> np.ndarray:
 
 
 def inner_groups(data: Dataset) -> np.ndarray:
-    """The groups for choosing settings. A class with one group could never be predicted, and
-    would spoil the choice, so there each row stands alone."""
+    """The groups that a learner holds out while it chooses its settings.
+
+    A class with a single group could never be predicted, which would spoil the choice. Each row
+    of such a class becomes a group of its own.
+    """
     groups = data.groups.copy()
     for label in np.unique(data.labels):
         rows = np.flatnonzero(data.labels == label)
@@ -64,7 +67,7 @@ def inner_groups(data: Dataset) -> np.ndarray:
 
 def inner_folds(data: Dataset, count: int, seed: int) -> np.ndarray:
     groups = inner_groups(data)
-    return fold_numbers(data.labels, groups, min(count, len(np.unique(groups))), seed)
+    return fold_numbers(data.strata(), groups, min(count, len(np.unique(groups))), seed)
 
 
 def held_out_probabilities(

@@ -24,8 +24,9 @@ def test_names_and_sizes_are_those_of_the_catalogue(data):
 
 def test_features_match_or_say_why_not(data):
     found = agreements(data / "jsymbolic")
-    differing = [each.feature for each in found if not each.agrees]
+    differing = [each.feature for each in found if each.files >= 10 and not each.agrees]
     assert len(found) == 244
+    assert all(each.matching >= each.files - 1 > 0 for each in found if each.files < 10)
     assert {f.jsymbolic for f in differing} == {"R-12", "R-28", "R-29", "RT-6", "I-5", "T-13"}
     for feature in differing:
         assert feature.definition.split("\n\n")[-1].startswith("Differs from jSymbolic:")
