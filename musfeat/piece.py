@@ -1,10 +1,11 @@
-"""What readers take and give: a document's bytes, and the piece in them."""
+"""What readers take and give (a document and the piece in it), and views of a piece."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import wraps
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeVar, get_args
+from typing import Any, Generic, Literal, NamedTuple, TypeVar, get_args, overload
 
 from musfeat.errors import Undefined
 
@@ -59,26 +60,128 @@ P = TypeVar("P", bound=Piece)
 T = TypeVar("T")
 
 
-def view(compute: Callable[[P], T]) -> Callable[[P], T]:
-    """Make a function of a piece a shared view: computed once a piece, when first asked for.
+_BATCH = "_batch"
 
-    That it is `Undefined` is remembered too.
+
+@overload
+def view(compute: Callable[[P], T], /) -> Callable[[P], T]: ...
+@overload
+def view(
+    *, version: int | str = 1, many: Literal[False] = False
+) -> Callable[[Callable[[P], T]], Callable[[P], T]]: ...
+@overload
+def view(
+    *, version: int | str = 1, many: Literal[True]
+) -> Callable[[Callable[[Sequence[P]], Sequence[T | Undefined]]], Callable[[P], T]]: ...
+def view(compute: Any = None, /, *, version: int | str = 1, many: bool = False) -> Any:
+    """Make a function of a piece a shared view, which is computed once for each piece.
+
+    If it raises `Undefined`, that is remembered too.
+
+    Args:
+        version: Raise it when the result changes. Every feature that uses the view, directly or
+            through other views, is then computed again.
+        many: Whether the function takes a list of pieces and returns a result for each, with an
+            `Undefined` in place of a result that does not exist. The view is still called with
+            one piece; the first call computes it for all the pieces that are read with that one.
+            A piece's result must not depend on the other pieces.
     """
-    key = f"{compute.__module__}.{compute.__qualname__}"
-    reason = f"{key}!"
 
-    @wraps(compute)
-    def cached(piece: P) -> T:
+    def declare(function: Any) -> Any:
+        cached = wraps(function)(_cached(function, many))
+        vars(cached)["version"] = version
+        return cached
+
+    return declare if compute is None else declare(compute)
+
+
+def _cached(compute: Any, many: bool) -> Callable[[Any], Any]:
+    key = f"{compute.__module__}.{compute.__qualname__}"
+    reason_key = f"{key}!"
+
+    def cached(piece: Piece) -> Any:
         views = piece.__dict__
         if key in views:
             return views[key]
-        if reason in views:
-            raise Undefined(views[reason])
+        if reason_key in views:
+            raise Undefined(views[reason_key])
+        if many:
+            compute_batch(piece)
+            return cached(piece)
         try:
             value = views[key] = compute(piece)
         except Undefined as error:
-            views[reason] = str(error)
+            views[reason_key] = str(error)
             raise
         return value
 
+    def compute_batch(piece: Piece) -> None:
+        batch = piece.__dict__.get(_BATCH)
+        pieces = [piece]
+        if batch and key not in batch.failed_views:
+            pieces = [p for p in batch.pieces if not (key in vars(p) or reason_key in vars(p))]
+        try:
+            results = compute(pieces)
+            if len(results) != len(pieces):
+                raise ValueError(f"gave {len(results)} results for {len(pieces)} pieces")
+        except Exception as error:
+            if batch and len(pieces) > 1:
+                # One piece may be the cause, so each piece is computed alone from now on.
+                batch.failed_views.add(key)
+                return
+            if not isinstance(error, Undefined):
+                raise
+            results = [Undefined(str(error))]
+        for each, result in zip(pieces, results, strict=True):
+            if isinstance(result, Undefined):
+                each.__dict__[reason_key] = str(result)
+            else:
+                each.__dict__[key] = result
+
     return cached
+
+
+class _Batch(NamedTuple):
+    pieces: Sequence[Piece]
+    failed_views: set[str]
+
+
+@contextmanager
+def together(pieces: Sequence[Piece]) -> Iterator[None]:
+    """Within the block, a view with `many=True` is computed for all these pieces in one call."""
+    batch = _Batch(pieces, set())
+    for piece in pieces:
+        piece.__dict__[_BATCH] = batch
+    try:
+        yield
+    finally:
+        for piece in pieces:
+            piece.__dict__.pop(_BATCH, None)
+
+
+class _ViewProperty(Generic[T]):
+    def __init__(self, cached: Callable[[Any], T]) -> None:
+        self.cached = cached
+        self.__doc__ = cached.__doc__
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, piece: Piece | None, owner: type | None = None) -> T:
+        if piece is None:
+            return self  # type: ignore[return-value]
+        value = piece.__dict__[self.name] = self.cached(piece)
+        return value
+
+
+@overload
+def view_property(compute: Callable[[Any], T], /) -> _ViewProperty[T]: ...
+@overload
+def view_property(*, version: int | str) -> Callable[[Callable[[Any], T]], _ViewProperty[T]]: ...
+def view_property(compute: Any = None, /, *, version: int | str = 1) -> Any:
+    """A `view` that is read as an attribute of the piece, as in `score.melodic_intervals`."""
+
+    def declare(function: Any) -> Any:
+        return _ViewProperty(view(version=version)(function))
+
+    return declare if compute is None else declare(compute)

@@ -4,7 +4,6 @@ Times are in quarter notes from the start of the piece, pickup included.
 """
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ import numpy as np
 
 from musfeat.errors import Undefined
 from musfeat.notes import UNSPELLED, Notes
-from musfeat.piece import Piece
+from musfeat.piece import Piece, view_property
 from musfeat.runs import changes, run_ends, stable_order
 
 DEFAULT_TEMPO = 120.0
@@ -130,7 +129,7 @@ class Score(Piece):
         """Whether the file tells F sharp from G flat."""
         return bool(len(self.notes)) and self.notes.fifths[0] != UNSPELLED
 
-    @cached_property
+    @view_property
     def looseness(self) -> float:
         """The quarter notes within which a performer's onsets may be meant to fall together.
 
@@ -145,12 +144,12 @@ class Score(Piece):
         gap = gaps[elapsed.searchsorted(elapsed[-1] / 2)]
         return float(min(gap / 4, np.sort(self.notes.duration)[len(self.notes) // 2] * 3 / 8))
 
-    @cached_property
+    @view_property
     def top_line(self) -> np.ndarray:
         """Indices into `notes` of the highest note at each onset."""
         return run_ends(self.notes.onset).nonzero()[0]
 
-    @cached_property
+    @view_property
     def line_notes(self) -> np.ndarray:
         """Indices into `notes` of each voice's highest note at each onset, voice after voice."""
         voice = self.notes.voice
@@ -159,14 +158,14 @@ class Score(Piece):
         order = stable_order(voice)
         return order[run_ends(voice[order]) | run_ends(self.notes.onset[order])]
 
-    @cached_property
+    @view_property
     def lines(self) -> list[np.ndarray]:
         """`line_notes`, with an array for each voice."""
         notes = self.line_notes
         starts = changes(self.notes.voice[notes]).nonzero()[0].tolist()
         return [notes[start:end] for start, end in pairwise([*starts, len(notes)])]
 
-    @cached_property
+    @view_property
     def successions(self) -> tuple[np.ndarray, np.ndarray]:
         """Indices into `notes` of each note of `lines` that has a next, and of that next."""
         notes = self.line_notes
@@ -174,7 +173,7 @@ class Score(Piece):
         within = voice[1:] == voice[:-1]
         return notes[:-1][within], notes[1:][within]
 
-    @cached_property
+    @view_property
     def melodic_intervals(self) -> np.ndarray:
         """Semitones from each note of `lines` to the next, up being positive."""
         before, after = self.successions
@@ -182,12 +181,12 @@ class Score(Piece):
             raise Undefined("no melodic intervals")
         return self.notes.pitch[after] - self.notes.pitch[before]
 
-    @cached_property
+    @view_property
     def bar_index(self) -> np.ndarray:
         """For each note, its index into `bars`."""
         return self.bars.onset.searchsorted(self.notes.onset, "right") - 1
 
-    @cached_property
+    @view_property
     def position_in_bar(self) -> np.ndarray:
         """For each note, the quarter notes since the downbeat."""
         return (self.notes.onset - self.bars.downbeat[self.bar_index]).round(9)
@@ -201,7 +200,7 @@ class Score(Piece):
         mark = onsets.searchsorted(times, "right") - 1
         return elapsed[mark] + (times - onsets[mark]) * pace[mark]
 
-    @cached_property
+    @view_property
     def _tempo_map(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each tempo: its onset, its seconds a quarter, and the seconds before it."""
         onsets, rates = np.array([(0.0, DEFAULT_TEMPO), *self.tempi]).T

@@ -22,6 +22,7 @@ from musfeat.errors import MusfeatError
 from musfeat.extraction.checkpointed import Ledger
 from musfeat.extraction.computing import Computation
 from musfeat.extraction.work import ArrayWork
+from musfeat.features.versions import with_view_versions
 from musfeat.files import StrPath
 from musfeat.progress import Progress, counted, log, silent
 from musfeat.score import Score
@@ -50,14 +51,17 @@ def stored_arrays(
     """The flat float32 array that `function` gives for each readable score, in order.
 
     Workers must be able to import the function; it may be a `functools.partial`. `version` must
-    differ whenever its results may. The default checkpoint is in the user's cache folder.
+    differ whenever its results may; the versions of the views that it uses are added to it.
+    The default checkpoint is in the user's cache folder.
     """
     _, found = choose_kind(find_sources(as_arguments(sources), corpora), ["score"])
     labelling, items = Labelling("label", label, found), members_of(found, progress)
     name = getattr(function, "func", function).__name__
+    if (views := with_view_versions(1, function, Score)) != 1:
+        version = (version, views)
     work = ArrayWork(function=function, column=f"{name}@{_digest(repr(version))}")
     folder = Path(checkpoint or cache_folder(found))
-    ledger = Ledger(folder, items, work.settings, [work.column])
+    ledger = Ledger(folder, items, work, [work.column])
 
     def collect() -> list[StoredArray]:
         about, failures = ledger.about(), ledger.failures()

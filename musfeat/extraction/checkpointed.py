@@ -11,7 +11,7 @@ import numpy as np
 from musfeat.arrow import to_numbers
 from musfeat.batch.checkpoint import Checkpoint
 from musfeat.corpus.items import Item
-from musfeat.extraction.work import ABOUT, FAILURE, Failure
+from musfeat.extraction.work import FAILURE, Failure, PieceWork
 
 
 class About(NamedTuple):
@@ -29,11 +29,14 @@ class About(NamedTuple):
 class Ledger:
     """Pieces are keyed by content, so a file that is renamed or copied is not computed again."""
 
-    def __init__(self, folder: Path, items: list[Item], settings: str, columns: Sequence[str]):
+    def __init__(self, folder: Path, items: list[Item], work: PieceWork, columns: Sequence[str]):
         self.items = items
-        self.columns = (ABOUT, *columns)
+        self.about_column = work.about_column
+        self.columns = (self.about_column, *columns)
+        suffixes = {item.file.suffix for item in items}
+        settings = {suffix: suffix + work.settings(suffix) for suffix in suffixes}
         self.keys = [
-            hashlib.sha256(f"{item.digest}{item.file.suffix}{settings}".encode()).hexdigest()[:32]
+            hashlib.sha256(f"{item.digest}{settings[item.file.suffix]}".encode()).hexdigest()[:32]
             for item in items
         ]
         self.unopened = {n: Failure.of(item.error) for n, item in enumerate(items) if item.error}
@@ -79,7 +82,9 @@ class Ledger:
     def about(self) -> list[About | None]:
         """For each piece; None if it has never been read."""
         about: list[About | None] = [None] * len(self.items)
-        for found in self.checkpoint.gather([ABOUT], np.arange(len(self.items)), only="json"):
+        for found in self.checkpoint.gather(
+            [self.about_column], np.arange(len(self.items)), only="json"
+        ):
             for n, (text,) in found.lists("json"):
                 about[n] = About(**json.loads(text))
         return about

@@ -78,7 +78,7 @@ class Plan:
 
     def ledger(self) -> Ledger:
         columns = [family.stored_as for family in self.families]
-        return Ledger(self.request.folder, self.items, self.work.settings, columns)
+        return Ledger(self.request.folder, self.items, self.work, columns)
 
 
 def _check(request: Request) -> None:

@@ -18,7 +18,7 @@ from musfeat.extraction.checkpointed import About, Ledger
 from musfeat.extraction.columns import meta_names, provenance, table_columns
 from musfeat.extraction.plan import Plan
 from musfeat.extraction.summary import Summary, summarise
-from musfeat.extraction.work import ABOUT, Failure
+from musfeat.extraction.work import Failure
 from musfeat.files import atomic_write, remove_abandoned
 from musfeat.progress import Progress, counted, log
 from musfeat.tables.rows import sentinel_number
@@ -149,7 +149,7 @@ class Tabulation:
     def _metas(self, pieces: np.ndarray) -> dict[str, list[str]]:
         ids = [item.id for item in self.items]
         fingerprints = [piece.fingerprint for piece in self.about]
-        sketches = self.ledger.arrays(ABOUT, "sketch", pieces)
+        sketches = self.ledger.arrays(self.ledger.about_column, "sketch", pieces)
         groups = merge_groups(ids, self.given_groups, fingerprints, sketches)
         rows = (
             (id + row, p.fields.get("title", ""), group, status, p.format, p.encoder, p.fingerprint)

@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
@@ -17,9 +18,8 @@ from musfeat.features.rows import Rows
 from musfeat.features.selection import Selection, families_of
 from musfeat.piece import Document, Kind, Piece
 from musfeat.readers import formats
-from musfeat.readers.formats import READER_VERSION, ReadOptions
+from musfeat.readers.formats import ReadOptions
 
-ABOUT = f"about@{identity.VERSION}"
 FAILURE = "failure"
 
 
@@ -49,16 +49,23 @@ class Failure(NamedTuple):
 
 @dataclass
 class PieceWork:
-    """Gives the column `ABOUT` or `FAILURE`, and leaves the other columns to `compute`."""
+    """Gives the column `about_column` or `FAILURE`, and leaves the other columns to `compute`."""
 
     options: ReadOptions = field(default_factory=ReadOptions)
     rows: Rows = field(default_factory=Rows)
+    kind: Kind = "score"
 
-    @property
-    def settings(self) -> str:
+    @cached_property
+    def about_column(self) -> str:
+        """The checkpoint column of a piece's header fields, fingerprint and sketch."""
+        # Parquet takes a dot in a name for a step into a nested column.
+        return f"about@{identity.version(self.kind)}".replace(".", "_")
+
+    def settings(self, suffix: str) -> str:
         """What, besides a document, decides its excerpts. It is part of every checkpoint key."""
         changed = {k: v for k, v in vars(self.options).items() if v != getattr(ReadOptions(), k)}
-        return json.dumps([READER_VERSION, changed, self.rows.unit, self.rows.size], sort_keys=True)
+        reader = formats.version(suffix, self.options)
+        return json.dumps([reader, changed, self.rows.unit, self.rows.size], sort_keys=True)
 
     def prepare(self) -> None:
         """Nothing to load."""
@@ -79,7 +86,9 @@ class PieceWork:
             pieces = [formats.read(document, self.options) for document in documents]
             rows = [self.rows.of(piece) for piece in pieces]
             about = [
-                {ABOUT: _about(piece, list(own))} if ABOUT in columns else {}
+                {self.about_column: _about(piece, list(own))}
+                if self.about_column in columns
+                else {}
                 for piece, own in zip(pieces, rows, strict=True)
             ]
             computed = self.compute([list(own.values()) for own in rows], columns)
@@ -105,7 +114,6 @@ def _about(piece: Piece, rows: list[str]) -> dict:
 @dataclass(kw_only=True)
 class FeatureWork(PieceWork):
     selection: Selection
-    kind: Kind
     only: frozenset[str]
     """The checkpoint columns of the families that jobs may ask for."""
 
@@ -118,7 +126,7 @@ class FeatureWork(PieceWork):
 
     def compute(self, pieces: list[list[Piece]], columns: tuple[str, ...]) -> list[Record]:
         if columns not in self._measurers:
-            families = [self._families[column] for column in columns if column != ABOUT]
+            families = [self._families[column] for column in columns if column != self.about_column]
             self._measurers[columns] = Measurer(families)
         return self._measurers[columns].records(pieces)
 

@@ -3,11 +3,16 @@
 import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
 
 from musfeat.errors import Undefined
+from musfeat.features.versions import follow_package_of, with_view_versions
+from musfeat.piece import view
+from musfeat.recording import Recording
+from musfeat.score import Score
 
 
 class Vocabulary(Protocol):
@@ -29,7 +34,7 @@ class Feature:
     columns: tuple[str, ...]
     takes: str
     """The class that `compute` takes, by name: Score, Recording, Piece (any text) or Stream."""
-    version: int | str = 1
+    own_version: int | str = 1
     sets: tuple[str, ...] = ()
     jsymbolic: str | None = None
     notation: bool = False
@@ -40,6 +45,12 @@ class Feature:
     counts: bool = False
     vocabulary: Vocabulary | None = None
     attributes: tuple[tuple[str, str], ...] = ()
+
+    @cached_property
+    def version(self) -> int | str:
+        """Its own version together with those of the views that it uses."""
+        takes = Recording if self.takes == "Recording" else Score
+        return with_view_versions(self.own_version, self.compute, takes)
 
     def __call__(self, piece: Any) -> Any:
         return self.compute(piece)
@@ -53,6 +64,7 @@ def feature(
     family: str | None = None,
     columns: Iterable[object] | None = None,
     version: int | str = 1,
+    many: bool = False,
     sets: Iterable[str] = (),
     jsymbolic: str | None = None,
     notation: bool = False,
@@ -71,7 +83,10 @@ def feature(
         name: The column's name; the function's by default.
         family: What it is checkpointed with; its module's name by default.
         columns: For a vector, a label for each value. The columns are named `name.label`.
-        version: Raise it when the value changes, so that checkpoints compute it again.
+        version: Raise it when the value changes, so that checkpoints compute it again. The
+            versions of the views that it uses are added without being named.
+        many: Whether the function takes a list of pieces and returns a value for each, as a
+            `view` with `many=True` does. That suits a model that is quicker on a batch.
         sets: Sets that it belongs to, besides the one that its package names.
         jsymbolic: Its code in jSymbolic 2.2.
         notation: Whether it depends on how an editor wrote the piece down: time signature,
@@ -92,14 +107,15 @@ def feature(
         if not labels:
             raise ValueError(f"{own_name} has no columns")
         annotations = [a for key, a in function.__annotations__.items() if key != "return"]
+        follow_package_of(function)
         return Feature(
-            compute=function,
+            compute=_for_one_piece(function, own_name) if many else function,
             name=own_name,
             family=family or function.__module__.rpartition(".")[2],
             definition=inspect.cleandoc(function.__doc__ or ""),
             columns=() if counted else tuple(labels),
             takes=_class_name(annotations[0]) if annotations else "Score",
-            version=version,
+            own_version=version,
             sets=tuple(sets),
             jsymbolic=jsymbolic,
             notation=notation,
@@ -112,6 +128,15 @@ def feature(
         )
 
     return declare if compute is None else declare(compute)
+
+
+def _for_one_piece(function: Callable[[Any], Any], name: str) -> Callable[[Any], Any]:
+    def for_many(pieces: Any) -> Any:
+        return function(pieces)
+
+    # A view is stored under its function's name, which features from one factory would share.
+    for_many.__module__, for_many.__qualname__ = function.__module__, f"feature.{name}"
+    return view(many=True)(for_many)
 
 
 def _class_name(annotation: object) -> str:

@@ -12,7 +12,7 @@ import numpy as np
 from musfeat.batch.records import PROVISIONAL, Record, Values, end_to_end
 from musfeat.errors import Undefined
 from musfeat.features.declaration import Feature
-from musfeat.piece import Piece
+from musfeat.piece import Piece, together
 
 FAILED = "failed: "
 """Starts the reason of a feature that raised something other than `Undefined`."""
@@ -90,11 +90,12 @@ class Measurer:
     def records(self, pieces: Sequence[Sequence[Piece]]) -> list[Record]:
         """A record for each piece, given as its rows: the piece itself, or its excerpts."""
         records: list[Record] = [{} for _ in pieces]
-        with np.errstate(all="ignore"):
+        all_rows = [row for rows in pieces for row in rows]
+        with np.errstate(all="ignore"), together(all_rows):
             for family in self._counted:
                 counted = [_counted(family.features[0], rows) for rows in pieces]
                 _store(records, family, counted)
-            values, missing = self._measure([row for rows in pieces for row in rows])
+            values, missing = self._measure(all_rows)
         spans = list(pairwise(accumulate(map(len, pieces), initial=0)))
         for (family, span), texts in zip(self._fixed, zip(*missing, strict=True), strict=False):
             own, width = values[:, span].ravel(), span.stop - span.start

@@ -11,8 +11,10 @@ import numpy as np
 from musfeat.corpus.twins import FEWEST_SHARED, SKETCH_SIZE
 from musfeat.errors import Undefined
 from musfeat.features.lyrics.tokens import words
+from musfeat.features.versions import with_view_versions
 from musfeat.melody.lines import top_line
-from musfeat.piece import Piece
+from musfeat.piece import Kind, Piece
+from musfeat.recording import Recording
 from musfeat.runs import distinct
 from musfeat.score import Score
 
@@ -33,12 +35,20 @@ _MIXERS = np.array(
 )
 
 
+def version(kind: Kind) -> int | str:
+    """The version of fingerprints and sketches, with those of the views that they use."""
+    if kind == "audio":
+        audio = import_module("musfeat.features.audio.identity")
+        return with_view_versions(VERSION, (audio.fingerprint, audio.sketch), Recording)
+    return with_view_versions(VERSION, (fingerprint, sketch), Score)
+
+
 def fingerprint(piece: Piece) -> str:
     """A hash of the pitches and onsets, or of a text's words; empty if there are none.
 
     Durations are left out because MIDI files shorten them.
     """
-    if _is_recording(piece):
+    if isinstance(piece, Recording):
         return import_module("musfeat.features.audio.identity").fingerprint(piece)
     if isinstance(piece, Score) and (notes := piece.notes or piece.drums):
         ticks = np.rint((notes.onset - notes.onset[0]) * _TICKS_PER_QUARTER).astype(np.int64)
@@ -58,17 +68,13 @@ def sketch(piece: Piece) -> np.ndarray:
 
     They are a sample of the piece in which transposition, note values and repeats play no part.
     """
-    if _is_recording(piece):
+    if isinstance(piece, Recording):
         return import_module("musfeat.features.audio.identity").sketch(piece)
     if isinstance(piece, Score) and piece.notes:
         pitches = top_line(piece).pitch
         return _sampled_runs(pitches[1:] - pitches[:-1] + 128, _INTERVAL_RUN)
     codes = [zlib.crc32(word.encode()) for word in _words(piece)]
     return _sampled_runs(np.array(codes, np.int64), _WORD_RUN)
-
-
-def _is_recording(piece: Piece) -> bool:
-    return type(piece).__name__ == "Recording"
 
 
 def _words(piece: Piece) -> list[str]:

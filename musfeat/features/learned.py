@@ -38,7 +38,7 @@ def features_for(path: str) -> list[Feature]:
             definition="The share of the notes that falls to each kernel, their pitch and length.",
             columns=tuple(f"kernels.{each}.{n}" for each in POOLS[pools] for n in numbers),
             takes="Score",
-            version=version,
+            own_version=version,
             notation=notation,
             attributes=learned_from(bank.pieces.values()),
         )

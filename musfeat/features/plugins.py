@@ -83,7 +83,7 @@ def _declared(module: ModuleType, name: str, source: bytes) -> list[Feature]:
             feature,
             compute=_guarded(feature, module.__file__ or ""),
             family=name if feature.family in module.__name__ else feature.family,
-            version=f"{feature.version}-{definitions.hash_of(bound)}",
+            own_version=f"{feature.own_version}-{definitions.hash_of(bound)}",
             sets=(name, *feature.sets),
         )
         for feature, bound in found.items()
@@ -128,7 +128,8 @@ def _on_copy(feature: Feature, piece: Piece) -> Any:
     try:
         return feature.compute(own)
     finally:
-        views.update({name: value for name, value in vars(own).items() if "." in name})
+        shared = (n for n in vars(own) if "." in n and not n.startswith(f"{Score.__module__}."))
+        views.update({name: vars(own)[name] for name in shared})
 
 
 def _lacking_keyword(feature: Feature, value: object) -> str:

@@ -61,8 +61,44 @@ FORMATS = {
     for suffix in suffixes.split()
 }
 
-READER_VERSION = 1
-"""Raise it when any reader's output changes: checkpointed pieces are then read again."""
+VERSIONS = {
+    # Raise a reader's number when its output changes: only its files are then read again.
+    "abc": 1,
+    # Humdrum
+    "kern": 1,
+    # Plain and compressed
+    "musicxml": 1,
+    # Standard MIDI files and karaoke files
+    "midi": 1,
+    # Music Encoding Initiative
+    "mei": 1,
+    # The rarer formats, and every score under --reader music21
+    "through_music21": 1,
+    # Recordings
+    "audio": 1,
+    # Plain text
+    "lyrics": 1,
+    # Song texts in a sheet
+    "lyrics_table": 1,
+}
+
+BUILDER_VERSION = 1
+"""Raise it when code that all score readers share changes their output."""
+
+
+def version(suffix: str, options: ReadOptions = ReadOptions()) -> int | str:
+    """The version of the code that reads such a file. It is part of every checkpoint key."""
+    if suffix not in FORMATS:
+        return 1
+    own = VERSIONS[_reader(FORMATS[suffix], options)]
+    if FORMATS[suffix].kind == "score" and BUILDER_VERSION != 1:
+        return f"{own}+builder.{BUILDER_VERSION}"
+    return own
+
+
+def _reader(format: Format, options: ReadOptions) -> str:
+    by_music21 = format.kind == "score" and options.reader == "music21"
+    return "through_music21" if by_music21 else format.reader
 
 
 @cache
@@ -78,8 +114,7 @@ def split(suffix: str, data: bytes) -> list[Excerpt]:
 def read(document: Document, options: ReadOptions = ReadOptions()) -> Piece:
     """The piece in a document, or a `ReadError`."""
     format = FORMATS[document.suffix]
-    by_music21 = format.kind == "score" and options.reader == "music21"
-    reader = _module("through_music21" if by_music21 else format.reader)
+    reader = _module(_reader(format, options))
     try:
         piece = reader.read(document, options) if format.kind == "audio" else reader.read(document)
     except (ReadError, MemoryError):

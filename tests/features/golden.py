@@ -53,7 +53,7 @@ def _performance():
     )
 
 
-def _pieces(kind):
+def pieces(kind):
     if kind == "audio":
         return [sounds.recording(sounds.melody())]
     if kind == "lyrics":
@@ -76,7 +76,7 @@ def current():
     """By the name that checkpoints store a family under, its features' checksums."""
     checksums = {}
     for name in SETS:
-        rows = [row(piece, (name,))[0] for piece in _pieces(kinds_of(in_set(name)[0])[-1])]
+        rows = [row(piece, (name,))[0] for piece in pieces(kinds_of(in_set(name)[0])[-1])]
         for family in families_of(in_set(name)):
             checksums[family.stored_as] = {
                 feature.name: [_checksum(values[feature.name]) for values in rows]
