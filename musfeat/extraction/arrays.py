@@ -19,7 +19,7 @@ from musfeat.corpus.kinds import choose_kind
 from musfeat.corpus.labelling import Labelling, members, members_of
 from musfeat.corpus.sources import Source, as_arguments, find_sources
 from musfeat.errors import MusfeatError
-from musfeat.extraction.checkpointed import Ledger
+from musfeat.extraction.checkpointed import CheckpointedPieces
 from musfeat.extraction.computing import Computation
 from musfeat.extraction.work import ArrayWork
 from musfeat.features.versions import with_view_versions
@@ -61,10 +61,10 @@ def stored_arrays(
         version = (version, views)
     work = ArrayWork(function=function, column=f"{name}@{_digest(repr(version))}")
     folder = Path(checkpoint or cache_folder(found))
-    ledger = Ledger(folder, items, work, [work.column])
+    checkpointed = CheckpointedPieces(folder, items, work, [work.column])
 
     def collect() -> list[StoredArray]:
-        about, failures = ledger.about(), ledger.failures()
+        about, failures = checkpointed.about(), checkpointed.failures()
         unread = [(n, failure) for n, failure in failures.items() if not failure.not_music]
         first = [f"{items[n].where(failure.line)}: {failure.reason}" for n, failure in unread[:1]]
         belonging = members(items, [piece and piece.fields for piece in about])
@@ -74,13 +74,13 @@ def stored_arrays(
         if unread:
             log.warning("left out %s, such as %s", counted(len(unread), "unreadable piece"), *first)
         labels = labelling.values([items[n] for n in read], [p.fields for p in read.values()])
-        arrays = ledger.arrays(work.column, "values", np.array(list(read)))
+        arrays = checkpointed.arrays(work.column, "values", np.array(list(read)))
         return [
             StoredArray(items[n].id, piece.fields.get("title", ""), name, piece.fingerprint, array)
             for (n, piece), name, array in zip(read.items(), labels, arrays, strict=True)
         ]
 
-    return Computation(ledger, work, Limits.of(jobs), progress).complete_and(collect)
+    return Computation(checkpointed, work, Limits.of(jobs), progress).complete_and(collect)
 
 
 def cache_folder(sources: Sequence[Source]) -> Path:

@@ -26,7 +26,7 @@ class About(NamedTuple):
     fingerprint: str
 
 
-class Ledger:
+class CheckpointedPieces:
     """Pieces are keyed by content, so a file that is renamed or copied is not computed again."""
 
     def __init__(self, folder: Path, items: list[Item], work: PieceWork, columns: Sequence[str]):

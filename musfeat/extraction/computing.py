@@ -11,8 +11,8 @@ from musfeat.batch.records import pack
 from musfeat.batch.worker import Job
 from musfeat.corpus.items import Loader
 from musfeat.errors import ReadError
-from musfeat.extraction.checkpointed import Ledger
-from musfeat.extraction.failure_limit import Alarms, allowed_failures
+from musfeat.extraction.checkpointed import CheckpointedPieces
+from musfeat.extraction.failure_limit import FailureLimit, allowed_failures
 from musfeat.extraction.work import Failure, PieceWork
 from musfeat.progress import Progress
 
@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 @dataclass
 class Computation:
-    ledger: Ledger
+    checkpointed: CheckpointedPieces
     work: PieceWork
     limits: Limits
     progress: Progress
@@ -38,40 +38,42 @@ class Computation:
             try:
                 self.complete()
                 if tidy:
-                    writer.tidy(self.ledger.checkpoint.folder)
-                self.ledger.checkpoint.refresh()
-                if not self.ledger.lacking():
+                    writer.tidy(self.checkpointed.checkpoint.folder)
+                self.checkpointed.checkpoint.refresh()
+                if not self.checkpointed.lacking():
                     return use()
             except CheckpointChanged:
                 if not attempts_left:
                     raise
-                self.ledger.checkpoint.refresh()
-        raise CheckpointChanged(f"parts of {self.ledger.checkpoint.folder} keep going; run again")
+                self.checkpointed.checkpoint.refresh()
+        raise CheckpointChanged(
+            f"parts of {self.checkpointed.checkpoint.folder} keep going; run again"
+        )
 
     def complete(self) -> None:
         """Compute and store every piece that is neither done nor known to fail."""
-        ledger = self.ledger
-        lacking = ledger.lacking(self.retry_failed)
+        checkpointed = self.checkpointed
+        lacking = checkpointed.lacking(self.retry_failed)
         self.retry_failed = False
-        failed = {n for n, failure in ledger.failures().items() if not failure.not_music}
-        failed |= set(ledger.flawed().nonzero()[0].tolist())
-        alarms = Alarms(
-            allowed_failures(self.max_failures, len(ledger.items)),
-            {ledger.keys[n] + str(n) for n in failed - lacking.keys()},
-            total := len({ledger.keys[n] for n in lacking}),
+        failed = {n for n, failure in checkpointed.failures().items() if not failure.not_music}
+        failed |= set(checkpointed.flawed().nonzero()[0].tolist())
+        failure_limit = FailureLimit(
+            allowed_failures(self.max_failures, len(checkpointed.items)),
+            {checkpointed.keys[n] + str(n) for n in failed - lacking.keys()},
+            total := len({checkpointed.keys[n] for n in lacking}),
         )
-        alarms.see([])
+        failure_limit.see([])
         if lacking:
-            self._run(self._jobs(lacking), total, alarms)
+            self._run(self._jobs(lacking), total, failure_limit)
             self.computed += len(lacking)
 
-    def _run(self, jobs: Iterator[Job], total: int, alarms: Alarms) -> None:
+    def _run(self, jobs: Iterator[Job], total: int, failure_limit: FailureLimit) -> None:
         from musfeat.batch.pool import Workers
 
-        pieces = len(self.ledger.items)
+        pieces = len(self.checkpointed.items)
         done = pieces - total
         with (
-            writer.PartWriter(self.ledger.checkpoint.folder) as parts,
+            writer.PartWriter(self.checkpointed.checkpoint.folder) as parts,
             Workers(self.work, jobs, total, self.limits) as workers,
         ):
             for step in workers:
@@ -85,16 +87,16 @@ class Computation:
                 parts.add(batches)
                 done += sum(len(batch.keys) for batch in batches)
                 self.progress("pieces", done, pieces)
-                alarms.see(batches)
+                failure_limit.see(batches)
 
     def _jobs(self, lacking: dict[int, tuple[str, ...]]) -> Iterator[Job]:
         load, sent = Loader(), set()
         for n, columns in lacking.items():
-            if (key := self.ledger.keys[n]) not in sent:
+            if (key := self.checkpointed.keys[n]) not in sent:
                 try:
-                    document = load(self.ledger.items[n]).document
+                    document = load(self.checkpointed.items[n]).document
                 except ReadError as error:
-                    self.ledger.unopened[n] = Failure.of(error)
+                    self.checkpointed.unopened[n] = Failure.of(error)
                     continue
                 sent.add(key)
                 yield Job(key, len(document.data), (document, columns))

@@ -21,7 +21,7 @@ def allowed_failures(limit: int | str | None, pieces: int) -> float:
     return int(match[1]) if match[1] else float(match[2]) * pieces // 100
 
 
-class Alarms:
+class FailureLimit:
     """`failed` holds the keys of pieces that could not be read, or on which a feature failed."""
 
     def __init__(self, allowed: float, failed: set[str], total: int) -> None:

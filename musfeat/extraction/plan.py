@@ -9,7 +9,7 @@ from musfeat.corpus.kinds import choose_kind
 from musfeat.corpus.labelling import Labelling, members_of
 from musfeat.corpus.sources import Source, find_sources
 from musfeat.errors import UsageError, suggestion
-from musfeat.extraction.checkpointed import Ledger
+from musfeat.extraction.checkpointed import CheckpointedPieces
 from musfeat.extraction.recipe import Like, Recipe
 from musfeat.extraction.request import Request
 from musfeat.extraction.work import FeatureWork
@@ -76,9 +76,9 @@ class Plan:
             if not each.needs_reading:
                 each.values(self.items, quiet=True)
 
-    def ledger(self) -> Ledger:
+    def checkpointed(self) -> CheckpointedPieces:
         columns = [family.stored_as for family in self.families]
-        return Ledger(self.request.folder, self.items, self.work, columns)
+        return CheckpointedPieces(self.request.folder, self.items, self.work, columns)
 
 
 def _check(request: Request) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pyarrow.compute as pc
 
-from musfeat.extraction.checkpointed import About, Ledger
+from musfeat.extraction.checkpointed import About, CheckpointedPieces
 from musfeat.extraction.plan import Plan
 from musfeat.extraction.work import Failure
 from musfeat.features.family import FAILED, PARTLY, missing_reasons
@@ -104,16 +104,16 @@ def _at_most(limit: int | None, lines: list[str]) -> Iterator[str]:
 
 def summarise(
     plan: Plan,
-    ledger: Ledger,
+    checkpointed: CheckpointedPieces,
     about: Sequence[About | None],
     failures: dict[int, Failure],
     chosen: Sequence[int],
 ) -> Summary:
     """For the pieces at the positions `chosen`."""
-    summary, lacking, done = Summary(), ledger.lacking(), []
+    summary, lacking, done = Summary(), checkpointed.lacking(), []
     summary.skipped = [name for source in plan.sources for name in source.others]
     for n in chosen:
-        item, piece = ledger.items[n], about[n]
+        item, piece = checkpointed.items[n], about[n]
         if n in failures and failures[n].not_music:
             summary.skipped.append(item.id)
         elif n in failures:
@@ -128,7 +128,7 @@ def summarise(
     summary.done = len(done)
     summary.failures = _commonest_first(summary.failures)
     summary.notices = _commonest_first(summary.notices)
-    summary.missing = _missing(plan, ledger, np.array(done, np.int64))
+    summary.missing = _missing(plan, checkpointed, np.array(done, np.int64))
     return summary
 
 
@@ -136,10 +136,12 @@ def _commonest_first(places: dict[str, list[str]]) -> dict[str, list[str]]:
     return dict(sorted(places.items(), key=lambda entry: -len(entry[1])))
 
 
-def _missing(plan: Plan, ledger: Ledger, done: np.ndarray) -> dict[str, dict[str, int]]:
+def _missing(
+    plan: Plan, checkpointed: CheckpointedPieces, done: np.ndarray
+) -> dict[str, dict[str, int]]:
     texts: Counter[str] = Counter()
     columns = [family.stored_as for family in plan.families]
-    for found in ledger.checkpoint.gather(columns, done, only="missing"):
+    for found in checkpointed.checkpoint.gather(columns, done, only="missing"):
         tally = pc.value_counts(found.flat("missing"))
         texts.update(dict(zip(tally.field(0).to_pylist(), tally.field(1).to_pylist(), strict=True)))
     missing: dict[str, Counter[str]] = {feature.name: Counter() for feature in plan.features}

@@ -14,7 +14,7 @@ from musfeat.corpus.labelling import members
 from musfeat.corpus.twins import merge_groups
 from musfeat.errors import MusfeatError
 from musfeat.extraction.assembly import Assembler
-from musfeat.extraction.checkpointed import About, Ledger
+from musfeat.extraction.checkpointed import About, CheckpointedPieces
 from musfeat.extraction.columns import meta_names, provenance, table_columns
 from musfeat.extraction.plan import Plan
 from musfeat.extraction.summary import Summary, summarise
@@ -29,18 +29,18 @@ from musfeat.tables.write import write_table
 class Tabulation:
     """The pieces that get rows, in order, with what is known of each."""
 
-    def __init__(self, plan: Plan, ledger: Ledger) -> None:
-        self.plan, self.ledger = plan, ledger
+    def __init__(self, plan: Plan, checkpointed: CheckpointedPieces) -> None:
+        self.plan, self.checkpointed = plan, checkpointed
         self._output = Path(plan.request.output)
-        self._stamp_file = ledger.checkpoint.folder / f"{self._output.name}.stamp"
-        about, self.failures = ledger.about(), ledger.failures()
-        chosen = members(ledger.items, [piece and piece.fields for piece in about])
-        self.summary: Summary = summarise(plan, ledger, about, self.failures, chosen)
+        self._stamp_file = checkpointed.checkpoint.folder / f"{self._output.name}.stamp"
+        about, self.failures = checkpointed.about(), checkpointed.failures()
+        chosen = members(checkpointed.items, [piece and piece.fields for piece in about])
+        self.summary: Summary = summarise(plan, checkpointed, about, self.failures, chosen)
         self._check_some_were_read()
         self.pieces = [
             n for n in chosen if n not in self.failures or not self.failures[n].not_music
         ]
-        self.items = [ledger.items[n] for n in self.pieces]
+        self.items = [checkpointed.items[n] for n in self.pieces]
         # What an earlier run knew of a piece that now fails must not make the table differ.
         self.about = [_UNREAD if n in self.failures else about[n] or _UNREAD for n in self.pieces]
         fields = [piece.fields for piece in self.about]
@@ -89,7 +89,7 @@ class Tabulation:
         else:
             read = np.array([status == "ok" for status in self.statuses])
             pieces = np.array(self.pieces)
-            checkpoint = self.ledger.checkpoint
+            checkpoint = self.checkpointed.checkpoint
             columns = table_columns(self.plan, checkpoint, pieces[read], self.labels, cores)
             write_table(self._output, columns, self._blocks(columns, pieces, read, progress, cores))
         with atomic_write(self._stamp_file) as file:
@@ -107,8 +107,8 @@ class Tabulation:
             [__version__, provenance(plan), request.sentinel, request.max_counts],
             [[f.name, f.sets, f.family, f.notation, f.discrete, f.sentinel] for f in plan.features],
             plan.like and repr((plan.like.columns, plan.like.classes)),
-            [self.ledger.keys[n] for n in self.pieces],
-            self.ledger.flawed().nonzero()[0].tolist(),
+            [self.checkpointed.keys[n] for n in self.pieces],
+            self.checkpointed.flawed().nonzero()[0].tolist(),
             [[item.id for item in self.items], self.labels, self.given_groups, self.statuses],
             self.folds,
         ]
@@ -133,7 +133,7 @@ class Tabulation:
         )
         watched = not np.isnan(sentinels).all() and self._output.suffix.lower() != ".parquet"
         start = 0
-        for slab in assembler.slabs(self.ledger.checkpoint, pieces, sizes, read, cores):
+        for slab in assembler.slabs(self.checkpointed.checkpoint, pieces, sizes, read, cores):
             rows = slice(start, start := start + len(slab))
             slab[:, -1] = classes[rows]
             if watched and (alike := (slab == sentinels).any(axis=0)).any():
@@ -149,7 +149,7 @@ class Tabulation:
     def _metas(self, pieces: np.ndarray) -> dict[str, list[str]]:
         ids = [item.id for item in self.items]
         fingerprints = [piece.fingerprint for piece in self.about]
-        sketches = self.ledger.arrays(self.ledger.about_column, "sketch", pieces)
+        sketches = self.checkpointed.arrays(self.checkpointed.about_column, "sketch", pieces)
         groups = merge_groups(ids, self.given_groups, fingerprints, sketches)
         rows = (
             (id + row, p.fields.get("title", ""), group, status, p.format, p.encoder, p.fingerprint)

@@ -77,15 +77,21 @@ def extract(
         plan.check_rules()
     request.save()
     computation = Computation(
-        plan.ledger(), plan.work, limits, progress, retry_failed, max_failures
+        plan.checkpointed(), plan.work, limits, progress, retry_failed, max_failures
     )
-    ledger = computation.ledger
+    checkpointed = computation.checkpointed
 
     def share_summary() -> Summary:
-        return summarise(plan, ledger, ledger.about(), ledger.failures(), range(len(plan.items)))
+        return summarise(
+            plan,
+            checkpointed,
+            checkpointed.about(),
+            checkpointed.failures(),
+            range(len(plan.items)),
+        )
 
     def write() -> Summary:
-        tabulation = Tabulation(plan, ledger)
+        tabulation = Tabulation(plan, checkpointed)
         tabulation.write(progress, limits.jobs)
         return tabulation.summary
 

@@ -41,11 +41,11 @@ def status(
     folder = checkpoint_folder(table, checkpoint).resolve()
     with chdir(directory):
         plan = Plan(replace(request, checkpoint=str(folder)), progress)
-        ledger = plan.ledger()
-        about = ledger.about()
-        chosen = members(ledger.items, [piece and piece.fields for piece in about])
-        summary = summarise(plan, ledger, about, ledger.failures(), chosen)
+        checkpointed = plan.checkpointed()
+        about = checkpointed.about()
+        chosen = members(checkpointed.items, [piece and piece.fields for piece in about])
+        summary = summarise(plan, checkpointed, about, checkpointed.failures(), chosen)
         finished = bool(
-            summary.done and not summary.to_do and Tabulation(plan, ledger).is_written()
+            summary.done and not summary.to_do and Tabulation(plan, checkpointed).is_written()
         )
     return Status(summary, finished, move + request.command())
