@@ -1,10 +1,21 @@
-"""Runs, ranges and unions in sorted arrays, without a loop over the notes."""
+"""Runs, their hashes, ranges and unions in arrays, without a loop over the notes."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 PAIRS_AT_ONCE = 1 << 17
+
+# Odd constants with well-mixed bits, one for each place in a run. Tables store hashes that were
+# made with them, so they must not change.
+_MIXERS = np.array(
+    [
+        *(0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB, 0xD6E8FEB86659FD93),
+        *(0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9, 0xFF51AFD7ED558CCD, 0xC4CEB9FE1A85EC53),
+    ],
+    np.uint64,
+)
+_FINAL_MIXER, _FINAL_SHIFT = _MIXERS[5], np.uint64(29)
 
 
 def changes(values: np.ndarray) -> np.ndarray:
@@ -37,6 +48,19 @@ def stable_order(values: np.ndarray) -> np.ndarray:
 def run_lengths(starts: np.ndarray, end: int) -> np.ndarray:
     """The lengths of runs that start at some indices, the last reaching to `end`."""
     return np.concatenate((starts[1:], (end,))) - starts
+
+
+def run_hashes(symbols: np.ndarray, length: int) -> np.ndarray:
+    """A 64-bit hash of each run of `length` whole numbers (at most 8), in order of its start.
+
+    For a shorter hash, take the upper bits.
+    """
+    if length > len(_MIXERS):
+        raise ValueError(f"runs of {length} symbols are too long to hash")
+    if len(symbols) < length:
+        return np.empty(0, np.uint64)
+    sums = np.convolve(symbols.astype(np.uint64), _MIXERS[:length], "valid")
+    return (sums ^ (sums >> _FINAL_SHIFT)) * _FINAL_MIXER
 
 
 def expand(start: np.ndarray, count: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ from musfeat.features.versions import with_view_versions
 from musfeat.melody.lines import top_line
 from musfeat.piece import Kind, Piece
 from musfeat.recording import Recording
-from musfeat.runs import distinct
+from musfeat.runs import distinct, run_hashes
 from musfeat.score import Score
 
 VERSION = 1
@@ -24,15 +24,6 @@ VERSION = 1
 _TICKS_PER_QUARTER = 48
 _INTERVAL_RUN = 5
 _WORD_RUN = 3
-
-# Odd constants with well-mixed bits, one for each place in a run.
-_MIXERS = np.array(
-    [
-        *(0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB),
-        *(0xD6E8FEB86659FD93, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9),
-    ],
-    np.uint64,
-)
 
 
 def version(kind: Kind) -> int | str:
@@ -86,9 +77,7 @@ def _words(piece: Piece) -> list[str]:
 def _sampled_runs(symbols: np.ndarray, length: int) -> np.ndarray:
     if len(symbols) < length:
         return np.empty(0, np.uint32)
-    hashes = np.convolve(symbols.astype(np.uint64), _MIXERS[:length], "valid")
-    hashes = (hashes ^ (hashes >> np.uint64(29))) * _MIXERS[-1]
-    runs = distinct((hashes >> np.uint64(32)).astype(np.uint32))
+    runs = distinct((run_hashes(symbols, length) >> np.uint64(32)).astype(np.uint32))
     if len(runs) < FEWEST_SHARED:
         return np.array([zlib.crc32(symbols.astype("<i8").tobytes())], np.uint32)
     return runs[:SKETCH_SIZE]

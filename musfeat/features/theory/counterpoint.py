@@ -4,10 +4,9 @@ import numpy as np
 
 from musfeat.errors import Undefined
 from musfeat.features.declaration import feature, fraction
-from musfeat.features.theory.repetition import run_hashes
 from musfeat.features.theory.tally import mean, shares
 from musfeat.piece import view
-from musfeat.runs import changes, run_ends
+from musfeat.runs import changes, run_ends, run_hashes
 from musfeat.score import Score
 from musfeat.theory.metre import BEAT, metric_weight
 from musfeat.theory.outer_voices import MOVES, moves
@@ -124,7 +123,7 @@ def imitation(score: Score) -> float:
     within = (voice[4:] == voice[:-4]).nonzero()[0]
     if not len(within):
         raise Undefined("no voice has five notes")
-    runs = run_hashes(pitch[1:] - pitch[:-1])[1][within]
+    runs = run_hashes(pitch[1:] - pitch[:-1], 4)[within]
     order = runs.argsort(kind="stable")
     runs, voice = runs[order], voice[within[order]]
     runs = runs[changes(runs) | changes(voice)]

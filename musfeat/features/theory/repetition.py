@@ -6,7 +6,7 @@ from musfeat.features.declaration import feature
 from musfeat.features.theory.proportion import gap_ratios
 from musfeat.features.theory.tally import entropy
 from musfeat.piece import view
-from musfeat.runs import distinct
+from musfeat.runs import distinct, run_hashes
 from musfeat.score import Score
 from musfeat.theory.key import above_tonic
 from musfeat.theory.metre import grid, whole_bar_index
@@ -18,9 +18,6 @@ _TOO_SHORT = "the melody is too short"
 _WIDEST = 24
 _INTERVAL_CODES = np.arange(2 * _WIDEST + 1)
 
-# Odd multipliers, with which different runs all but never hash alike in 64 bits.
-_MIXERS = (0x1E3779B97F4A7C15, 0x3F58476D1CE4E5B9, 0x14D049BB133111EB)
-
 
 @view
 def _intervals(score: Score) -> np.ndarray:
@@ -30,7 +27,7 @@ def _intervals(score: Score) -> np.ndarray:
 
 @view
 def _interval_runs(score: Score) -> list[np.ndarray]:
-    return run_hashes(melody(score).interval)
+    return [run_hashes(melody(score).interval, length) for length in _RUN_LENGTHS]
 
 
 @feature
@@ -61,14 +58,13 @@ def repeated_interval_runs(score: Score) -> list[float]:
 @feature(columns=_RUN_LENGTHS, if_missing=_TOO_SHORT)
 def repeated_rhythm_runs(score: Score) -> list[float]:
     """Fraction of the melody's runs of 2, 4 and 8 ratios of gaps that have occurred before."""
-    return [_repeated(runs) for runs in run_hashes(gap_ratios(score))]
+    return [_repeated(run_hashes(gap_ratios(score), length)) for length in _RUN_LENGTHS]
 
 
 @feature(if_missing=_TOO_SHORT)
 def transposed_run_fraction(score: Score) -> float:
     """Fraction of the melody's runs of four intervals that have occurred, but not at that pitch."""
-    line, runs = melody(score), _interval_runs(score)[1]
-    return _repeated(runs) - _repeated(runs * _MIXERS[2] + line.pitch[: len(runs)])
+    return _repeated(_interval_runs(score)[1]) - _repeated(run_hashes(melody(score).pitch, 5))
 
 
 @feature(
@@ -91,15 +87,6 @@ def recurrence_after_bars(score: Score) -> list[float]:
         np.count_nonzero(matches) / count if count else np.nan
         for matches, count in zip([*same_time, *same_pitch], possible * 2, strict=True)
     ]
-
-
-def run_hashes(symbols: np.ndarray) -> list[np.ndarray]:
-    """A hash of every run of 2 symbols, of 4 and of 8."""
-    hashes = []
-    for length, mixer in zip(_RUN_LENGTHS, _MIXERS, strict=True):
-        symbols = symbols[: -length // 2] * mixer + symbols[length // 2 :]
-        hashes.append(symbols)
-    return hashes
 
 
 def _repeated(runs: np.ndarray) -> float:

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from musfeat.melody.similarity.melodies import Melodies
-from musfeat.runs import distinct
+from musfeat.runs import distinct, run_hashes
 
 _RUN = 3
 
@@ -14,9 +14,8 @@ class RunIndex:
     def __init__(self, melodies: Melodies, symbols: np.ndarray) -> None:
         self.melodies = melodies
         self.code = np.zeros(len(symbols), np.int64)
-        for back in range(_RUN):
-            self.code = self.code * 1_000_003 + np.roll(symbols, back)
-        self.code %= 1 << 31
+        # Each note has the 31-bit hash of the run that ends on it.
+        self.code[_RUN - 1 :] = run_hashes(symbols, _RUN) >> np.uint64(33)
 
     @cached_property
     def _postings(self) -> np.ndarray:

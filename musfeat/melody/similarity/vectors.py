@@ -3,6 +3,7 @@
 import numpy as np
 
 from musfeat.melody.similarity.melodies import Melodies
+from musfeat.runs import run_hashes
 
 _LONGEST_RUN = 3
 _MOST_RUNS = 2000
@@ -56,14 +57,12 @@ def run_shares(melodies: Melodies) -> np.ndarray:
     """For each line, how often a note it has each of the commonest runs of one to three symbols."""
     notes = np.arange(len(melodies.line))
     into_line = notes - melodies.start[melodies.line]
-    symbols = np.unique(melodies.symbol, return_inverse=True)[1]
-    runs, kinds, lines = symbols, [], []
+    hashes, lines = [], []
     for back in range(_LONGEST_RUN):
-        if back:
-            runs = np.unique(runs << 32 | np.roll(symbols, back), return_inverse=True)[1]
-        kinds.append(runs[into_line >= back] * _LONGEST_RUN + back)
-        lines.append(melodies.line[into_line >= back])
-    kind, line = np.concatenate(kinds), np.concatenate(lines)
+        within_line = into_line[back:] >= back
+        hashes.append(run_hashes(melodies.symbol, back + 1)[within_line])
+        lines.append(melodies.line[back:][within_line])
+    kind, line = np.unique(np.concatenate(hashes), return_inverse=True)[1], np.concatenate(lines)
     counts = np.bincount(kind)
     column = np.argsort(np.argsort(-counts, kind="stable"))[kind]
     shares = np.zeros((len(melodies), min(int(np.count_nonzero(counts)), _MOST_RUNS)), np.float32)
