@@ -1,1 +1,1 @@
-"""Learned features: small kernels under which music is a sparse sum."""
+"""Learned features: small note patterns (kernels), of which a piece is a sparse sum."""

@@ -1,4 +1,4 @@
-"""A bank of kernels with how it was learned, and its file: a versioned .npz without pickles."""
+"""A bank of kernels, the settings it was learned with, and its .npz file."""
 
 import io
 import zipfile
@@ -18,7 +18,7 @@ FORMAT_VERSION = 1
 MOST_STEPS = 96
 
 _MOST_BYTES = 50_000_000
-"""Unpacked. The largest bank that can be learned has a few million."""
+"""The limit for an unpacked file. The largest bank that can be learned takes a few MB."""
 
 Method = Literal["sparse", "kmeans", "random"]
 
@@ -27,9 +27,9 @@ class Settings(msgspec.Struct, frozen=True):
     method: Method = "sparse"
     count: Annotated[int, msgspec.Meta(ge=2, le=1024)] = 256
     length: Annotated[float, msgspec.Meta(ge=0, le=MOST_STEPS)] = 1.0
-    """Quarter notes from a kernel's first onset to its last, at most."""
+    """The longest time from a kernel's first onset to its last, in quarter notes."""
     span: Annotated[int, msgspec.Meta(ge=0, le=87)] = 48
-    """Semitones from its lowest note to its highest, at most."""
+    """The widest interval from a kernel's lowest note to its highest, in semitones."""
     resolution: Annotated[int, msgspec.Meta(ge=1, le=48)] = 12
     values: Values = "on-off"
     seed: Annotated[int, msgspec.Meta(ge=0)] = 0
@@ -56,7 +56,7 @@ class Settings(msgspec.Struct, frozen=True):
 
 
 class Correlate(NamedTuple):
-    """The hand-made column that a kernel's use follows most closely, and Spearman's rho."""
+    """The hand-made column that correlates best with a kernel's use, and Spearman's rho."""
 
     column: str = ""
     rho: float = 0.0
@@ -67,7 +67,7 @@ class Bank:
     settings: Settings
     kernels: Kernels
     pieces: dict[str, str]
-    """The fingerprint of each piece that it was learned from, by id."""
+    """The id and the fingerprint of each piece that the bank was learned from."""
     correlates: list[Correlate]
 
     def save(self, path: StrPath) -> None:
@@ -101,17 +101,17 @@ class Bank:
                     f"{path} has kernel format {version} and this musfeat reads {FORMAT_VERSION}; "
                     "upgrade musfeat, or learn the kernels again"
                 )
-            return cls._of_arrays(arrays)
+            return cls._from_arrays(arrays)
         except (
             *(ValueError, TypeError, KeyError, EOFError, NotImplementedError, RuntimeError),
             *(zipfile.BadZipFile, zlib.error, msgspec.MsgspecError, UsageError),
         ):
             raise MusfeatError(
-                f"{path} is no whole file of kernels; make one with musfeat kernels learn"
+                f"{path} is damaged or is not a kernel file; make one with musfeat kernels learn"
             ) from None
 
     @classmethod
-    def _of_arrays(cls, arrays: np.lib.npyio.NpzFile) -> "Bank":
+    def _from_arrays(cls, arrays: np.lib.npyio.NpzFile) -> "Bank":
         settings = Settings.checked(**msgspec.json.decode(str(arrays["settings"]), type=dict))
         kernels = Kernels(
             arrays["step"].astype(np.int64),
@@ -121,12 +121,12 @@ class Bank:
         pieces = zip(arrays["ids"].tolist(), arrays["fingerprints"].tolist(), strict=True)
         found = zip(arrays["correlates"].tolist(), arrays["correlations"].tolist(), strict=True)
         correlates = [Correlate(str(column), float(rho)) for column, rho in found]
-        if len(correlates) != len(kernels) or not _are_sound(kernels, settings):
+        if len(correlates) != len(kernels) or not _are_valid(kernels, settings):
             raise ValueError
         return cls(settings, kernels, {str(id): str(own) for id, own in pieces}, correlates)
 
 
-def _are_sound(kernels: Kernels, settings: Settings) -> bool:
+def _are_valid(kernels: Kernels, settings: Settings) -> bool:
     step, pitch, weight = kernels.step, kernels.pitch, kernels.weight
     count, cells = weight.shape
     return bool(

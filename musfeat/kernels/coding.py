@@ -1,7 +1,8 @@
-"""Convolutional matching pursuit: a roll as a sparse sum of shifted kernels.
+"""Convolutional matching pursuit: write a piano roll as a sparse sum of shifted kernels.
 
-A kernel is only tried with its first cell on a note. So the convolution is one product of the
-notes' surroundings with the kernels, and its cost follows the notes and not the grid.
+A kernel is only tried with its first cell on a note. The convolution is then one matrix product
+of the notes' surroundings with the kernels, and its cost depends on the number of notes, not on
+the size of the grid.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,20 +13,23 @@ import numpy as np
 from musfeat.kernels.roll import Roll
 from musfeat.kernels.shapes import Box, Kernels
 
-FITS = 0.85
-"""A kernel fits where this share of its energy lies on notes: no later one can take a note back."""
+FITTING_SHARE = 0.85
+"""A kernel fits where this share of its energy lies on notes.
+
+The share is high because activations are positive: no other kernel can remove a wrong note.
+"""
 
 UNEXPLAINED = 0.6
-"""It is used only while this share of what it would explain is still left."""
+"""A kernel is used only if other kernels have left this share of its notes unexplained."""
 
 PASSAGE_CELLS = 4096
-"""Long rolls are worked on in passages of this size, which bounds the memory."""
+"""Long rolls are encoded in passages of this size, to limit memory."""
 
 _BLOCK_CELLS = 256
 
 
 class Code(NamedTuple):
-    """Parallel arrays, one entry an activation."""
+    """Parallel arrays with one entry for each activation: a use of a kernel at one place."""
 
     cell: np.ndarray
     """The cell of the roll on which the kernel's first cell lies."""
@@ -34,7 +38,7 @@ class Code(NamedTuple):
 
 
 class Canvas:
-    """Rolls one after another in a flat dense array, with a margin and with long rests cut."""
+    """Several rolls in one flat dense array, with margins between them and long rests shortened."""
 
     def __init__(self, rolls: Sequence[Roll], box: Box) -> None:
         apart = 2 * box.steps
@@ -51,16 +55,16 @@ class Canvas:
         return step * self.width + pitch
 
     def under(self, kernels: Kernels, cell: np.ndarray, kernel: np.ndarray) -> np.ndarray:
-        """For kernels that start on these cells, the places that they cover."""
+        """The indices into `values` that each `kernel` covers when it starts on `cell`."""
         return self.notes[cell, None] + self.flat(kernels.step, kernels.pitch)[kernel]
 
     def around(self, cells: np.ndarray | slice, step: np.ndarray, pitch: np.ndarray) -> np.ndarray:
-        """For each of these cells, the values at these distances from it."""
+        """For each of `cells`, the values at the offsets `step` and `pitch` from it."""
         return self.values.take(self.notes[cells, None] + self.flat(step, pitch))
 
 
 def encode(roll: Roll, kernels: Kernels) -> Code:
-    """The code of a roll of any length, which has at least one cell."""
+    """The sparse code of a roll. The roll may have any length but must not be empty."""
     codes, start = [], 0
     for passage in roll.passages(PASSAGE_CELLS):
         code, _ = pursue(Canvas([passage], kernels.box), kernels)
@@ -70,57 +74,58 @@ def encode(roll: Roll, kernels: Kernels) -> Code:
 
 
 def pursue(canvas: Canvas, kernels: Kernels) -> tuple[Code, np.ndarray]:
-    """The code, and the residual laid out as the canvas.
+    """The sparse code of a canvas, and the residual in the layout of `canvas.values`.
 
-    Each round takes every offer that explains more than all that overlap it. That is the
-    result of taking the best one at a time, in a few steps over whole arrays.
+    A candidate is a kernel at a place where it fits. Each round accepts every candidate that
+    explains more than all candidates that overlap it. This gives the same result as accepting
+    the best candidate one at a time, but takes only a few operations on whole arrays.
     """
     cell, kernel = _fitting(canvas, kernels)
     sizes = kernels.sizes[kernel]
-    # The cells of all the offers end to end: most kernels are far smaller than the largest.
+    # The candidates' cells are stored without padding, since most kernels are small.
     filled = (kernels.weight > 0)[kernel]
     places, weights = canvas.under(kernels, cell, kernel)[filled], kernels.weight[kernel][filled]
     residual = canvas.values.copy()
     best = np.zeros(len(residual), np.int32)
-    # Equal offers are ranked in no order of time, or a long run would be settled note by note.
+    # Ties are broken at random. In order of time, a long run would need one round per note.
     ties = np.random.default_rng(0).permutation(len(cell))
-    offers, strength = np.arange(len(cell)), np.zeros(len(cell), np.float32)
-    left = _sums(residual[places] * weights, sizes)
-    least = UNEXPLAINED * left
-    while len(offers):
-        rank = np.empty(len(offers), np.int32)
-        order = ((left * 1e4).round().astype(np.int64) * len(cell) + ties[offers]).argsort()
-        rank[order] = np.arange(len(offers))
+    candidates, strength = np.arange(len(cell)), np.zeros(len(cell), np.float32)
+    left = _group_sums(residual[places] * weights, sizes)
+    required = UNEXPLAINED * left
+    while len(candidates):
+        rank = np.empty(len(candidates), np.int32)
+        order = ((left * 1e4).round().astype(np.int64) * len(cell) + ties[candidates]).argsort()
+        rank[order] = np.arange(len(candidates))
         best[places] = 0
         np.maximum.at(best, places, rank.repeat(sizes))
-        wins = np.maximum.reduceat(best[places], sizes.cumsum() - sizes) == rank
-        strength[offers[wins]] = left[wins]
-        taken = wins.repeat(sizes)
-        residual[places[taken]] -= left[wins].repeat(sizes[wins]) * weights[taken]
-        left = _sums(residual[places] * weights, sizes)
-        stays = ~wins & (left >= least[offers])
+        accepted = np.maximum.reduceat(best[places], sizes.cumsum() - sizes) == rank
+        strength[candidates[accepted]] = left[accepted]
+        taken = accepted.repeat(sizes)
+        residual[places[taken]] -= left[accepted].repeat(sizes[accepted]) * weights[taken]
+        left = _group_sums(residual[places] * weights, sizes)
+        stays = ~accepted & (left >= required[candidates])
         kept = stays.repeat(sizes)
-        offers, left, sizes = offers[stays], left[stays], sizes[stays]
+        candidates, left, sizes = candidates[stays], left[stays], sizes[stays]
         places, weights = places[kept], weights[kept]
     chosen = np.flatnonzero(strength)
     return Code(cell[chosen], kernel[chosen], strength[chosen]), residual
 
 
 def blocks(cells: int) -> Iterator[slice]:
-    """Few enough cells at a time that their products with all kernels stay in the cache."""
+    """Slices of the cells, small enough for their products with all kernels to stay in cache."""
     return (slice(start, start + _BLOCK_CELLS) for start in range(0, cells, _BLOCK_CELLS))
 
 
 def _fitting(canvas: Canvas, kernels: Kernels) -> tuple[np.ndarray, np.ndarray]:
-    """The cells and the kernels that fit there."""
+    """Every pair of a cell and a kernel that fits when it starts on that cell."""
     step, pitch, weights = kernels.matrix
     energy = weights**2
     fits = [
-        (canvas.around(block, step, pitch) > 0).astype(np.float32) @ energy >= FITS
+        (canvas.around(block, step, pitch) > 0).astype(np.float32) @ energy >= FITTING_SHARE
         for block in blocks(len(canvas.notes))
     ]
     return np.divmod(np.flatnonzero(np.concatenate(fits)), len(kernels))
 
 
-def _sums(values: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+def _group_sums(values: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     return np.add.reduceat(values, sizes.cumsum() - sizes)

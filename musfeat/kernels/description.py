@@ -1,4 +1,4 @@
-"""The nearest name that music theory has for a kernel."""
+"""Describe a kernel in the terms of music theory."""
 
 from functools import cache
 from itertools import groupby, pairwise
@@ -13,8 +13,8 @@ from musfeat.theory.chords import MAJOR_THIRD, QUALITIES, slice_chords
 Chord = tuple[int, ...]
 """The pitches of one onset, from the lowest up."""
 
-_CLEAR = 0.45
-"""Cells with less than this share of the greatest weight are left out of account."""
+_LEAST_WEIGHT = 0.45
+"""Cells with less than this share of the greatest weight are ignored."""
 _INTERVALS = (
     *("octave", "minor second", "major second", "minor third", "major third", "fourth"),
     *("tritone", "fifth", "minor sixth", "major sixth", "minor seventh", "major seventh"),
@@ -24,8 +24,8 @@ _INVERSIONS = ("", ", first inversion", ", second inversion", ", third inversion
 
 
 def describe(kernel: Kernel) -> str:
-    """As in "major triad", "octave leap up" or "scale run down"; "near" marks a loose fit."""
-    clear = kernel.weight >= _CLEAR * kernel.weight.max()
+    """A name such as "major triad" or "scale run down". "Near" marks an approximate match."""
+    clear = kernel.weight >= _LEAST_WEIGHT * kernel.weight.max()
     cells = zip(kernel.step[clear].tolist(), kernel.pitch[clear].tolist(), strict=True)
     chords = [tuple(p for _, p in group) for _, group in groupby(cells, lambda cell: cell[0])]
     if len(chords) == 1:
@@ -76,39 +76,39 @@ def _interval(semitones: int) -> str:
 
 def _line(pitches: list[int]) -> str:
     moves = np.diff(pitches)
-    sizes, way = abs(moves), " up" if pitches[-1] > pitches[0] else " down"
+    sizes, direction = abs(moves), " up" if pitches[-1] > pitches[0] else " down"
     if not sizes.any():
         return "repeated note"
     if len(moves) == 1:
         leap = f"{_interval(sizes[0])} leap"
-        return {1: "half step", 2: "whole step"}.get(sizes[0], leap) + way
+        return {1: "half step", 2: "whole step"}.get(sizes[0], leap) + direction
     if not sizes.all():
         return f"{_line([pitch for pitch, _ in groupby(pitches)])} with a repetition"
     if len(set(pitches)) == 2:
         if sizes[0] <= 2:
             return "neighbour note" if len(moves) == 2 else "trill"
         return f"broken {_interval(sizes[0])}"
-    one_way = (moves > 0).all() or (moves < 0).all()
-    if not one_way:
-        way = ""
-    if sizes.max() <= 2 and one_way:
-        return f"{'chromatic' if sizes.max() == 1 else 'scale'} run{way}"
+    one_direction = (moves > 0).all() or (moves < 0).all()
+    if not one_direction:
+        direction = ""
+    if sizes.max() <= 2 and one_direction:
+        return f"{'chromatic' if sizes.max() == 1 else 'scale'} run{direction}"
     if sizes.max() <= 2:
         return "turn" if len(set(pitches)) == 3 else "scale run that turns back"
     if len(moves) >= 3 and pitches[0] < pitches[2] < pitches[1] == pitches[3] and sizes.min() > 2:
         return "Alberti figure"
     if 2 * np.count_nonzero(sizes <= 2) > len(sizes):
-        return f"near scale run{way}"
+        return f"near scale run{direction}"
     whole = _whole_chord(tuple(pitches))
     if whole and sizes.min() > 2:
-        return f"broken chord{way}: {whole[0]}"
+        return f"broken chord{direction}: {whole[0]}"
     if sizes.min() > 2:
-        return f"near broken chord{way}"
+        return f"near broken chord{direction}"
     return "step and leap" if sizes[0] <= 2 else "leap and step"
 
 
 def _texture(chords: list[Chord]) -> str:
-    """Several onsets, some of which have more than one note."""
+    """Describe a kernel with several onsets, at least one of which is a chord."""
     tops, basses = [chord[-1] for chord in chords], [chord[0] for chord in chords]
     if all(len(chord) == 2 for chord in chords) and min(len(set(tops)), len(set(basses))) > 1:
         between = {(high - low) % 12 for low, high in chords}
@@ -131,7 +131,7 @@ def _texture(chords: list[Chord]) -> str:
 
 
 def _chord_over_bass(chords: list[Chord]) -> Chord:
-    """The chord of an accompaniment in which it alternates with a bass below it, or nothing."""
+    """If a chord alternates with a bass note below it, that chord; otherwise an empty tuple."""
     for first in (0, 1):
         upper, basses = set(chords[first::2]), chords[1 - first :: 2]
         chord, notes = min(upper), [pitch for bass in basses for pitch in bass]

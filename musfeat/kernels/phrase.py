@@ -1,7 +1,7 @@
-"""A new phrase: a Markov chain over a corpus's activations, a beat at a time.
+"""Generate a phrase, beat by beat, with a Markov chain over the activations of a corpus.
 
-Each beat takes the activations of a beat of the corpus that stands at the same place in its bar
-and follows a beat like the one just played: in harmony, register and density.
+Each new beat copies the activations of a beat in the corpus. That beat must have the same place
+in its bar, and must follow a beat that resembles the last one in harmony, register and density.
 """
 
 from collections.abc import Iterator, Sequence
@@ -18,14 +18,14 @@ from musfeat.score import Metre, Score
 from musfeat.theory.key import MINOR, key
 
 _CHOICES = 6
-"""The next beat is drawn from so many that fit best."""
+"""The next beat is drawn from this many best candidates."""
 _MOST_BEATS = 40_000
 _CLOSING_BARS = 2
-_OUT_OF_PLACE = 4.0
-"""Added to the distance of a beat from elsewhere when an opening or a close is wanted."""
-_COPYING = 100.0
-"""Added to that of a beat that has been used or that merely goes on as its piece does."""
-_TRAITS = 28
+_CLOSING_PENALTY = 4.0
+"""The penalty for a closing beat in mid-phrase, or for another beat at the close."""
+_COPYING_PENALTY = 100.0
+"""The penalty for a beat that was already used, or that follows a used beat in its own piece."""
+_DESCRIPTORS = 28
 
 
 class Phrase(NamedTuple):
@@ -34,7 +34,7 @@ class Phrase(NamedTuple):
     tonality: str
     activations: int
     pieces: int
-    """How many gave some of the activations."""
+    """How many pieces the activations came from."""
 
 
 class _Beat(NamedTuple):
@@ -43,8 +43,8 @@ class _Beat(NamedTuple):
     bars_left: int
     place: int
     before: np.ndarray
-    """The traits of the last beat with notes before it."""
-    traits: np.ndarray
+    """The descriptors of the last earlier beat that has notes."""
+    descriptors: np.ndarray
     roll: Roll
     """In C major or A minor, with steps counted from the beat."""
 
@@ -52,14 +52,14 @@ class _Beat(NamedTuple):
 def draw_phrase(
     scores: Sequence[Score], kernels: Kernels, grid: Grid, bars: int, random: np.random.Generator
 ) -> Phrase:
-    """In the metre and mode of a random score, from all that share them."""
+    """A phrase in the metre and mode of a random score, made from the scores that share both."""
     metre, mode = style = _style(scores[int(random.integers(len(scores)))])
     beats: list[_Beat] = []
     for n in random.permutation(len(scores)).tolist():
         if len(beats) < _MOST_BEATS and _style(scores[n]) == style:
             beats += _beats(n, scores[n], metre, grid)
     parts, pieces = [], set()
-    for number, beat in enumerate(_chain(beats, bars, _beats_a_bar(metre), random)):
+    for number, beat in enumerate(_chain(beats, bars, _beats_per_bar(metre), random)):
         if roll := beat.roll:
             (cell, kernel, strength), _ = pursue(Canvas([roll], kernels.box), kernels)
             start = grid.steps(np.array(number * metre.beat_length))
@@ -72,19 +72,19 @@ def draw_phrase(
 
 
 def _style(score: Score) -> tuple[Metre, int]:
-    """The metre in force longest, and the mode."""
+    """The metre that lasts longest in the score, and its mode."""
     metres = score.metres or [Metre(0.0, 4, 4)]
     lengths = np.diff([*(metre.onset for metre in metres), score.length])
     return metres[lengths.argmax()]._replace(onset=0.0), key(score).mode
 
 
-def _beats_a_bar(metre: Metre) -> int:
+def _beats_per_bar(metre: Metre) -> int:
     return round(metre.bar_length / metre.beat_length)
 
 
 def _beats(piece: int, score: Score, metre: Metre, grid: Grid) -> Iterator[_Beat]:
-    """The beats of all bars that have notes, silent beats too."""
-    count, found = _beats_a_bar(metre), key(score)
+    """The beats of all bars that have notes, including the silent beats of those bars."""
+    count, found = _beats_per_bar(metre), key(score)
     notes = score.notes[:]
     notes.pitch = (
         notes.pitch + ((9 if found.mode == MINOR else 0) - found.tonic + 6) % 12 - 6
@@ -94,18 +94,18 @@ def _beats(piece: int, score: Score, metre: Metre, grid: Grid) -> Iterator[_Beat
     number = bar * count + place.astype(int).clip(0, count - 1)
     order, total = number.argsort(kind="stable"), (int(bar.max()) + 1) * count
     bounds = number[order].searchsorted(np.arange(min(total, _MOST_BEATS) + 1))
-    before = np.zeros(_TRAITS)
+    before = np.zeros(_DESCRIPTORS)
     for n, (start, stop) in enumerate(pairwise(bounds)):
         roll = grid.roll(notes[order[start:stop]])
-        traits = _traits(roll) if roll else before
-        if traits.any():
+        descriptors = _descriptors(roll) if roll else before
+        if descriptors.any():
             yield _Beat(
-                piece, n // count, (total - 1 - n) // count, n % count, before, traits, roll
+                piece, n // count, (total - 1 - n) // count, n % count, before, descriptors, roll
             )
-        before = traits
+        before = descriptors
 
 
-def _traits(roll: Roll) -> np.ndarray:
+def _descriptors(roll: Roll) -> np.ndarray:
     classes = np.bincount(roll.pitch % 12, minlength=12)
     last = roll.pitch[roll.step == roll.step[-1]]
     density = np.log2([len(roll), len(np.unique(roll.step))]) / 2
@@ -127,9 +127,9 @@ def _chain(
         yield beats[chosen]
         used[chosen] = True
         left = bars - 1 - number // count
-        distance = ((before - beats[chosen].traits) ** 2).sum(axis=1)
+        distance = ((before - beats[chosen].descriptors) ** 2).sum(axis=1)
         closing = bars_left.clip(0, _CLOSING_BARS) != min(left, _CLOSING_BARS)
-        distance += _OUT_OF_PLACE * closing + _COPYING * (used | np.roll(used, 1))
+        distance += _CLOSING_PENALTY * closing + _COPYING_PENALTY * (used | np.roll(used, 1))
         fitting = np.flatnonzero(
             _where_possible(np.ones(len(beats), bool), place == number % count)
         )
@@ -137,8 +137,9 @@ def _chain(
         chosen = random.choice(best[distance[best] <= distance[best[0]] + 1])
 
 
-def _where_possible(allowed: np.ndarray, *wishes: np.ndarray) -> np.ndarray:
-    for wish in wishes:
-        if (allowed & wish).any():
-            allowed = allowed & wish
+def _where_possible(allowed: np.ndarray, *conditions: np.ndarray) -> np.ndarray:
+    """Narrow `allowed` by each condition in turn, skipping any that would leave nothing."""
+    for condition in conditions:
+        if (allowed & condition).any():
+            allowed = allowed & condition
     return allowed

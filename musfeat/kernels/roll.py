@@ -29,7 +29,7 @@ class Roll:
     """The first step at which the note no longer sounds."""
 
     def merged(self) -> "Roll":
-        """Sorted, and with the cells in one place as one."""
+        """The roll sorted, with cells at the same step and pitch merged into one."""
         places, which = np.unique(self.places, return_inverse=True)
         value, stop = np.zeros(len(places), np.float32), places // PITCHES + 1
         np.maximum.at(value, which, self.value.astype(np.float32))
@@ -53,9 +53,9 @@ class Roll:
         return self.step * PITCHES + self.pitch
 
     def passages(self, cells: int) -> Iterator["Roll"]:
-        """Pieces of equal size, about this many cells at most, which cut no chord."""
-        wished = np.linspace(0, len(self), -(-len(self) // cells), endpoint=False).astype(int)
-        starts = np.unique(self.step.searchsorted(self.step[wished])).tolist()
+        """Split the roll into equal passages of up to about `cells` cells, between onsets."""
+        ideal = np.linspace(0, len(self), -(-len(self) // cells), endpoint=False).astype(int)
+        starts = np.unique(self.step.searchsorted(self.step[ideal])).tolist()
         for start, stop in zip(starts, [*starts[1:], len(self)], strict=False):
             yield self[start:stop]
 
@@ -65,11 +65,11 @@ class Grid:
     """How notes become cells. A cell holds 1, or the square root of its note's duration."""
 
     resolution: int = 12
-    """Steps a quarter note."""
+    """Steps per quarter note."""
     values: Values = "on-off"
 
     def steps(self, quarters: np.ndarray) -> np.ndarray:
-        # Halves go up: rounding them to even would treat equal rhythms unequally.
+        # Halves are rounded up. Rounding them to even would give equal rhythms different steps.
         return np.floor(quarters * self.resolution + 0.5 + 1e-6).astype(np.int64)
 
     def roll(self, notes: Notes) -> Roll:

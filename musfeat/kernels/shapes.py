@@ -18,7 +18,7 @@ class Box(NamedTuple):
 
 
 class Kernel(NamedTuple):
-    """Cells in order of step and pitch, counted from the first, with weights of length 1."""
+    """Cells sorted by step and pitch, as offsets from the first. The weights have unit length."""
 
     step: np.ndarray
     pitch: np.ndarray
@@ -26,7 +26,7 @@ class Kernel(NamedTuple):
 
     @classmethod
     def of(cls, step: np.ndarray, pitch: np.ndarray, weight: np.ndarray) -> "Kernel":
-        """From cells in any order. Of those in one place, the heaviest stays."""
+        """A kernel from cells in any order. Of duplicate cells, the heaviest is kept."""
         order = np.lexsort((-weight, pitch, step))
         step, pitch, weight = step[order], pitch[order], weight[order]
         first = changes(step) | changes(pitch)
@@ -35,7 +35,7 @@ class Kernel(NamedTuple):
 
     @property
     def outline(self) -> bytes:
-        """Equal for kernels with the same cells and roughly the same weights."""
+        """A key that is equal for kernels with the same cells and roughly the same weights."""
         levels = np.log2(self.weight / self.weight.max()).round().astype(np.int64)
         return np.stack([self.step, self.pitch, levels]).tobytes()
 
@@ -43,10 +43,10 @@ class Kernel(NamedTuple):
 LONE_NOTE = Kernel(np.zeros(1, np.int64), np.zeros(1, np.int64), np.ones(1))
 
 
-def distinct(offered: Iterator[Kernel], count: int, kept: Sequence[Kernel] = ()) -> list[Kernel]:
-    """Those kept, and then those offered that differ from all before, up to a count."""
+def distinct(candidates: Iterator[Kernel], count: int, kept: Sequence[Kernel] = ()) -> list[Kernel]:
+    """`kept`, then the candidates that differ from every earlier kernel, up to `count` in all."""
     by_outline = {kernel.outline: kernel for kernel in kept}
-    for kernel in offered:
+    for kernel in candidates:
         if len(by_outline) >= count:
             break
         by_outline.setdefault(kernel.outline, kernel)
@@ -55,7 +55,7 @@ def distinct(offered: Iterator[Kernel], count: int, kept: Sequence[Kernel] = ())
 
 @dataclass(frozen=True, eq=False)
 class Kernels:
-    """Kernels side by side: a row each, filled up with cells of weight 0."""
+    """Several kernels as arrays with one row for each, padded with cells of weight 0."""
 
     step: np.ndarray
     pitch: np.ndarray
@@ -87,12 +87,12 @@ class Kernels:
 
     @cached_property
     def box(self) -> Box:
-        """The least that all of them fit."""
+        """The smallest box that every kernel fits in."""
         return Box(int(self.step.max()) + 1, int(np.ptp(self.pitch, axis=1).max()) + 1)
 
     @cached_property
     def matrix(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The steps and pitches at which any kernel has a cell, and there each kernel's weight."""
+        """The steps and pitches at which any kernel has a cell, and each kernel's weight there."""
         kernel, cell = self.weight.nonzero()
         places = np.stack([self.step[kernel, cell], self.pitch[kernel, cell]])
         (step, pitch), row = np.unique(places, axis=1, return_inverse=True)

@@ -1,4 +1,4 @@
-"""From activations back to notes."""
+"""Turn activations back into notes."""
 
 from typing import NamedTuple
 
@@ -12,12 +12,12 @@ from musfeat.notes import Notes
 _LONGEST_GUESS = 2.0
 """In quarter notes."""
 _SAME_HAND = 9
-"""An on-off note lasts until another starts within so many semitones of it."""
+"""An on-off note lasts until another starts within this many semitones of it."""
 _LOOK_AHEAD = 32
 
 
 class Activations(NamedTuple):
-    """Parallel arrays: where the first cell of which kernel lies, and how strongly."""
+    """Parallel arrays with, for each activation, its place, its kernel and its strength."""
 
     step: np.ndarray
     pitch: np.ndarray
@@ -26,7 +26,7 @@ class Activations(NamedTuple):
 
 
 class Rebuilt(NamedTuple):
-    """How well a sparse code gives back its piece. A note is an onset on the grid and a pitch."""
+    """How well a sparse code reproduces its piece. Notes are compared by step and pitch."""
 
     notes: int
     recovered: int
@@ -66,7 +66,7 @@ def summed(activations: Activations, kernels: Kernels, grid: Grid) -> Roll:
 
 
 def _legato(step: np.ndarray, pitch: np.ndarray, longest: int) -> np.ndarray:
-    """On-off values hold no durations, so these are a guess."""
+    """Estimate where notes end, since on-off values store no durations."""
     stop = step + longest
     for ahead in range(1, _LOOK_AHEAD + 1):
         own, later = slice(None, -ahead), slice(ahead, None)

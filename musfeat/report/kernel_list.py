@@ -1,4 +1,4 @@
-"""The kernels of a bank, and the music made from them, in words."""
+"""Text output of the kernel commands."""
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -15,12 +15,12 @@ from musfeat.tables.printed import text_cell
 
 class KernelEntry(NamedTuple):
     number: int
-    """As in the names of its columns."""
+    """The number in the names of the kernel's columns."""
     kernel: Kernel
     description: str
     correlate: Correlate
     notes: str
-    """Each as its onset in quarter notes and its semitones above the lowest."""
+    """For each note, its onset in quarter notes and its semitones above the lowest note."""
 
 
 def entries_of(bank: Bank, correlates: Sequence[Correlate]) -> list[KernelEntry]:
@@ -33,7 +33,7 @@ def entries_of(bank: Bank, correlates: Sequence[Correlate]) -> list[KernelEntry]
 
 
 def kernel_lines(entries: Sequence[KernelEntry]) -> Iterator[str]:
-    """Tab-separated, with a header."""
+    """The kernels as tab-separated lines, with a header."""
     yield "kernel\tdescription\tfeature\tcorrelation\tnotes"
     for number, _, description, (column, rho), notes in entries:
         correlation = f"{rho:.2f}" if column else ""
@@ -41,7 +41,7 @@ def kernel_lines(entries: Sequence[KernelEntry]) -> Iterator[str]:
 
 
 def rebuilt_text(rebuilt: Rebuilt) -> str:
-    # Rounded down, so that only a whole piece has 100%.
+    # Rounded down, so that 100% means that every note was recovered.
     share = 1000 * rebuilt.recovered // rebuilt.notes / 1000
     return (
         f"{rebuilt.recovered:,} of {counted(rebuilt.notes, 'note')} recovered ({share:.1%}) "

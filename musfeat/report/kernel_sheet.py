@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from musfeat.report.kernel_list import KernelEntry
 
 _WIDTH, _HEIGHT = 1.9, 1.85
-"""Of a tile, in inches. They are drawn on one pair of axes, as hundreds of axes take a minute."""
+"""The size of a tile in inches. All tiles share one Axes, since hundreds would take a minute."""
 _ROLL = np.array([1.7, 1.05])
 _CORNER = np.array([0.1, 0.4])
 _CAPTION = 0.4

@@ -1,6 +1,6 @@
 """The key of a piece and of its passages, found from pitch classes alone.
 
-Key signatures are not asked: they are an editor's, often wrong in MIDI and modal in early music.
+Key signatures are ignored: they are often wrong in MIDI files, and modal in early music.
 """
 
 from typing import NamedTuple
@@ -18,7 +18,7 @@ _PROFILES = np.array(
         [0.220, 0.006, 0.104, 0.123, 0.019, 0.103, 0.012, 0.214, 0.062, 0.022, 0.061, 0.052],
     ]
 )
-# A row for each key: 12 times the mode, plus the tonic.
+# One row for each key. The number of a key is 12 * mode + tonic.
 _KEYS = np.array([np.roll(profile, tonic) for profile in _PROFILES for tonic in range(12)])
 _CENTRED = _KEYS - _KEYS.mean(axis=1, keepdims=True)
 _UNIT_KEYS = _CENTRED / np.linalg.norm(_CENTRED, axis=1, keepdims=True)
@@ -29,7 +29,7 @@ _FINAL_BONUS = 0.15 * (np.arange(24) % 12 == 0)
 
 _BLOCK_NOTES = 8
 _CHANGE_COST = 5.0
-"""The log likelihood, summed over notes, that a change of key has to gain."""
+"""A change of key is accepted if it raises the notes' summed log likelihood by this much."""
 
 MAJOR, MINOR = 0, 1
 
@@ -38,17 +38,17 @@ class Key(NamedTuple):
     tonic: int
     """A pitch class."""
     fifths: int
-    """The tonic on the line of fifths; for an unspelled score, with at most six accidentals."""
+    """The tonic on the line of fifths. Without spelling, the key has at most six accidentals."""
     mode: int
     """MAJOR or MINOR, by the third above the tonic."""
     clarity: float
     """The correlation of the piece's pitch classes with this key's profile."""
     margin: float
-    """By how much the next best key lost."""
+    """How much better this key fits than the second best."""
 
 
 class LocalKeys(NamedTuple):
-    """Parallel arrays, one entry a passage in one key."""
+    """Parallel arrays with one entry for each passage that stays in one key."""
 
     start: np.ndarray
     """The index of its first note."""
@@ -71,7 +71,7 @@ def note_weight(score: Score) -> np.ndarray:
 
 @view
 def final_bass(score: Score) -> int:
-    """The lowest pitch that sounds in the middle of the last note."""
+    """The lowest pitch that is sounding halfway through the last note."""
     notes = score.notes
     if not len(notes):
         raise Undefined("no pitched notes")
@@ -82,7 +82,8 @@ def final_bass(score: Score) -> int:
 @view
 def key(score: Score) -> Key:
     """The key whose profile correlates best with the durations of the pitch classes."""
-    # Counting from the last bass note makes even ties fall the same way in every transposition.
+    # Pitch classes are counted from the last bass note, so that a tie between two keys is
+    # broken in the same way in every transposition.
     final = final_bass(score)
     shares = np.bincount((score.notes.pitch - final) % 12, note_weight(score), 12) - 1 / 12
     correlations = _UNIT_KEYS @ shares / max(float(shares @ shares) ** 0.5, 1e-9)
@@ -108,7 +109,7 @@ def local_keys(score: Score) -> LocalKeys:
     classes, onset = above_tonic(score), score.notes.onset
     starts = onset.searchsorted(onset[::_BLOCK_NOTES])
     block = starts.searchsorted(np.arange(len(onset)), "right") - 1
-    # The root keeps a held note from outweighing the passage round it.
+    # The square root keeps one long note from outweighing the notes around it.
     weight = np.sqrt(note_weight(score))
     weight *= len(weight) / weight.sum()
     chroma = np.bincount(block * 12 + classes, weight, 12 * len(starts))
@@ -120,23 +121,23 @@ def local_keys(score: Score) -> LocalKeys:
 
 
 def _likeliest_keys(totals: np.ndarray, home: int) -> list[tuple[int, int]]:
-    """The first block and the key of each passage. The music comes from `home` and goes there."""
+    """The first block and the key of each passage. Starting and ending in `home` is preferred."""
     totals[0, home] += _CHANGE_COST / 2
     totals[-1, home] += _CHANGE_COST / 2
-    leaders, previous = [], totals[0]
+    best_by_block, previous = [], totals[0]
     floor, best = np.empty((2, 24))
     for row in totals[1:]:
-        leader = int(previous.argmax())
-        least = previous.item(leader) - _CHANGE_COST
-        leaders.append((leader, least))
-        # NumPy takes longer to spread a number over a row than to add two rows.
-        floor.fill(least)
+        best_key = int(previous.argmax())
+        after_change = previous.item(best_key) - _CHANGE_COST
+        best_by_block.append((best_key, after_change))
+        # Filling a row first is faster than broadcasting a Python number.
+        floor.fill(after_change)
         row += np.maximum(previous, floor, out=best)
         previous = row
     state, changes = int(previous.argmax()), []
-    for block in range(len(leaders), 0, -1):
-        before, least = leaders[block - 1]
-        if totals.item(block - 1, state) < least:
+    for block in range(len(best_by_block), 0, -1):
+        before, after_change = best_by_block[block - 1]
+        if totals.item(block - 1, state) < after_change:
             changes.append((block, state))
             state = before
     return [(0, state), *reversed(changes)]

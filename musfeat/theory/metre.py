@@ -13,7 +13,7 @@ TICKS_PER_BEAT = 24
 WEIGHT_NAMES = ("off_grid", "subdivision", "division", "beat", "mid_bar", "downbeat")
 OFF_GRID, SUBDIVISION, DIVISION, BEAT, MID_BAR, DOWNBEAT = range(6)
 
-# The weight of each tick of a simple beat, then of a compound one.
+# The metric weight of each tick within a beat: row 0 for simple metres, row 1 for compound.
 _WITHIN_BEAT = np.zeros((2, TICKS_PER_BEAT), np.int64)
 _WITHIN_BEAT[0, ::6] = _WITHIN_BEAT[1, ::4] = SUBDIVISION
 _WITHIN_BEAT[0, ::12] = _WITHIN_BEAT[1, ::8] = DIVISION
@@ -21,10 +21,10 @@ _WITHIN_BEAT[:, 0] = BEAT
 
 
 class Grid(NamedTuple):
-    """Parallel arrays, one entry a note."""
+    """Parallel arrays with one entry for each note."""
 
     tick: np.ndarray
-    """The nearest 24th of a beat, from the downbeat."""
+    """The time since the downbeat, rounded to 24ths of a beat."""
     bar_ticks: np.ndarray
     compound: np.ndarray
     """1 where the beat divides in three, else 0."""
@@ -34,7 +34,7 @@ class Grid(NamedTuple):
 
 @view
 def grid(score: Score) -> Grid:
-    """Each note's place in its bar, and the metre in force; the first holds from the start."""
+    """Each note's place in its bar, and its metre. The first metre applies from time 0."""
     if not score.metres:
         raise Undefined("no time signature")
     if not len(score.notes):
@@ -69,13 +69,13 @@ def metric_weight(score: Score) -> np.ndarray:
 
 @view
 def whole_bar_index(score: Score) -> np.ndarray:
-    """For each note, its bar from 1, with split bars joined; an opening upbeat is 0."""
-    grid(score)  # Bars mean nothing without a metre.
+    """For each note, its bar counted from 1. A pickup is 0, and a split bar counts once."""
+    grid(score)  # Raises Undefined if there is no time signature.
     return (score.bars.downbeat == score.bars.onset).cumsum()[score.bar_index]
 
 
 @view
 def beat_index(score: Score) -> np.ndarray:
-    """For each note, a number that is the same for the notes of one beat."""
+    """For each note, a number that identifies the beat in which it starts."""
     tick, bar_ticks, *_ = grid(score)
     return score.bar_index * bar_ticks[bar_ticks.argmax()] + tick // TICKS_PER_BEAT

@@ -26,22 +26,25 @@ _FIGURES = {
 
 
 def simplest_fifths(pitch_class: int) -> int:
-    """The usual spelling of a pitch class, or of semitones above a tonic: from Db to F#."""
+    """The usual spelling of a pitch class on the line of fifths, from Db (-5) to F# (6)."""
     return (7 * pitch_class + 5) % 12 - 5
 
 
 def pitch_name(fifths: int) -> str:
-    """F# for 6, Bb for -2."""
+    """The name of a place on the line of fifths: F# for 6, Bb for -2."""
     return "FCGDAEB"[(fifths + 1) % 7] + _accidental(fifths)
 
 
 def degree_name(fifths: int) -> str:
-    """A degree, given in fifths from the tonic, against the major scale: 5 for 1, b3 for -3."""
+    """The scale degree that lies `fifths` above the tonic: "5" for 1, "b3" for -3.
+
+    Accidentals are relative to the major scale.
+    """
     return f"{_accidental(fifths)}{4 * fifths % 7 + 1}"
 
 
 def interval_name(fifths: int) -> str:
-    """A rising interval within the octave: P5 for 1, m3 for -3, A4 for 6, d7 for -9."""
+    """The name of a rising interval given in fifths: P5 for 1, m3 for -3, A4 for 6."""
     if abs(fifths) <= 1:
         quality = "P"
     elif abs(fifths) <= 5:
@@ -52,9 +55,9 @@ def interval_name(fifths: int) -> str:
 
 
 def roman_numeral(fifths: int, quality: int) -> str:
-    """A chord whose root lies so many fifths from the tonic: V7, iio, bVI.
+    """The numeral of a chord whose root lies `fifths` above the tonic, such as V7, iio or bVI.
 
-    Roots are named against the major scale in both modes, so that a name is always one chord.
+    Accidentals are relative to the major scale, so a name means the same chord in both modes.
     """
     lower, figure = _FIGURES[QUALITIES[quality]]
     numeral = _NUMERALS[4 * fifths % 7]

@@ -9,16 +9,16 @@ from musfeat.piece import view
 from musfeat.score import Score
 
 _MOST_SLICES = 64
-"""A note held under more onsets than this is let go, which keeps the work linear."""
+"""A held note is counted in at most this many slices, so that the work stays linear."""
 
 
 class Slices(NamedTuple):
-    """The first six arrays have an entry a slice, the others one for each note of each slice."""
+    """The first six arrays have one entry for each slice, the rest one for each note in a slice."""
 
     onset: np.ndarray
     duration: np.ndarray
     first: np.ndarray
-    """The entry of its lowest note."""
+    """Where the slice's notes start in `note`."""
     size: np.ndarray
     bass: np.ndarray
     """Its lowest note, as an index into `Score.notes`."""
@@ -27,7 +27,7 @@ class Slices(NamedTuple):
     """Indices into `Score.notes`, by slice and then by pitch."""
     slice: np.ndarray
     struck: np.ndarray
-    """Whether the note starts here, and is not held over."""
+    """True if the note starts in this slice, False if it is held over from an earlier one."""
 
 
 @view
@@ -43,7 +43,7 @@ def is_single_line(score: Score) -> bool:
 
 @view
 def slices(score: Score) -> Slices:
-    """The slices of a piece in which some notes sound together; legato is not that."""
+    """What sounds at each onset. Undefined for a single line, even if it is played legato."""
     if is_single_line(score):
         raise Undefined("no notes sound together")
     notes = score.notes
@@ -78,6 +78,6 @@ def _slice_onsets(score: Score) -> np.ndarray:
 
 @view
 def pitch_class_sets(score: Score) -> np.ndarray:
-    """For each slice, its pitch classes as twelve bits."""
+    """For each slice, its set of pitch classes as a number with one bit for each."""
     cut = slices(score)
     return np.bitwise_or.reduceat((1 << score.notes.pitch % 12)[cut.note], cut.first)

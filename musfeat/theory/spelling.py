@@ -9,7 +9,7 @@ from musfeat.theory.key import key, local_keys
 
 @view
 def local_tonic(score: Score) -> np.ndarray:
-    """For each note, the tonic of its passage on the line of fifths."""
+    """For each note, the tonic of its local key, as a place on the line of fifths."""
     home, passages = key(score), local_keys(score)
     if score.spelled:
         centre = np.add.reduceat(score.notes.fifths, passages.start) / passages.size
@@ -21,9 +21,10 @@ def local_tonic(score: Score) -> np.ndarray:
 
 @view
 def spelling(score: Score) -> np.ndarray:
-    """Each note on the line of fifths.
+    """Each note's place on the line of fifths.
 
-    An unspelled note is taken to lie from ♭3 to ♯5 of a major passage, from ♭2 to ♯4 of a minor.
+    If the file has no spelling, it is estimated from the local key: notes are spelled between
+    ♭3 and ♯5 in major, and between ♭2 and ♯4 in minor.
     """
     if score.spelled:
         return score.notes.fifths
@@ -34,15 +35,15 @@ def spelling(score: Score) -> np.ndarray:
 
 @view
 def scale_degree(score: Score) -> np.ndarray:
-    """For each note, the fifths from the tonic of the piece: 1 is the dominant, -3 is ♭3."""
+    """Each note's distance in fifths from the main key's tonic: 1 is the dominant, -3 is ♭3."""
     return spelling(score) - key(score).fifths
 
 
 def staff_steps(semitones: np.ndarray, fifths: np.ndarray) -> np.ndarray:
-    """How many lines and spaces intervals span, up being positive: 2 for any rising third."""
+    """The size of intervals in steps on the staff: 2 for any rising third, -2 for a falling one."""
     return (7 * semitones - fifths) // 12
 
 
 def _spelled_from(flattest: np.ndarray, pitch: np.ndarray) -> np.ndarray:
-    """The spelling of each pitch among the twelve that start at `flattest`."""
+    """Spell each pitch as one of the twelve places on the line of fifths from `flattest` up."""
     return (7 * pitch - flattest) % 12 + flattest

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.signal import correlate2d
 
-from musfeat.kernels.coding import FITS, PASSAGE_CELLS, UNEXPLAINED, encode
+from musfeat.kernels.coding import FITTING_SHARE, PASSAGE_CELLS, UNEXPLAINED, encode
 from musfeat.kernels.description import describe
 from musfeat.kernels.pooling import POOLS, Pooling
 from musfeat.kernels.roll import Grid, Roll
@@ -67,7 +67,7 @@ def test_the_code_is_that_of_plain_matching_pursuit_by_dense_correlation():
         return np.array([correlate2d(image, each, "valid") for each in bank])
 
     residual = np.pad(music, ((0, 2), (0, 7)))
-    open_ = correlations(np.sign(residual), dense**2) >= FITS
+    open_ = correlations(np.sign(residual), dense**2) >= FITTING_SHARE
     least, expected = UNEXPLAINED * correlations(residual, dense), []
     while (open_ := open_ & ((left := correlations(residual, dense)) >= least)).any():
         n, at, low = np.unravel_index((left * open_).argmax(), left.shape)

@@ -76,7 +76,7 @@ def test_a_reservoir_is_bounded_and_even():
     reservoir = Reservoir(400, np.random.default_rng(0))
     for n in range(10_000):
         reservoir.offer(n)
-    kept = reservoir.things()
+    kept = reservoir.kept()
     assert len(kept) == 400
     assert kept == sorted(kept)
     assert np.bincount(np.array(kept) // 2500) == pytest.approx([100] * 4, abs=30)

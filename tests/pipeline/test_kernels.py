@@ -164,10 +164,10 @@ def test_a_source_is_not_overwritten(cli, bank, corpus):
     ("change", "message"),
     [
         ({"musfeat_kernels": 2}, "kernel format 2"),
-        ({"weight": np.full((8, 4), np.nan)}, "no whole file of kernels"),
-        ({"step": np.full((8, 4), 30_000)}, "no whole file of kernels"),
-        ({"ids": np.array([{}], object)}, "no whole file of kernels"),
-        ({"settings": '{"resolution": 0}'}, "no whole file of kernels"),
+        ({"weight": np.full((8, 4), np.nan)}, "not a kernel file"),
+        ({"step": np.full((8, 4), 30_000)}, "not a kernel file"),
+        ({"ids": np.array([{}], object)}, "not a kernel file"),
+        ({"settings": '{"resolution": 0}'}, "not a kernel file"),
     ],
 )
 def test_a_changed_file_is_refused(cli, change, message):

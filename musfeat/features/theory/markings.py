@@ -41,7 +41,7 @@ def _level(mark: str) -> int | None:
 
 @view
 def _dynamics(score: Score) -> list[tuple[float, str]]:
-    """The marks in order. One that stands in several parts at once counts once."""
+    """The dynamic marks in order. A mark written in several parts at once counts once."""
     return sorted({(dynamic.onset, dynamic.mark) for dynamic in score.dynamics})
 
 
@@ -56,7 +56,7 @@ def _levels(score: Score) -> tuple[list[float], list[int]]:
 
 @feature(columns=_KINDS, notation=True)
 def dynamic_mark_rate(score: Score) -> list[float]:
-    """Marks in 100 notes: levels such as p, accents such as sfz and fp, and the two hairpins."""
+    """Dynamic marks per 100 notes: levels such as p, accents such as sfz, and the two hairpins."""
     notes = _written_notes(score)
     kinds = [
         mark if mark in _KINDS else "accent" if _level(mark) is None else "level"
@@ -67,7 +67,10 @@ def dynamic_mark_rate(score: Score) -> list[float]:
 
 @feature(columns=_LEVELS, notation=True)
 def dynamic_levels(score: Score) -> np.ndarray:
-    """Of the notes from the first dynamic level on, the fraction under each, in whatever part."""
+    """Fraction of notes at each dynamic level, from ppp to fff.
+
+    A mark in one part applies to all parts. Notes before the first mark are left out.
+    """
     onsets, levels = _levels(score)
     in_force = np.array(onsets).searchsorted(score.notes.onset, "right") - 1
     return shares(np.array(levels)[in_force[in_force >= 0]], len(_LEVELS))
@@ -82,19 +85,19 @@ def dynamic_mark_range(score: Score) -> int:
 
 @feature(notation=True)
 def dynamic_contrast(score: Score) -> float:
-    """Mean steps from one marked level to the next, on the scale from ppp to fff."""
+    """Mean size of the change between successive dynamic marks, in steps from ppp to fff."""
     levels = np.array(_levels(score)[1])
     return mean(abs(levels[1:] - levels[:-1]))
 
 
 @feature(columns=_ARTICULATIONS, notation=True)
 def articulation_marks(score: Score) -> np.ndarray:
-    """Fraction of notes that carry each mark."""
+    """Fraction of notes with each articulation mark or ornament."""
     notes = _written_notes(score)
     return np.add.reduce((score.notes.marks & _BITS) > 0, axis=1) / notes
 
 
 @feature(notation=True)
 def grace_note_rate(score: Score) -> float:
-    """Grace notes for each main note."""
+    """Grace notes per main note."""
     return len(score.graces) / _written_notes(score)

@@ -1,6 +1,6 @@
-"""Range and density by part. Columns are the first part on the page, the inner ones, the last.
+"""Range and density of the top part, the inner parts (their mean) and the bottom part.
 
-Parts without pitched notes are passed over. How music is laid out in parts is up to its editor.
+Parts without pitched notes are left out. The division into parts depends on the edition.
 """
 
 from typing import NamedTuple
@@ -72,7 +72,7 @@ def number_of_parts(score: Score) -> int:
 
 @_by_part
 def part_range(score: Score) -> tuple[float, ...]:
-    """Semitones from lowest to highest note in the first part, the inner ones and the last."""
+    """Range in semitones of the first part, the inner parts and the last part."""
     return _by_place([part.highest - part.lowest for part in _parts(score)])
 
 
@@ -90,7 +90,10 @@ def part_mean_pitch(score: Score) -> tuple[float, ...]:
 
 @_by_part
 def part_mean_interval(score: Score) -> tuple[float, ...]:
-    """Mean semitones between successive top notes of the first part, inner ones and last."""
+    """Mean melodic interval in semitones of the first part, the inner parts and the last part.
+
+    Where a part has chords, their top notes are used.
+    """
     return _by_place([part.semitones_moved / (part.onsets - 1 or np.nan) for part in _parts(score)])
 
 
@@ -102,7 +105,7 @@ def part_note_share(score: Score) -> tuple[float, ...]:
 
 @_by_part
 def part_density(score: Score) -> tuple[float, ...]:
-    """Onsets to a quarter note while the first part, an inner one and the last are sounding."""
+    """Onsets per quarter note, rests left out, in the first part, the inner parts and the last."""
     parts = _parts(score)
     return _by_place(
         [part.onsets / part.sounding if part.sounding > 1e-6 else np.nan for part in parts]

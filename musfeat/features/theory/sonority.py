@@ -19,21 +19,21 @@ _TRIADS = [1 | 1 << third | 1 << fifth for third, fifth in ((4, 7), (3, 7), (3, 
 
 @cache
 def _set_classes() -> np.ndarray:
-    """For each set of pitch classes, as twelve bits, its least transposition."""
+    """For each set of pitch classes (one bit each), the transposition with the lowest number."""
     sets = np.arange(4096)
     return np.minimum.reduce([(sets >> shift | sets << 12 - shift) & 4095 for shift in range(12)])
 
 
 @feature(columns=QUALITIES)
 def chord_qualities(score: Score) -> np.ndarray:
-    """Fraction of the sounding time that each quality of chord takes, by its spelling."""
+    """Fraction of the time in which the notes sounding together spell each quality of chord."""
     every = slice_chords(score)
     return shares(every.quality, len(QUALITIES), every.duration)
 
 
 @feature(columns=_POSITIONS[:3])
 def triad_inversions(score: Score) -> np.ndarray:
-    """Fraction of the time of triads that is in root position, first and second inversion."""
+    """Fraction of triads, by duration, in root position, first inversion and second inversion."""
     every = slice_chords(score)
     triads = every.quality < DOMINANT_SEVENTH
     return shares(every.inversion[triads], 3, every.duration[triads])
@@ -41,7 +41,7 @@ def triad_inversions(score: Score) -> np.ndarray:
 
 @feature(columns=_POSITIONS)
 def seventh_inversions(score: Score) -> np.ndarray:
-    """Fraction of the time of seventh chords that is in each position."""
+    """Fraction of seventh chords, by duration, in root position and in each inversion."""
     every = slice_chords(score)
     sevenths = (every.quality >= DOMINANT_SEVENTH) & (every.quality < DOMINANT_NINTH)
     return shares(every.inversion[sevenths], 4, every.duration[sevenths])
@@ -58,7 +58,7 @@ def triad_doubling(score: Score) -> np.ndarray:
 
 @feature(notation=True)
 def misspelled_triad_fraction(score: Score) -> float:
-    """Fraction of the slices that sound as triads which are not spelled as thirds."""
+    """Fraction of the chords that sound like triads but are spelled otherwise, as C D♯ G."""
     classes = _set_classes()
     sounds = classes[pitch_class_sets(score)]
     if not score.spelled:
@@ -69,21 +69,21 @@ def misspelled_triad_fraction(score: Score) -> float:
 
 @feature(columns=("sets", "set_classes"))
 def sonority_variety(score: Score) -> tuple[int, int]:
-    """How many different pitch-class sets sound, and how many that differ under transposition."""
+    """Number of different pitch-class sets, and that number when transpositions count as one."""
     sets = distinct(pitch_class_sets(score))
     return len(sets), len(set(_set_classes()[sets].tolist()))
 
 
 @feature(columns=("set", "set_class"))
 def commonest_sonority_fraction(score: Score) -> tuple[float, float]:
-    """Fraction of slices with the commonest pitch-class set, and with the commonest set class."""
+    """Fraction of onsets with the commonest pitch-class set, as it is and in any transposition."""
     sets = pitch_class_sets(score)
     return np.bincount(sets).max() / len(sets), np.bincount(_set_classes()[sets]).max() / len(sets)
 
 
 @feature
 def mean_chord_span_in_fifths(score: Score) -> float:
-    """Mean distance on the line of fifths between a slice's flattest and sharpest notes."""
+    """Mean distance in fifths between the flattest and the sharpest note that sound together."""
     cut = slices(score)
     fifths = spelling(score)[cut.note]
     span = np.maximum.reduceat(fifths, cut.first) - np.minimum.reduceat(fifths, cut.first)

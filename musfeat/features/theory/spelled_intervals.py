@@ -32,7 +32,10 @@ def _melodic(score: Score) -> tuple[np.ndarray, np.ndarray]:
 
 @feature(columns=_NAMES)
 def spelled_melodic_intervals(score: Score) -> np.ndarray:
-    """Fraction of each kind of melodic interval in all voices, up or down, less any octaves."""
+    """Fraction of melodic intervals of each spelled kind, in all voices and either direction.
+
+    Compound intervals count as simple ones.
+    """
     return _BINS.shares(_melodic(score)[1])
 
 
@@ -51,7 +54,10 @@ def altered_melodic_intervals(score: Score) -> tuple[float, float]:
 
 @feature(columns=_NAMES)
 def spelled_harmonic_intervals(score: Score) -> np.ndarray:
-    """Fraction of each kind of interval above the bass, less any octaves, by duration."""
+    """Fraction of the intervals above the lowest note that are of each spelled kind, by duration.
+
+    Compound intervals count as simple ones.
+    """
     cut, fifths = slices(score), spelling(score)
     weights = cut.duration[cut.slice]
     weights[cut.first] = 0
@@ -60,6 +66,9 @@ def spelled_harmonic_intervals(score: Score) -> np.ndarray:
 
 @feature(columns=_NAMES)
 def outer_voice_intervals(score: Score) -> np.ndarray:
-    """Fraction of each kind of interval from lowest to highest note, less octaves, by duration."""
+    """Fraction of the time with each spelled interval between the lowest and the highest note.
+
+    Compound intervals count as simple ones.
+    """
     cut, fifths = slices(score), spelling(score)
     return _BINS.shares(fifths[cut.top] - fifths[cut.bass], cut.duration * (cut.size > 1))

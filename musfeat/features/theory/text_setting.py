@@ -1,6 +1,6 @@
-"""How syllables are set to notes. Only their times are read, never their words.
+"""How syllables are set to notes. Only their times are used, not their words.
 
-A syllable has the onsets of its part up to the next syllable or rest.
+A syllable is sung to the notes of its part up to the next syllable or rest.
 """
 
 from collections import defaultdict
@@ -29,7 +29,7 @@ class _Setting(NamedTuple):
 
 @view
 def _setting(score: Score) -> _Setting:
-    # A time at which any verse has a syllable starts one: verses differ in how they are numbered.
+    # Syllables of all verses are pooled, because files number their verses inconsistently.
     starts: defaultdict[int, set[float]] = defaultdict(set)
     for syllable in score.syllables:
         starts[syllable.part].add(syllable.onset)
@@ -54,7 +54,7 @@ def _setting(score: Score) -> _Setting:
 
 @feature(notation=True)
 def notes_per_syllable(score: Score) -> float:
-    """Mean number of notes to a syllable."""
+    """Mean number of notes per syllable."""
     return mean(_setting(score).counts)
 
 
@@ -66,7 +66,7 @@ def melisma_lengths(score: Score) -> np.ndarray:
 
 @feature(notation=True)
 def longest_melisma(score: Score) -> int:
-    """The most notes that one syllable has."""
+    """Number of notes in the longest melisma."""
     return _setting(score).counts.max()
 
 

@@ -12,7 +12,7 @@ from musfeat.theory.names import pitch_name, simplest_fifths
 _TONICS = [pitch_name(simplest_fifths(pitch_class)) for pitch_class in range(12)]
 _MODES = ("major", "minor")
 
-# In order of preference where the degree that tells two apart is absent.
+# If the notes fit two modes equally well, the earlier one is chosen.
 _CHURCH_MODES = {
     "ionian": (0, 2, 4, 5, 7, 9, 11),
     "aeolian": (0, 2, 3, 5, 7, 8, 10),
@@ -51,20 +51,23 @@ def key_clarity(score: Score) -> float:
 
 @feature
 def key_margin(score: Score) -> float:
-    """How much better the key fits than the next best; near 0 the key is in doubt."""
+    """How much better the key fits than the second best. Near 0, the key is ambiguous."""
     return key(score).margin
 
 
 @feature(values=_CHURCH_MODES)
 def church_mode(score: Score) -> str:
-    """The diatonic scale on the tonic that holds most of the notes' duration."""
+    """The church mode on the tonic whose scale contains most of the notes, by duration."""
     inside = _IN_MODE @ np.bincount(above_tonic(score), note_weight(score), 12)
     return list(_CHURCH_MODES)[inside.round(9).argmax()]
 
 
 @feature(notation=True)
 def key_signature_surplus(score: Score) -> int:
-    """Sharps in the first signature beyond those of the key: 1 for G minor with one flat."""
+    """How many more sharps (or fewer flats) the first key signature has than is usual for the key.
+
+    It is 1 for a piece in G minor that is written with one flat.
+    """
     if not score.keys:
         raise Undefined("no key signature")
     return (score.keys[0].sharps - key_accidentals(score) + 6) % 12 - 6
@@ -80,7 +83,7 @@ def key_signature_changes(score: Score) -> int:
 
 @feature
 def modulation_rate(score: Score) -> float:
-    """Changes of local key in 100 notes."""
+    """Changes of local key per 100 notes."""
     return 100 * (len(local_keys(score).start) - 1) / len(score.notes)
 
 
@@ -107,7 +110,7 @@ def home_key_fraction(score: Score) -> float:
 
 @feature
 def mean_key_distance(score: Score) -> float:
-    """Mean steps round the circle of fifths between the signatures of local and main key."""
+    """Mean distance of the local key from the main key, in steps round the circle of fifths."""
     passages = local_keys(score)
     sharper = 7 * passages.tonic - 3 * (passages.mode - key(score).mode)
     return mean(abs((sharper + 6) % 12 - 6), passages.size)

@@ -1,4 +1,4 @@
-"""For each kernel, the hand-made feature that its use follows most closely across pieces."""
+"""For each kernel, the hand-made feature that correlates best with its use across pieces."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,14 +22,14 @@ _MOST_MISSING = 0.1
 def correlates(
     kernels: Kernels, grid: Grid, scores: Sequence[Score], progress: Progress
 ) -> list[Correlate]:
-    """Empty for a kernel that none of the scores uses, and for all if the scores are too few."""
+    """Each kernel's best correlate. It is empty if the kernel is unused or the scores too few."""
     if len(scores) < FEWEST_PIECES:
         return [Correlate()] * len(kernels)
     numeric = [f for f in Selection().features("score") if not (f.counts or f.discrete)]
     family = Family("hand-made", tuple(numeric))
     measure, hand_made, uses = Measurer([family]), [], []
     for done, score in enumerate(scores, 1):
-        # A copy takes its cached views with it when it goes.
+        # Measure a copy, so that its cached views are freed afterwards.
         (record,) = measure([replace(score)]).values()
         hand_made.append(record["values"])
         roll = grid.roll(score.notes)
@@ -45,7 +45,7 @@ def correlates(
 
 
 def _unit_ranks(values: np.ndarray) -> np.ndarray:
-    """Centred and of length 1 in each column. A missing value gets the middle rank."""
+    """Each column's ranks, centred and scaled to unit length. Missing values rank in the middle."""
     from scipy.stats import rankdata
 
     ranks = rankdata(values, axis=0, nan_policy="omit")

@@ -31,7 +31,7 @@ def rebuild_piece(
     piece: str | None = None,
     corpora: StrPath | None = None,
 ) -> Rebuilt:
-    """Write a piece as its sparse code gives it back, and count the notes recovered.
+    """Rebuild a piece from its sparse code, write it as MIDI, and count the notes recovered.
 
     Args:
         piece: Which of several pieces, by its id or its place from 1; the first by default.
@@ -62,7 +62,7 @@ def generate_phrase(
 ) -> Phrase:
     """Write a new phrase, drawn from the activations of the kernels in some scores."""
     if not 1 <= bars <= MOST_BARS:
-        raise UsageError(f"--bars {bars} is not from 1 to {MOST_BARS}")
+        raise UsageError(f"--bars {bars}: it must be from 1 to {MOST_BARS}")
     bank, arguments = Bank.load(kernels), as_arguments(sources)
     _sources_apart_from(output, arguments, corpora)
     random = np.random.default_rng(seed)
@@ -75,10 +75,10 @@ def generate_phrase(
 def _sources_apart_from(
     output: StrPath, arguments: Sequence[str], corpora: StrPath | None
 ) -> list[Source]:
-    """MIDI is also read, so the output could replace a piece of the corpus."""
+    """Find the sources, and refuse an output that would overwrite one of them."""
     target = Path(output)
     if target.suffix.lower() not in (".mid", ".midi"):
-        raise UsageError(f"{output} is no name for a MIDI file; end it with .mid")
+        raise UsageError(f"{output}: the name of a MIDI file must end in .mid")
     found = find_sources(arguments, corpora)
     paths = (Path(file.path) for source in found for file in source.files)
     if target.exists() and any(path.exists() and target.samefile(path) for path in paths):

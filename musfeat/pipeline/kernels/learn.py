@@ -43,7 +43,7 @@ def learn_kernels(
     """
     chosen = Settings.checked(**settings)
     if Path(output).suffix.lower() != ".npz":
-        raise UsageError(f"{output} is no name for kernels; end it with .npz")
+        raise UsageError(f"{output}: the name of a kernel file must end in .npz")
     random = np.random.default_rng(chosen.seed)
     passages: Reservoir[tuple[str, str, Roll]] = Reservoir(PASSAGES, random)
     compared = ScoreSample(random)
@@ -57,13 +57,13 @@ def learn_kernels(
         for passage in chosen.grid.roll(score.notes).passages(PASSAGE_CELLS):
             passages.offer((id, own, passage))
         compared.offer(score)
-    rolls = [roll for _, _, roll in passages.things()]
+    rolls = [roll for _, _, roll in passages.kept()]
     kernels = LEARNERS[chosen.method](rolls, chosen.box, chosen.count, random, progress)
     bank = Bank(
         chosen,
         kernels,
-        {id: own for id, own, _ in passages.things()},
-        correlates(kernels, chosen.grid, compared.things(), progress),
+        {id: own for id, own, _ in passages.kept()},
+        correlates(kernels, chosen.grid, compared.kept(), progress),
     )
     bank.save(output)
     sampled = "a sample of " if passages.offered > PASSAGES else ""

@@ -17,7 +17,7 @@ _MOST_NOTES = 20_000
 
 
 class ScoreSample(Reservoir[Score]):
-    """Some scores, of each at most the first `_MOST_NOTES` notes."""
+    """A random sample of scores, each cut off after `_MOST_NOTES` notes."""
 
     def __init__(self, random: np.random.Generator) -> None:
         super().__init__(_MOST_SCORES, random)
@@ -41,11 +41,11 @@ def sampled_scores(
     )
     for _, score in scores_with_notes(pieces):
         sample.offer(score)
-    return sample.things()
+    return sample.kept()
 
 
 def scores_with_notes(pieces: Iterable[NamedPiece]) -> Iterator[tuple[str, Score]]:
-    """With their ids. It is an error if there is none."""
+    """The scores that have notes, with their ids. Raises an error if there are none."""
     found = False
     for id, _, piece in pieces:
         if isinstance(piece, Score) and piece.notes:

@@ -23,12 +23,12 @@ def show_kernels(
     corpora: StrPath | None = None,
     progress: Progress = silent,
 ) -> list[KernelEntry]:
-    """Each kernel with its name in theory and the hand-made feature that it follows most closely.
+    """List each kernel with a description and the hand-made feature that correlates best with it.
 
     Args:
         output: Where to draw them: a `.png`, `.svg` or `.pdf` file.
-        sources: Scores to measure the correlations on; by default those learned from.
-        top: Only so many of the first kernels, which are the most useful.
+        sources: Scores to measure the correlations on; by default, those used for learning.
+        top: Show only this many kernels. The most useful come first.
     """
     if output is not None:
         picture_format(output)
