@@ -2,8 +2,10 @@
 
 import pytest
 
+from musfeat.features.catalogue import built_in
 from musfeat.learning.explain.explanation import Branch
 from musfeat.pipeline.explain import glossary
+from musfeat.report.column_phrases import FACTS, PHRASES
 from musfeat.report.explanation import rule_sentence, tree_lines
 from tests.learning.samples import blobs, saved
 
@@ -19,8 +21,8 @@ def cut(above, yes, no, column="x", missing=None):
 def test_a_tree_reads_as_sentences():
     tree = cut(0.14, leaf("Bach"), leaf("Monteverdi"), "basic_pitch_histogram.F#3")
     assert [text for _, text in tree_lines(tree, glossary())] == [
-        "F♯3 is more than 14% of the notes → Bach (3 of 3)",
-        "F♯3 is at most 14% of the notes → Monteverdi (3 of 3)",
+        "the share of notes on F♯3 is more than 14% → Bach (3 of 3)",
+        "the share of notes on F♯3 is at most 14% → Monteverdi (3 of 3)",
     ]
 
 
@@ -35,10 +37,28 @@ def test_a_tree_reads_as_sentences():
         ("word:grace", "the word “grace”"),
         ("interval:edited", "the interval “edited”"),
         ("petal.width", "petal.width"),
+        ("stepwise_motion", "the share of melodic intervals that are one or two semitones"),
+        ("closing_intervals.2", "the melody's second-last interval (in semitones)"),
+        ("spelled_melodic_intervals.m3", "the share of melodic intervals that are minor thirds"),
+        ("chroma.mean_Cs", "the mean of the strength of the pitch class C♯"),
     ],
 )
 def test_columns_in_words(column, words):
     assert glossary().subject(column) == words
+
+
+def test_a_fact_is_denied_in_plain_words():
+    question = cut(0.5, leaf("reel"), leaf("jig"), "simple_initial_meter")
+    assert glossary().condition(question, False).startswith("the opening metre is not simple")
+
+
+def test_every_phrase_belongs_to_a_feature_and_fits_its_columns():
+    features = {feature.name: feature for feature in built_in()}
+    words = glossary()
+    for key in [*PHRASES, *FACTS]:
+        feature = features[key.partition(".")[0]]
+        assert "." not in key or key in feature.columns
+        assert all(map(words.explained, feature.columns)), key
 
 
 def test_a_rule_lists_its_ranges_in_order_and_joins_equal_neighbours():

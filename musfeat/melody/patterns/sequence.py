@@ -1,6 +1,8 @@
 """The symbols of many lines end to end, and where a figure occurs in them, give or take edits."""
 
 from collections.abc import Sequence
+from functools import reduce
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +12,9 @@ BREAK = 0
 """The code before and after each line. It matches nothing."""
 
 _MOST_CACHED_BITS = 1 << 30
+
+Ends = list[int]
+"""For each number of edits from 0, the places where a stretch ends that is so close to a figure."""
 
 
 class Match(NamedTuple):
@@ -33,7 +38,7 @@ class Symbols:
         self.line = np.cumsum(self.codes == BREAK, dtype=np.int32) - 1
         """For each place, its line; a break counts with the line after it."""
         self._places: dict[str, int] = {}
-        self.inside = _as_bits(self.codes != BREAK)
+        self._inside = _as_bits(self.codes != BREAK)
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -52,7 +57,7 @@ class Symbols:
         codes[~np.isin(symbols, self.alphabet)] = len(self.alphabet) + 1
         return "".join(map(chr, codes.tolist()))
 
-    def places(self, letter: str) -> int:
+    def _places_of(self, letter: str) -> int:
         if letter not in self._places:
             if len(self._places) * len(self) > _MOST_CACHED_BITS:
                 self._places.clear()
@@ -64,7 +69,7 @@ class Symbols:
         size = len(figure)
         if not distance:
             return [Match(start, start + size, 0) for start in self._exact(figure)]
-        ending = self._distances_by_end(figure)
+        ending = self._distances_by_end(figure, distance)
         close = np.flatnonzero(ending[1:-1] <= distance) + 1
         ends = close[ending[close] <= np.minimum(ending[close - 1], ending[close + 1])]
         firsts = self.line_starts[self.line[ends]]
@@ -94,22 +99,24 @@ class Symbols:
             starts.append(start)
         return starts
 
-    def _distances_by_end(self, figure: str) -> np.ndarray:
-        """The least distance of a stretch that ends at each place, even across breaks.
+    def empty_figure(self, distance: int) -> Ends:
+        """A figure with no symbols ends everywhere, with no edit."""
+        return [(1 << len(self)) - 1] * (distance + 1)
 
-        This is Myers' bit-vector algorithm (1999) with the text, not the figure, in the vector.
-        `up` and `down` are where the distance rises and falls from one place to the next.
-        """
-        everywhere = (1 << len(self)) - 1
-        up = down = 0
-        for equal in map(self.places, figure):
-            same = (((equal & up) + up) ^ up) | equal | down
-            more = (down | (same | up) ^ everywhere) << 1 | 1
-            less = (up & same) << 1
-            up = (less | (same | more) ^ everywhere) & everywhere
-            down = more & same & everywhere
-        rises = self._as_flags(up) - self._as_flags(down)
-        return rises.cumsum(dtype=np.int32) + len(figure)
+    def extended(self, ends: Ends, letter: str) -> Ends:
+        """Where a figure ends once it has one more symbol, as in Wu and Manber's search (1992)."""
+        equal, inside = self._places_of(letter), self._inside
+        latest = ends[0] << 1 & equal
+        grown = [latest]
+        for closer, own in pairwise(ends):
+            latest = own << 1 & equal | closer | (closer | latest) << 1 & inside
+            grown.append(latest)
+        return grown
+
+    def _distances_by_end(self, figure: str, distance: int) -> np.ndarray:
+        """The fewest edits of a stretch that ends at each place, or `distance` + 1 if more."""
+        ends = reduce(self.extended, figure, self.empty_figure(distance))
+        return distance + 1 - sum(self._as_flags(places & self._inside) for places in ends)
 
     def _as_flags(self, bits: int) -> np.ndarray:
         packed = np.frombuffer(bits.to_bytes(len(self) // 8 + 1, "little"), np.uint8)

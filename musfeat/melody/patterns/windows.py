@@ -1,13 +1,13 @@
 """Passages that recur, found by joining windows that recur for as long as their support holds."""
 
 from collections.abc import Iterator
-from itertools import count, pairwise
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
 from musfeat.errors import MusfeatError
-from musfeat.melody.patterns.sequence import BREAK, Symbols
+from musfeat.melody.patterns.sequence import BREAK, Ends, Symbols
 from musfeat.runs import changes
 
 _MOST_WINDOWS = 100_000_000
@@ -76,8 +76,7 @@ def _differ(codes: np.ndarray, heads: np.ndarray) -> np.ndarray:
 
 class _Window(NamedTuple):
     start: int
-    ends: tuple[int, ...]
-    """For each number of edits, the places where a stretch ends that is that close or closer."""
+    ends: Ends
     others: int
     """How many matches it has besides itself."""
 
@@ -97,16 +96,15 @@ def near_repeats(symbols: Symbols, lengths: range, support: int, distance: int) 
 def _sweep(
     symbols: Symbols, lengths: range, support: int, distance: int
 ) -> Iterator[tuple[int, int, int]]:
-    """All windows that end at a place grow by its symbol, as in Wu and Manber's search (1992)."""
-    everywhere = (1 << len(symbols)) - 1
+    """Go through the places in order, adding each symbol to all the windows that end there."""
+    empty = symbols.empty_figure(distance)
     windows: list[_Window] = []
     for place, letter in zip(count(), symbols.text):
         grown: list[_Window] = []
-        equal = symbols.places(letter)
-        for window in (*windows, _Window(place, (everywhere,) * (distance + 1), 0)):
+        for window in (*windows, _Window(place, empty, 0)):
             length, others = place + 1 - window.start, 0
             if ord(letter) != BREAK and length < lengths.stop:
-                ends = _step(window.ends, equal, symbols.inside)
+                ends = symbols.extended(window.ends, letter)
                 if length < lengths.start:
                     grown.append(_Window(window.start, ends, 0))
                     continue
@@ -119,13 +117,6 @@ def _sweep(
             if others < window.others:
                 yield window.start, place, window.others + 1
         windows = grown
-
-
-def _step(ends: tuple[int, ...], equal: int, inside: int) -> tuple[int, ...]:
-    grown = [ends[0] << 1 & equal]
-    for closer, own in pairwise(ends):
-        grown.append(own << 1 & equal | closer | (closer | grown[-1]) << 1 & inside)
-    return tuple(grown)
 
 
 def _not_overlapping(ends: int, start: int, length: int, distance: int) -> int:

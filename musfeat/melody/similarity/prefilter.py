@@ -1,7 +1,7 @@
-"""The index of the alignment: a rough one of a query with every line, in compiled code.
+"""A rough alignment of a query with every line, to choose those worth aligning exactly.
 
 Lines of about one length are stored side by side, so that the processor aligns dozens at once.
-It keeps to a band around the diagonal, tries one key, and knows no ornaments or octaves.
+It keeps to a band around the diagonal, tries one key, and treats ornaments as other notes.
 Loading Numba takes longer than a small search, so only large ones import this module.
 """
 
@@ -10,7 +10,7 @@ from contextlib import suppress
 import numba
 import numpy as np
 
-from musfeat.melody.similarity.scorings import VariantScoring
+from musfeat.melody.similarity.scorings import VariantScoring, variant_gain
 
 _LANES = 128
 _BAND = 0.18
@@ -21,8 +21,10 @@ _LONGEST = 240
 """Only so many notes of a line count, which keeps scores within 16 bits."""
 _OPENING, _SKIPPING = 66, 6
 
+_gain = numba.njit(variant_gain)
 
-class Sieve:
+
+class Prefilter:
     def __init__(self, scoring: VariantScoring) -> None:
         melodies = scoring.melodies
         # Symbols are spread out, so that none is taken for a pitch near another.
@@ -53,8 +55,8 @@ class Sieve:
 def _scores(
     query: np.ndarray, packed: np.ndarray, widths: np.ndarray, shift: np.ndarray
 ) -> np.ndarray:
-    """Each step is cast back to 16 bits; Numba would widen it, and the processor do fewer."""
-    short, height, end = np.int16, len(query), 0
+    """Each step is cast back to 16 bits, so that the processor does more lanes at once."""
+    short, byte, height, end = np.int16, np.int8, len(query), 0
     scores = np.full(widths.shape, -np.inf, np.float32)
     # Leaving a note out is free here and aligning two earns that back, which is undone at the end.
     best, open_gap = np.empty((height + 1, _LANES), short), np.empty((height + 1, _LANES), short)
@@ -77,10 +79,13 @@ def _scores(
                 level, doubling = query[row, 2], query[row, 3]
                 for lane in range(_LANES):
                     apart = short(abs(short(pitch - match[0, lane] - shift[group, lane])))
-                    agree = short(10) if apart == 0 else max(short(5 - apart), short(0))
-                    gain = short(agree * min(tenth, match[1, lane]) + 2 * _SKIPPING)
-                    gain = short(gain - abs(short(level - match[2, lane])))
-                    gain = short(gain - abs(short(doubling - match[3, lane])))
+                    gain = _gain(
+                        byte(min(apart, short(127))),
+                        byte(min(tenth, match[1, lane])),
+                        byte(level - match[2, lane]),
+                        byte(doubling - match[3, lane]),
+                    )
+                    gain = short(gain + 2 * _SKIPPING)
                     skipped = max(gap[lane], open_gap[row + 1, lane])
                     score = max(short(diagonal[lane] + gain), skipped)
                     diagonal[lane], best[row + 1, lane] = best[row + 1, lane], score

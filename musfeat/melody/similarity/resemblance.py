@@ -15,7 +15,7 @@ from musfeat.melody.similarity.vectors import closeness
 from musfeat.runs import distinct
 
 if TYPE_CHECKING:
-    from musfeat.melody.similarity.prefilter import Sieve
+    from musfeat.melody.similarity.prefilter import Prefilter
 
 _BY_CHANCE = 0.7
 """The share of their pitches, or of their outline, in which unrelated tunes can agree."""
@@ -59,13 +59,13 @@ class Alignment(Distance):
     def _whole_likeness(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
         if not self.transposed:
             unshifted = np.zeros(len(self.melodies), np.int16)
-            return np.array([self._sieve.likeness(line, unshifted)[match] for line in query])
+            return np.array([self._prefilter.likeness(line, unshifted)[match] for line in query])
         likeness = np.empty((len(query), len(match)), np.float32)
         tried = min(_OUTLINES_TRIED, len(match))
         nearest = closeness(self._contours, query, match).argpartition(-tried)[:, -tried:]
         for row, line, near in zip(likeness, query, nearest, strict=True):
             shift = self._keys.best(line)
-            row[:] = self._sieve.likeness(line, shift)[match]
+            row[:] = self._prefilter.likeness(line, shift)[match]
             outline = self._same_outline(line, match[near], shift[match[near]])
             row[near] = np.maximum(row[near], outline)
         return likeness
@@ -100,10 +100,10 @@ class Alignment(Distance):
         return self.melodies.sampled(self.melodies.pitch, _OUTLINE_SAMPLES)
 
     @cached_property
-    def _sieve(self) -> "Sieve":
-        from musfeat.melody.similarity.prefilter import Sieve
+    def _prefilter(self) -> "Prefilter":
+        from musfeat.melody.similarity.prefilter import Prefilter
 
-        return Sieve(self._scoring)
+        return Prefilter(self._scoring)
 
 
 class AlignmentOrQuotation(Alignment):

@@ -1,6 +1,6 @@
 """What it gains to align two notes, and what it costs to leave one out."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,7 +10,12 @@ from musfeat.melody.similarity.melodies import Melodies
 NOTE = 60
 """What an average note gains with its equal. All costs are in this unit, and fit into a byte."""
 
+Bytes = Any
+"""One signed byte, or an array of them."""
+
 STEP = 2
+UNRELATED = 5
+"""Pitches that are this many semitones apart, or more, gain nothing unless they are an octave."""
 _PER_DOUBLING = 15
 """The cost of a note that is twice as long, in its context, as the one that it is aligned with."""
 _WIDEST_DOUBLINGS = 1.5
@@ -22,9 +27,9 @@ _GAIN_PER_METRIC_LEVEL = 0.15
 
 
 class _Musical:
-    """A note that may be an ornament is cheaper to leave out.
+    """A scoring in which a note that may be an ornament is cheaper to leave out.
 
-    It is at most a step from the one before, and is shorter or metrically weaker.
+    Such a note is at most a step from the one before, and is shorter or metrically weaker.
     """
 
     largest = 2 * NOTE
@@ -43,21 +48,22 @@ class _Musical:
     def side(self, notes: np.ndarray, shift: np.ndarray | None) -> Side:
         if self.transposed:
             symbol = self.melodies.pitch.take(notes)
-            symbol = self._seen(symbol if shift is None else symbol + shift).astype(np.int8)
+            symbol = self._compared(symbol if shift is None else symbol + shift).astype(np.int8)
         else:
             symbol = self.melodies.symbol.take(notes)
         traits = (symbol, *(trait.take(notes) for trait in self.traits))
         return Side(traits, *(costs.take(notes) for costs in self.gaps))
 
-    def _seen(self, pitch: np.ndarray) -> np.ndarray:
+    def _compared(self, pitch: np.ndarray) -> np.ndarray:
         return pitch
 
 
 class VariantScoring(_Musical):
     """For whole melodies: notes should also agree in metric weight and in length.
 
-    Both are taken against the line's own mean, so that 3/8 and 6/4 are one rhythm. Of a note's
-    gain, a pitch one to four semitones off earns four tenths to one, and its octave half.
+    Both are measured against the line's own mean, so a rhythm is the same in 3/8 and in 6/4.
+    A pitch that is one semitone off earns 40% of a note's gain, one that is four semitones off
+    earns 10%, and the octave earns half.
     """
 
     opening, skipping = (78, 58), (9, 0)
@@ -67,28 +73,35 @@ class VariantScoring(_Musical):
         doublings = melodies.centred(np.log2(melodies.duration))
         doublings = doublings.clip(-_WIDEST_DOUBLINGS, _WIDEST_DOUBLINGS)
         levels = melodies.centred(melodies.weight)
-        worth = 1 + _GAIN_PER_DOUBLING * doublings + _GAIN_PER_METRIC_LEVEL * levels
-        tenth = _whole(NOTE / 10 * worth.clip(1 / 6, 2))
+        importance = 1 + _GAIN_PER_DOUBLING * doublings + _GAIN_PER_METRIC_LEVEL * levels
+        tenth = _whole(NOTE / 10 * importance.clip(1 / 6, 2))
         self.traits = (tenth, _whole(_PER_METRIC_LEVEL * levels), _whole(_PER_DOUBLING * doublings))
         self.own_gain = melodies.totals(10 * tenth)
         """For each line, the score of aligning it with itself."""
 
     def gain(self, query: list[np.ndarray], match: list[np.ndarray]) -> np.ndarray:
-        same = query[0] == match[0]
         if self.transposed:
-            apart = abs(query[0] - match[0])
-            gain = (same | (apart == 12)).view(np.int8) * np.int8(5)
-            gain += (np.int8(5) - apart) * (apart < 5).view(np.int8)
+            semitones = abs(query[0] - match[0])
         else:
-            gain = same.view(np.int8) * np.int8(10)
-        gain *= np.minimum(query[1], match[1])
-        gain -= abs(query[2] - match[2])
-        gain -= abs(query[3] - match[3])
-        return gain
+            semitones = (query[0] != match[0]).view(np.int8) * np.int8(UNRELATED)
+        tenth = np.minimum(query[1], match[1])
+        return variant_gain(semitones, tenth, query[2] - match[2], query[3] - match[3])
+
+
+def variant_gain(semitones: Bytes, tenth: Bytes, level: Bytes, length: Bytes) -> Bytes:
+    """The gain of aligning two notes, from how far apart they are in pitch, metre and length.
+
+    `tenth` is a tenth of what the lighter note gains with its equal. NumPy calls this on arrays
+    and Numba on single notes. The casts stop Numba from widening the numbers, which is slower.
+    """
+    byte: Any = np.int8
+    same_class = byte(byte((semitones == 0) | (semitones == 12)) * byte(5))
+    near = byte(byte(byte(UNRELATED) - semitones) * byte(semitones < UNRELATED))
+    return byte(byte(byte(same_class + near) * tenth) - byte(abs(level)) - byte(abs(length)))
 
 
 class ExcerptScoring(_Musical):
-    """For a query within a piece, by nothing that depends on where an excerpt was cut.
+    """For a query within a piece. It uses nothing that depends on where the excerpt was cut.
 
     Rhythm is the ratio of each duration to the one before, so that of the query's first note is
     unknown, and so is that of its last, which was cut off. Pitches count without their octave,
@@ -125,7 +138,7 @@ class ExcerptScoring(_Musical):
         gain -= np.minimum(abs(query[1] - match[1]), query[2])
         return gain
 
-    def _seen(self, pitch: np.ndarray) -> np.ndarray:
+    def _compared(self, pitch: np.ndarray) -> np.ndarray:
         return pitch - pitch // 12 * 12  # several times as fast as %
 
 

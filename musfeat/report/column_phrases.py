@@ -1,0 +1,226 @@
+"""What one column of a vector feature measures, as a phrase that can stand in a sentence.
+
+A feature's definition describes all its columns at once, so it cannot serve for one of them.
+A phrase is looked up under `feature.label`, then under `feature`. A field such as `{degree}`
+is the column's label, put into words by the function of that name in `_LABEL_WORDS`.
+"""
+
+import re
+from collections.abc import Callable
+from string import Formatter
+
+from musfeat.report.ngram_words import accidentals
+
+_QUALITIES = {"P": "perfect", "M": "major", "m": "minor", "A": "augmented", "d": "diminished"}
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
+_STATISTICS = {
+    "mean": "the mean",
+    "std": "the standard deviation",
+    "change": "the change from frame to frame",
+    "max": "the maximum",
+    "median": "the median",
+    "iqr": "the interquartile range",
+    "skew": "the skew",
+    "kurtosis": "the kurtosis",
+    "correlation": "the correlation with a nearby band",
+    **{f"p{n}": f"the {n}th percentile" for n in (10, 50, 90)},
+    **{f"segment{n + 1}": f"the departure, in fifth {n + 1} of the sound," for n in range(5)},
+}
+
+
+def _plain(label: str) -> str:
+    return label.replace("_", " ")
+
+
+def _interval(label: str) -> str:
+    if not re.fullmatch(r"[PMmAd][1-8]", label):
+        return "of another kind" if label == "other" else f"{_plain(label)}s"
+    size = {"1": "unison", "8": "octave"}.get(label[1], _ORDINALS[int(label[1]) - 1])
+    return f"{_QUALITIES[label[0]]} {size}s"
+
+
+def _from_the_end(label: str) -> str:
+    return "last" if label == "1" else f"{_ORDINALS[int(label) - 1]}-last"
+
+
+def _key(label: str) -> str:
+    degree, mode = label.split("_")
+    return f"the {mode} key on degree {accidentals(degree)}"
+
+
+_LABEL_WORDS: dict[str, Callable[[str], str]] = {
+    "label": _plain,
+    "degree": accidentals,
+    "interval": _interval,
+    "nth": lambda label: _ORDINALS[int(label) - 1],
+    "nth_last": _from_the_end,
+    "ratio": lambda label: label.replace("to", ":"),
+    "key": _key,
+    "part": lambda label: "an inner part" if label == "inner" else f"the {label} part",
+    "statistic": lambda label: _STATISTICS[label.partition("_")[0]],
+    "which": lambda label: accidentals(label.partition("_")[2].replace("s", "#")),
+    "prefix": lambda label: label.partition("_")[0],
+}
+
+_CEPSTRA = {"mfcc": "mel", "gfcc": "gammatone", "bfcc": "Bark", "lpcc": "linear-prediction"}
+_SOUND_MEASURES = {
+    "spectral_centroid": "brightness (the spectral centroid in hertz)",
+    "spectral_spread": "the spectrum's spread in hertz",
+    "spectral_entropy": "the spectrum's entropy",
+    "spectral_flux": "the spectrum's rate of change",
+    "spectral_rolloff": "the frequency below which 85% of the sound lies",
+    "spectral_flatness": "noisiness (spectral flatness)",
+    "zero_crossing_rate": "the zero crossings a second",
+    "rms_energy": "the sound's energy",
+    "harmonic_ratio": "how pitched the sound is (the harmonic ratio)",
+    "onset_strength": "the strength of attacks in decibels",
+    "fundamental_pitch": "the pitch as a MIDI number",
+    "spectral_contrast": "the spectral contrast in the octave from {which}",
+    "chroma": "the strength of the pitch class {which}",
+    "band_level": "the decibels in band {which}",
+    "band_moments": "the decibels in band {which}",
+    "band_change_moments": "the changes of level in band {which}",
+    "pncc": "power-normalised cepstral coefficient {which}",
+    **{name: f"{scale} cepstral coefficient {{which}}" for name, scale in _CEPSTRA.items()},
+}
+
+PHRASES = {
+    **{name: f"{{statistic}} of {measure}" for name, measure in _SOUND_MEASURES.items()},
+    "modulation_depth": "the fluctuation at {prefix} in band {which}, in decibels",
+    "pitch_motion": "the share of frames in which the pitch is {label}",
+    "words_per_line": "{statistic} of the number of words in a line",
+    # Pitch and melody
+    "basic_pitch_histogram": "the share of notes on {degree}",
+    "pitch_class_histogram": "the share of notes {label} semitones above the commonest pitch class",
+    "folded_fifths_pitch_class_histogram": "the share of notes on {degree} in any octave",
+    "melodic_interval_histogram": "the share of melodic intervals of {label} semitones",
+    "spelled_melodic_intervals": "the share of melodic intervals that are {interval}",
+    "melodic_staff_steps": "the share of melodic intervals of the kind “{label}”",
+    "altered_melodic_intervals": "the share of melodic intervals that are {label}",
+    "contour_profile": "the height of the melody's {nth} eighth, in semitones above its mean",
+    "melody_landmarks": "the melody's {label} note, in semitones above its mean pitch",
+    "ambitus_round_final": "the melody's reach {label} its last note, in semitones",
+    "extreme_note_position": "the share of the melody that passes before its {label} note",
+    "move_pairs": "the share of the melody's pairs of moves that are “{label}”",
+    "opening_intervals": "the melody's {nth} interval, in semitones",
+    "closing_intervals": "the melody's {nth_last} interval, in semitones",
+    "interval_entropy.alone": "the unpredictability of the melody's intervals, in bits",
+    "interval_entropy": "the unpredictability of a melodic interval after a known one, in bits",
+    "repeated_interval_runs": "the share of the melody's runs of {label} intervals heard before",
+    "sung_intervals": "the share of sung intervals of the size “{label}”",
+    "melisma_lengths": "the share of syllables sung on {label} notes",
+    "melisma_lengths.1": "the share of syllables sung on one note",
+    "melisma_lengths.more": "the share of syllables sung on more than four notes",
+    # Keys and degrees
+    "spelled_degrees": "the share of the notes' duration on degree {degree} of the main key",
+    "melody_degrees": "the share of the melody's notes on degree {degree} of the local key",
+    "bass_degrees": "the share of bass notes on degree {degree} of the local key",
+    "downbeat_degrees": "the share of downbeat notes on degree {degree} of the local key",
+    "phrase_end_degrees": "the share of phrases that end on degree {degree} of the main key",
+    "scale_coverage": "the share of notes that fit one {label} scale",
+    "notes_outside_signature": "the share of notes that are {label} than the key signature",
+    "key_regions": "the share of notes in {key}",
+    # Chords and texture
+    "chord_type_histogram": "the share of time on chords of the type “{label}”",
+    "chord_qualities": "the share of time on chords of the quality “{label}”",
+    "triad_inversions": "the share of triads in {label} inversion",
+    "triad_inversions.root": "the share of triads in root position",
+    "seventh_inversions": "the share of seventh chords in {label} inversion",
+    "seventh_inversions.root": "the share of seventh chords in root position",
+    "triad_doubling": "the share of the notes of triads that are the {label}",
+    "vertical_interval_histogram": "the share of vertical intervals of {label} semitones",
+    "wrapped_vertical_interval_histogram": (
+        "the share of vertical intervals that are {interval}, octaves aside"
+    ),
+    "spelled_harmonic_intervals": "the share of intervals above the bass that are {interval}",
+    "outer_voice_intervals": "the share of intervals between the outer voices that are {interval}",
+    "outer_voice_motion": "the share of the outer voices' motions of the kind “{label}”",
+    "dissonance_treatment": "the share of dissonances with the bass of the kind “{label}”",
+    "notes_struck_together": "the share of onsets at which {label} notes start together",
+    "notes_struck_together.1": "the share of onsets at which a single note starts",
+    "notes_struck_together.more": "the share of onsets at which more than five notes start",
+    "chord_spacing.above_bass": "the mean gap between the two lowest notes, in semitones",
+    "chord_spacing.below_top": "the mean gap between the two highest notes, in semitones",
+    "chord_spacing.whole": "the mean gap between the lowest and highest notes, in semitones",
+    "octave_doubling": "the share of chords whose {label} note is doubled at the octave",
+    "bass_moves": "the share of the bass's moves of the kind “{label}”",
+    "bass_figures": "the share of the bass's four-note figures of the kind “{label}”",
+    "sonority_variety.sets": "the number of different sets of pitch classes that sound",
+    "sonority_variety": "the number of different sonorities, transpositions counted as one",
+    "part_range": "the range of {part}, in semitones",
+    "part_highest_pitch": "the highest MIDI pitch of {part}",
+    "part_mean_pitch": "the mean MIDI pitch of {part}",
+    "part_mean_interval": "the mean melodic interval of {part}, in semitones",
+    "part_note_share": "the share of notes that are in {part}",
+    "part_density": "the number of onsets to a quarter note in {part}",
+    "part_sounding_fraction": "the share of the piece in which {part} sounds",
+    # Rhythm and metre
+    "initial_time_signature": "the first time signature's {label}",
+    "beat_histogram": "the strength of the pulse of {label} beats a minute",
+    "beat_histogram_tempo_standardized": (
+        "the strength of the pulse of {label} beats a minute, if played at ♩ = 120"
+    ),
+    "rhythmic_value_histogram": "the share of notes with the value “{label}”",
+    "rhythmic_value_median_run_lengths_histogram": "the relative length of runs of {label} notes",
+    "rhythmic_value_variability_in_run_lengths_histogram": (
+        "the relative variation in the length of runs of {label} notes"
+    ),
+    "onsets_in_bar": "the share of onsets that fall {label}/48 of the way through the bar",
+    "onsets_in_bar.0": "the share of onsets on the downbeat",
+    "onsets_in_beat": "the share of onsets that fall {label}/12 of the way through the beat",
+    "onsets_in_beat.0": "the share of onsets on a beat",
+    "onsets_in_closing_bars": (
+        "the share of onsets, in the sparsest bars, that fall {label}/16 of the way through"
+    ),
+    "onsets_in_four_bar_group": "the share of onsets in the {nth} bar of a group of four",
+    "onsets_per_bar.mean": "the mean number of onsets in a bar",
+    "onsets_per_bar": "the standard deviation of the number of onsets in a bar",
+    "metric_weights": "the share of onsets on the metric level “{label}”",
+    "beat_figures": "the share of the melody's beats that are divided as “{label}”",
+    "syncopation": "the share of notes that start off the beat and are held over a {label}",
+    "accent_on_beats": "the margin by which the melody's notes on beats exceed the rest in {label}",
+    "closing_rhythm": (
+        "the time between the melody's {nth_last} pair of notes, in doublings of the usual time"
+    ),
+    "successive_length_ratios": "the share of notes that last {ratio} against the note before",
+    "relative_lengths": "the share of notes that last {ratio} against the melody's usual note",
+    "rhythm_entropy.alone": "the unpredictability of the melody's rhythm, in bits",
+    "rhythm_entropy": "the unpredictability of a note's length after a known rhythm, in bits",
+    "repeated_rhythm_runs": "the share of the melody's rhythms of {label} steps heard before",
+    "recurrence_after_bars": "the share of melody notes whose {prefix} returns {which} bars on",
+    "phrase_length.mean": "the mean number of notes in a phrase",
+    "phrase_length": "the variation in the length of phrases, relative to their mean",
+    "phrase_end_approach": "the share of phrases whose last move is of the kind “{label}”",
+    # Markings and instruments
+    "dynamic_mark_rate": "the number of dynamic marks of the kind “{label}” in 100 notes",
+    "dynamic_levels": "the share of notes under the dynamic {label}",
+    "articulation_marks": "the share of notes with the mark “{label}”",
+    "note_prevalence_of_pitched_instruments": "the share of notes played by the {label}",
+    "note_prevalence_of_unpitched_instruments": "the share of notes played on the {label}",
+    "time_prevalence_of_pitched_instruments": "the share of time in which the {label} sounds",
+}
+
+FACTS = {
+    "pitched_instruments_present": "the {label} is played",
+    "unpitched_instruments_present": "the {label} is played",
+    "major_or_minor": "the key signature is that of a minor mode",
+    "simple_initial_meter": "the opening metre is simple (2, 3 or 4 over any number)",
+    "compound_initial_meter": "the opening metre is compound (such as 6/8, 9/8 or 12/8)",
+    "complex_initial_meter": "the opening metre is complex (such as 5/4, 7/8 or 9/8)",
+    "duple_initial_meter": "the opening metre is duple (2 or 6 over any number)",
+    "triple_initial_meter": "the opening metre is triple (3 or 9 over any number)",
+    "quadruple_initial_meter": "the opening metre is quadruple (4 or 12 over any number)",
+    "picardy_third": "the last chord is a Picardy third",
+    "landini_cadence": "the ending is a Landini cadence",
+}
+"""What a 1 says in a column of 0 and 1. Each has one "is", which "is not" denies."""
+
+
+def worded(templates: dict[str, str], feature: str, label: str) -> str:
+    """The phrase for a column, or an empty string if there is none or the label does not fit."""
+    template = templates.get(f"{feature}.{label}") or templates.get(feature, "")
+    fields = {field for _, field, _, _ in Formatter().parse(template) if field}
+    try:
+        return template.format_map({field: _LABEL_WORDS[field](label) for field in fields})
+    except (KeyError, ValueError, IndexError):
+        return ""
