@@ -31,11 +31,11 @@ POINTS_PER_QUARTER = len(_DIVISIONS)
 
 _BINS_PER_OCTAVE = 48
 _UNEVENNESS = np.exp(-0.5 * (np.arange(-15, 16) / 5) ** 2)
-"""Over those bins, how a player's lengths scatter: by about 7%."""
+"""A kernel over those bins for the scatter of a player's note lengths, which is about 7%."""
 
 
 def meant_values(lengths: np.ndarray) -> np.ndarray:
-    """Indices into `NOTE_VALUES`, alike for played lengths that cluster, whatever the tempo."""
+    """Indices into `NOTE_VALUES`. Played lengths that cluster get one value, at any tempo."""
     nearest = NOTE_VALUES.nearest(lengths)
     if np.count_nonzero(abs(lengths / NOTE_VALUES.values[nearest] - 1) > 0.02) <= len(lengths) / 3:
         return nearest

@@ -1,4 +1,4 @@
-"""Viewpoints: ways to see a line as a sequence of symbols, one a note, alone or linked."""
+"""Viewpoints: ways to see a line as a sequence of symbols, with a symbol for each note."""
 
 import re
 from collections.abc import Callable
@@ -77,7 +77,7 @@ def _interval(line: Line) -> np.ndarray:
 
 
 def _steps(line: Line) -> np.ndarray:
-    """Without spelling, so a tritone is always a fourth."""
+    """Intervals in scale steps. Spelling is not used, so a tritone is always a fourth."""
     semitones = _interval(line) - _WIDEST_INTERVAL
     return np.sign(semitones) * ((abs(semitones) * 7 + 5) // 12) + _WIDEST_STEPS
 
@@ -195,7 +195,7 @@ class Viewpoint:
         return line
 
     def symbols(self, selected: Line) -> np.ndarray:
-        """For a line from `select`, a symbol a note; the first is `NO_SYMBOL` if relative."""
+        """For a line from `select`, a symbol for each note; `NO_SYMBOL` first if relative."""
         symbols = np.zeros(len(selected), np.int64)
         for name in self.aspects:
             aspect = ASPECTS[name]

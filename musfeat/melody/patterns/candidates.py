@@ -1,4 +1,4 @@
-"""Passages as candidates for patterns: their groups, their worth, and the best ends for them."""
+"""Passages as candidates for patterns: their groups, their scores and their best ends."""
 
 from collections.abc import Iterator
 
@@ -6,52 +6,52 @@ import numpy as np
 
 from musfeat.errors import MusfeatError
 from musfeat.melody.patterns.groups import Group, group_around, group_of
-from musfeat.melody.patterns.pattern_score import Worth
+from musfeat.melody.patterns.pattern_score import PatternScore
 from musfeat.melody.patterns.repertoire import Repertoire
 from musfeat.melody.patterns.search import Search
 from musfeat.melody.patterns.sequence import Match
 
 Span = tuple[int, int]
-"""A passage's start and stop. None starts at 0, so 0 and a number stand for an adopted group."""
+"""A passage's start and stop. No passage starts at 0, so (0, n) names the nth adopted group."""
 
 _MOST_MOVES = 12
 _SHORTEST_REACH = 16
 _MOST_MATCHES = 10_000
-"""Of one passage, with the edits that the user allows."""
+"""The most matches that one passage may have under --max-distance."""
 
 _MOST_MATCHES_FOR_LEAPS = 300
 _MOST_CELLS = 60_000
-"""Of the table in which the moves of one group are weighed."""
+"""The largest table in which the moves of one group are scored."""
 
 
 class Candidates:
-    """It remembers each search, and each worth until the next pattern is chosen."""
+    """Finds and scores groups. Scores are remembered until the next pattern is chosen."""
 
-    def __init__(self, repertoire: Repertoire, search: Search, worth: Worth) -> None:
-        self._repertoire, self._search, self._worth = repertoire, search, worth
+    def __init__(self, repertoire: Repertoire, search: Search, scorer: PatternScore) -> None:
+        self._repertoire, self._search, self._scorer = repertoire, search, scorer
         self._symbols = repertoire.symbols
         self._fewest_pieces = search.fewest_pieces(repertoire.piece_count)
         self._groups: dict[Span, Group] = {}
         self._members: dict[Span, np.ndarray | None] = {}
-        self._worths: dict[Span, float] = {}
+        self._scores: dict[Span, float] = {}
         self._moves: dict[Span, Span] = {}
         self.considered = 0
-        """The matches of all searches so far."""
+        """How many matches all searches so far have found."""
 
-    def worth(self, span: Span) -> float:
-        """Zero if it does not meet the limits of the search."""
-        if span not in self._worths:
+    def score(self, span: Span) -> float:
+        """The score of a passage, which is zero if it does not meet the limits of the search."""
+        if span not in self._scores:
             if span not in self._members:
                 self._members[span] = self._look_for(*span)
-            self._worths[span] = 0
+            self._scores[span] = 0
             if (members := self._members[span]) is not None:
                 starts, stops, edits = members
-                worth = self._worth(starts[:, 0], starts, stops, edits, aligned=not span[0])
-                self._worths[span] = float(worth[0])
-        return self._worths[span]
+                score = self._scorer(starts[:, 0], starts, stops, edits, aligned=not span[0])
+                self._scores[span] = float(score[0])
+        return self._scores[span]
 
     def adopt(self, places: list[Match]) -> Span:
-        """Take in a group that was found otherwise. Its ends do not move."""
+        """Add a group that another search found. Its ends are never moved."""
         places = [place for place in places if place.stop - place.start in self._search.lengths]
         span = (0, len(self._members))
         self._members[span] = None
@@ -61,17 +61,17 @@ class Candidates:
         return span
 
     def settle(self, span: Span) -> Span:
-        """Move the ends of a passage that has some worth for as long as it gains."""
+        """Move the ends of a passage for as long as that raises its score."""
         for _ in range(_MOST_MOVES):
             if span not in self._moves:
                 moves = (span, *self._moves_in_step(span), *self._leaps(span))
-                self._moves[span] = max(moves, key=self.worth)
+                self._moves[span] = max(moves, key=self.score)
             span = self._moves[span]
         return span
 
     def choose(self, span: Span) -> Group:
-        self._worth.explain(self._groups[span])
-        self._worths.clear()
+        self._scorer.explain(self._groups[span])
+        self._scores.clear()
         self._moves.clear()
         return self._groups[span]
 
@@ -100,12 +100,12 @@ class Candidates:
 
     def _tolerance(self, start: np.ndarray | int, stop: np.ndarray | int) -> np.ndarray | int:
         distance = self._search.max_distance
-        return self._worth.tolerance(start, stop) if distance is None else distance
+        return self._scorer.tolerance(start, stop) if distance is None else distance
 
     def _moves_in_step(self, span: Span) -> Iterator[Span]:
         """The best move of its start, of its end, and of both.
 
-        Supposing that the occurrences go on note for note, all are weighed without a search.
+        The occurrences are taken to go on note for note, so all moves are scored without a search.
         """
         group, symbols, lengths = self._groups[span], self._symbols, self._search.lengths
         starts, stops, edits = np.array(group.members).T[:, :, None]
@@ -114,7 +114,7 @@ class Candidates:
         shifts = np.arange(-reach, reach + 1)
 
         def mismatches(ends: np.ndarray) -> np.ndarray:
-            """From each end up to each shift; negative before it."""
+            """The mismatches between each end and each shifted end; negative for a shift back."""
             near = symbols.codes.take(ends + shifts - 1, mode="clip")
             counts = (near != near[own]).cumsum(axis=1)
             return counts - counts[:, reach, None]
@@ -132,9 +132,9 @@ class Candidates:
         sizes = stops[own] - starts[own]
         allowed = fits[own] & (sizes >= lengths.start) & (sizes < lengths.stop)
         allowed &= fits.sum(axis=0) >= self._search.min_support
-        worths = self._worth(places, starts, stops, edits) * allowed
-        for move in worths.reshape(3, -1).argmax(axis=1) + len(shifts) * np.arange(3):
-            if worths[move] > self.worth(span):
+        scores = self._scorer(places, starts, stops, edits) * allowed
+        for move in scores.reshape(3, -1).argmax(axis=1) + len(shifts) * np.arange(3):
+            if scores[move] > self.score(span):
                 yield int(starts[own, move]), int(stops[own, move])
 
     def _leaps(self, span: Span) -> Iterator[Span]:

@@ -72,7 +72,7 @@ class Presence(NamedTuple):
     coverage: np.ndarray
     """For each class, the share of the notes that are in its patterns."""
     profile: np.ndarray
-    """The same in each of `SEGMENTS`: a row a class. It is NaN where no note begins."""
+    """The coverage in each of `SEGMENTS`, with a row for each class; NaN where no note begins."""
 
 
 class Finder:
@@ -109,7 +109,7 @@ class Finder:
 
 
 def coverage_profile(voices: Voices, covered: np.ndarray) -> np.ndarray:
-    """Rows of flags, one a note of the lines, as the share that is set in each of `SEGMENTS`."""
+    """For each row of `covered`, the share of the notes in each of `SEGMENTS` that it flags."""
     onsets = np.concatenate([line.onset for line, _ in voices])
     end = max(line.onset[-1] + line.duration[-1] for line, _ in voices)
     segment = ((onsets - onsets.min()) / (end - onsets.min()) * SEGMENTS).astype(int)

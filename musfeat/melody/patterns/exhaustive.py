@@ -13,11 +13,11 @@ from musfeat.melody.patterns.windows import exact_repeats, near_repeats, sweep_s
 MOST_OCCURRENCES = 500_000
 
 _MOST_SECONDS = 30
-"""For each of the two stages; by an estimate, so that a refusal comes at once."""
+"""The limit on each of the two stages. It is estimated, so that a refusal comes at once."""
 
 
 def all_groups(repertoire: Repertoire, search: Search) -> list[Group]:
-    """Those that cover most notes first. None is part of another with as many occurrences."""
+    """All groups, the largest first, except those inside another with as many occurrences."""
     symbols, distance = repertoire.symbols, search.max_distance or 0
     fewest_pieces = search.fewest_pieces(repertoire.piece_count)
     support = max(search.min_support, fewest_pieces)

@@ -27,7 +27,7 @@ class PatternSet:
 
     @cached_property
     def profiles(self) -> np.ndarray:
-        """A row a piece: the share of notes in a pattern, in each tenth of its time, or NaN."""
+        """For each piece, the share of notes in a pattern, in each tenth of its time, or NaN."""
         covered = {
             id: np.zeros(len(voices[0][0].score.notes), bool)
             for id, voices in zip(self.ids, self.voices, strict=True)

@@ -16,7 +16,7 @@ class Group(NamedTuple):
     members: list[Match]
     """In order of place, with the model. No two overlap."""
     distance: int
-    """The largest between any two members."""
+    """The largest edit distance between any two members."""
     considered: int
     """How many matches there were, which is what the search cost."""
 
@@ -44,7 +44,7 @@ def group_of(symbols: Symbols, start: int, stop: int, radius: int, search: Searc
 
 
 def group_around(symbols: Symbols, places: list[Match]) -> Group:
-    """Passages that were matched otherwise, with the nearest to all the others as their model."""
+    """A group of passages from another search. The one nearest to the others is its model."""
     texts = [symbols.text[start:stop] for start, stop, _ in places]
     table = [[Levenshtein.distance(one, other) for other in texts] for one in texts]
     edits = min(table, key=sum)

@@ -1,4 +1,4 @@
-"""What a pattern is worth: the bits that it saves, weighted by how whole its occurrences are."""
+"""A pattern's score: the bits that it saves, raised if its occurrences are whole phrases."""
 
 from itertools import pairwise
 
@@ -10,9 +10,9 @@ from musfeat.melody.patterns.salience import boundaries, information, pace, prom
 from musfeat.runs import changes
 
 # In bits: what it costs to say that a pattern occurs, and where in it an edit is.
-_MENTION = 6
-_PLACE = 2
-_LUCK = 2
+_OCCURRENCE_BITS = 6
+_EDIT_PLACE_BITS = 2
+_CHANCE_PENALTY = 2
 """Added to each edit: with enough of them, unrelated notes align and would seem to save bits."""
 
 # Logarithms of the factors by which an occurrence gains.
@@ -25,10 +25,10 @@ _ENTRY = 0.9
 """A boundary so clear that a voice is heard to enter: a rest that is long beside its notes."""
 
 _IMITATED = 0.7
-"""The power of the number of entries by which a figure gains, if it has more than two."""
+"""A figure with more than two entries gains by their number raised to this power."""
 
 _DIVERGING = 0.35
-"""How clear a boundary it is that the occurrences go different ways, where a line's end is 1."""
+"""The strength of a boundary at which the occurrences go different ways. A line's end has 1."""
 
 _SHORTEST_SECTION = 24
 """A shorter passage that is repeated at once may be mere figuration, and gains less."""
@@ -39,10 +39,10 @@ _ACCOMPANIMENT = 0.2
 """What is left unexplained of the other voices while one repeats itself."""
 
 
-class Worth:
-    """It keeps account of what the patterns chosen so far leave unexplained.
+class PatternScore:
+    """Scores groups against what the patterns chosen so far leave unexplained.
 
-    With `shared`, a pattern is worth as much as it is common: it counts once a piece.
+    With `shared`, a pattern counts once a piece, so the commonest patterns score highest.
     """
 
     def __init__(self, repertoire: Repertoire, shared: bool) -> None:
@@ -75,7 +75,7 @@ class Worth:
         spare = self._bits_before[stop] - self._bits_before[start] - self._by_chance
         size = stop - start
         recognisable = np.minimum(np.minimum(2 * size // 5, 5 + size // 8), _MOST_EDITS)
-        return np.maximum(np.minimum(spare // (self._edit + _PLACE), recognisable), 0)
+        return np.maximum(np.minimum(spare // (self._edit + _EDIT_PLACE_BITS), recognisable), 0)
 
     def estimate(self, start: np.ndarray, stop: np.ndarray, support: np.ndarray) -> np.ndarray:
         """A rough figure for passages whose occurrences have not been looked at."""
@@ -91,10 +91,10 @@ class Worth:
         edits: np.ndarray,
         aligned: bool = False,
     ) -> np.ndarray:
-        """Of several versions of a group: a column a version, a row a member in order of place.
+        """Score several versions of a group. Each column is a version, and each row a member.
 
         `places` are the starts of the members in the group itself. A member that a version lacks
-        has infinitely many edits. An `aligned` group has its edits in notes, and none by luck.
+        has infinitely many edits. The edits of an `aligned` group are counted in notes.
         """
         codes = self._repertoire.symbols.codes[np.array([starts - 1, starts, stops - 1, stops])]
         before, first, last, after = _beside(codes[:, 1:] == codes[:, :-1])
@@ -105,11 +105,14 @@ class Worth:
         # Notes that merely surround the occurrences must not pass for edits of them.
         edits = edits + ~first + ~last
         bits = self._unexplained_before[stops] - self._unexplained_before[starts]
-        saved = np.maximum(bits - (self._edit + _LUCK * (not aligned)) * edits - _MENTION, 0)
+        saved = np.maximum(
+            bits - (self._edit + _CHANCE_PENALTY * (not aligned)) * edits - _OCCURRENCE_BITS, 0
+        )
         gain = first * _CLEAR_START * np.maximum(self._starting[starts], _DIVERGING * ~before)
         gain += last * _CLEAR_END * np.maximum(self._stopping[stops], _DIVERGING * ~after)
         if self._shared:
-            # The root puts what many pieces have before a long passage that two versions have.
+            # The square root ranks figures that many pieces share above a long passage that
+            # two versions of one tune share.
             each = np.sqrt(saved * np.exp(gain))
             each = _best_of_runs(each, self._repertoire.piece[places])
             return each.sum(axis=0) - each.max(axis=0)
@@ -130,7 +133,7 @@ class Worth:
         return (saved * np.exp(gain)).sum(axis=0) * (total - saved.max(axis=0)) / (total + 1e-9)
 
     def explain(self, group: Group) -> None:
-        """Count all its occurrences but one as known: only in that one can motifs still pay."""
+        """Mark all its occurrences but one as explained, so motifs inside it count only once."""
         left = self._unexplained_before
         kept = max(
             group.members,
@@ -154,7 +157,7 @@ def _running(values: np.ndarray) -> np.ndarray:
 
 
 def _beside(between: np.ndarray) -> np.ndarray:
-    """From flags between rows, the rows that have one on either side."""
+    """Given a flag between each two rows, whether each row has a flag above or below it."""
     rows = np.zeros((*between.shape[:-2], between.shape[-2] + 1, between.shape[-1]), bool)
     rows[..., 1:, :] = between
     rows[..., :-1, :] |= between

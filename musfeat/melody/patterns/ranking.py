@@ -1,4 +1,4 @@
-"""The few patterns that explain most: each in turn is the one worth most on what is left."""
+"""Choosing the best few patterns. Each is the best on the notes that are still unexplained."""
 
 import heapq
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ import numpy as np
 
 from musfeat.melody.patterns.candidates import Candidates, Span
 from musfeat.melody.patterns.groups import Group
-from musfeat.melody.patterns.pattern_score import Worth
+from musfeat.melody.patterns.pattern_score import PatternScore
 from musfeat.melody.patterns.repertoire import Repertoire
 from musfeat.melody.patterns.search import Search
 from musfeat.melody.patterns.variants import varied_motifs
@@ -23,21 +23,21 @@ _FEWEST_LISTED = 4
 _MOST_LISTED = 10
 
 _FEWEST_ENTRIES = 3
-_HOPE = 2.0
-"""How many times its worth a passage may gain when its ends are moved."""
+_MOST_GAIN = 2.0
+"""The factor by which a passage's score may rise when its ends are moved."""
 
 _SHORTEST_SEED = 4
 _MATCHES_FOR_SEEDS = 400_000
 _SECONDS_FOR_SEEDS = 3
-"""By an estimate, so that results do not depend on the machine."""
+"""Estimated and not timed, so that results do not depend on the machine."""
 
 
 class _Chosen(NamedTuple):
     group: Group
-    worth: float
+    score: float
     entries: int
     share: float
-    """Its worth against what was unexplained before it."""
+    """Its score as a share of what was unexplained before it."""
 
 
 def best_groups(repertoire: Repertoire, search: Search, top: int | None) -> list[Group]:
@@ -54,40 +54,40 @@ def best_groups(repertoire: Repertoire, search: Search, top: int | None) -> list
 
 
 def _stands_out(chosen: _Chosen, earlier: _Chosen) -> bool:
-    """Past the first few, it must be imitated, explain much of the rest, or be about as good."""
+    """A later pattern must be imitated, explain much of the rest, or be nearly as good."""
     imitated = chosen.entries >= _FEWEST_ENTRIES
-    return imitated or chosen.share >= 0.2 or chosen.worth >= 0.75 * earlier.worth
+    return imitated or chosen.share >= 0.2 or chosen.score >= 0.75 * earlier.score
 
 
 def _in_turn(repertoire: Repertoire, search: Search, shared: bool, most: int) -> Iterator[_Chosen]:
-    worth = Worth(repertoire, shared)
-    candidates = Candidates(repertoire, search, worth)
+    scorer = PatternScore(repertoire, shared)
+    candidates = Candidates(repertoire, search, scorer)
     effort = max(1, most / _SHARED_LISTED)
-    seeds = _seeds(repertoire, search, worth, shared, effort)
+    seeds = _seeds(repertoire, search, scorer, shared, effort)
     affordable = takewhile(lambda _: candidates.considered < _MATCHES_FOR_SEEDS * effort, seeds)
-    room = _HOPE**0.5 if shared else _HOPE
-    queue = [(-room * candidates.worth(span), span, False) for span in affordable]
+    gain = _MOST_GAIN**0.5 if shared else _MOST_GAIN
+    queue = [(-gain * candidates.score(span), span, False) for span in affordable]
     adopted = map(candidates.adopt, varied_motifs(repertoire, search))
-    queue += [(-candidates.worth(span), span, True) for span in adopted]
+    queue += [(-candidates.score(span), span, True) for span in adopted]
     heapq.heapify(queue)
-    # Worth mostly falls as patterns are chosen, so only the head of the queue needs another look.
+    # Scores mostly fall as patterns are chosen, so only the head of the queue is scored again.
     while queue:
         promised, span, settled = heapq.heappop(queue)
-        if not (own := candidates.worth(span)):
+        if not (own := candidates.score(span)):
             continue
-        if (hope := own if settled else room * own) < -promised:
-            heapq.heappush(queue, (-hope, span, settled))
+        if (bound := own if settled else gain * own) < -promised:
+            heapq.heappush(queue, (-bound, span, settled))
         elif not settled:
             span = candidates.settle(span)
-            heapq.heappush(queue, (-candidates.worth(span), span, True))
+            heapq.heappush(queue, (-candidates.score(span), span, True))
         else:
-            share = own / worth.unexplained
+            share = own / scorer.unexplained
             group = candidates.choose(span)
-            yield _Chosen(group, own, worth.entries(group), share)
+            yield _Chosen(group, own, scorer.entries(group), share)
 
 
 def _seeds(
-    repertoire: Repertoire, search: Search, worth: Worth, shared: bool, effort: float
+    repertoire: Repertoire, search: Search, scorer: PatternScore, shared: bool, effort: float
 ) -> list[Span]:
     """The most promising exact repeats, and near ones where those are quickly found."""
     symbols, lengths, distance = repertoire.symbols, search.lengths, search.max_distance
@@ -99,7 +99,7 @@ def _seeds(
     if distance and sweep_seconds(symbols, lengths, distance) < _SECONDS_FOR_SEEDS:
         found.append(near_repeats(symbols, lengths, search.min_support, distance))
     repeats = np.concatenate(found, axis=1)
-    start, stop, supports = repeats[:, (-worth.estimate(*repeats)).argsort(kind="stable")]
+    start, stop, supports = repeats[:, (-scorer.estimate(*repeats)).argsort(kind="stable")]
     lacking = np.maximum(lengths.start - (stop - start), 0)
     seconds = symbols.search_seconds(stop - start + lacking, supports, distance != 0).cumsum()
     kept = slice(seconds.searchsorted(_SECONDS_FOR_SEEDS * effort) + 1)

@@ -1,4 +1,4 @@
-"""The lines of some pieces under one viewpoint, and the way back from symbols to notes."""
+"""The lines of some pieces under one viewpoint, and the notes that each symbol stands for."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -23,7 +23,7 @@ def voices_of(score: Score, viewpoint: Viewpoint, line: str) -> Voices:
 
 
 class Repertoire:
-    """One piece or many, of which one at least has a line."""
+    """The lines of one piece or of many. At least one piece must have a line."""
 
     def __init__(self, pieces: Sequence[Voices], relative: bool) -> None:
         self.relative = relative

@@ -8,10 +8,10 @@ from musfeat.melody import viewpoints
 from musfeat.melody.lines import check_line_choice
 
 DEFAULT_VIEWPOINT = "steps+inter-onset"
-"""A tonal answer matches under it, and the last note of a motif may have any length."""
+"""Under this viewpoint a tonal answer matches its subject, and a last note may have any length."""
 
 MOST_NOTES = 1_000_000
-"""In one search. The Essen collection has under half as many."""
+"""The limit on one search. The Essen collection has under half as many notes."""
 
 
 def check_number(option: str, value: int | None, least: int) -> None:

@@ -1,4 +1,4 @@
-"""Motifs that are altered in every occurrence, found by way of the form that most agree on."""
+"""Motifs that are altered in every occurrence, found through the consensus of their copies."""
 
 from collections.abc import Iterator
 from itertools import islice, pairwise
@@ -14,7 +14,7 @@ from musfeat.melody.patterns.search import DEFAULT_VIEWPOINT, Search
 from musfeat.melody.patterns.sequence import BREAK, Match
 
 _MOST_NOTES = 6000
-"""Every note is compared with every other."""
+"""Larger searches skip this step, since it compares every note with every other."""
 
 _LONGEST = 48
 _FEWEST_VOTES = 3
@@ -25,13 +25,13 @@ _CONTEXT = 6
 """The notes by which a motif may grow at either end in one round."""
 
 _LIKENESS = 0.35
-"""The least score of an occurrence, against that of the best."""
+"""The least score of an occurrence, as a share of the best occurrence's."""
 
 _DISSENT = 2.5
-"""In bits, for each occurrence that lacks a pitch or a length of the motif."""
+"""The cost in bits of each occurrence that lacks a pitch or a length of the motif."""
 
 _EXACT = 0.85
-"""If what all copies share gains so much of what the best stretch does, the rest is chance."""
+"""If the notes that all copies share have this share of the gain, it is an exact repeat."""
 
 _PITCHES = 1000
 """Where the letters for pitches lie, well above those for lengths."""
@@ -57,7 +57,7 @@ def varied_motifs(repertoire: Repertoire, search: Search) -> Iterator[list[Match
 
 
 class _Finder:
-    """A figure is text, a letter for each pitch and each length. A note has its symbol's place."""
+    """Holds figures as text, with a letter for each pitch and another for each length."""
 
     def __init__(self, repertoire: Repertoire) -> None:
         self._symbols = symbols = repertoire.symbols
@@ -106,7 +106,7 @@ class _Finder:
         )
 
     def _copies(self, figure: str) -> list[_Copy]:
-        """Best first."""
+        """The places where a figure occurs, with the best fit first."""
         letters = np.array(list(map(ord, figure)))
         tune = Tune(letters[::2] - _PITCHES, letters[1::2])
         aligned = self._aligner.matches(tune)
@@ -161,7 +161,7 @@ def _notes_apart(one: str, other: str) -> int:
 
 
 def _shared(one: str, other: str) -> list[tuple[int, int, int]]:
-    """Where in each the equal stretches start, and their sizes. The last is empty, at the ends."""
+    """The equal stretches of two texts: their two starts and their size. The last is empty."""
     return [
         (run.a, run.b, run.size) for run in Levenshtein.editops(one, other).as_matching_blocks()
     ]

@@ -19,7 +19,7 @@ class Repeats(NamedTuple):
     start: np.ndarray
     stop: np.ndarray
     support: np.ndarray
-    """At least the number of its occurrences, since some may overlap."""
+    """An upper bound on the number of its occurrences, since some may overlap."""
 
 
 def exact_repeats(

@@ -21,7 +21,7 @@ _PADDING = 1.35
 
 
 class Side(NamedTuple):
-    """The query lines or the matched lines of a batch: a row a note, a column a pair."""
+    """The query lines or the matched lines of a batch: with notes down and pairs across."""
 
     traits: tuple[np.ndarray, ...]
     opening: np.ndarray
@@ -46,7 +46,7 @@ class Scoring(Protocol):
 
 
 class Free(Enum):
-    """In which lines notes may be passed over for nothing, at one end of an alignment."""
+    """Which of the two lines may have notes left out at no cost, at one end of an alignment."""
 
     NEITHER = auto()
     MATCH = auto()

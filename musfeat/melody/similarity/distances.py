@@ -27,7 +27,7 @@ _EARTH_SPAN = 24
 
 
 class Distance(ABC):
-    """A `Measure` of lines. If `transposed`, of pitches in whichever key fits; else of symbols."""
+    """A `Measure` that compares symbols or, if `transposed`, pitches in the key that fits best."""
 
     def __init__(self, melodies: Melodies, transposed: bool, anywhere: bool = False) -> None:
         self.melodies, self.transposed, self.anywhere = melodies, transposed, anywhere
@@ -65,7 +65,7 @@ class Distance(ABC):
 
     @cached_property
     def _contours(self) -> np.ndarray:
-        """A row for each line, which is near that of a line with like values at like times."""
+        """Each line's values sampled at equal times, so that similar lines have similar rows."""
         melodies = self.melodies
         values = melodies.centred(melodies.pitch) if self.transposed else melodies.aspects
         sampled = melodies.sampled(values.astype(np.float32), _ROUGH_SAMPLES)
@@ -118,7 +118,7 @@ class Levenshtein(Distance):
         return super().steps(query, match) / (64 if equal else 3) + 50.0 * len(query) * len(match)
 
     def _whole_likeness(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
-        """By the nearer of the two kinds of costs that rapidfuzz is fast at."""
+        """An estimate, with whichever of the two fast kinds of cost in rapidfuzz is nearer."""
         from rapidfuzz.distance import Indel, Levenshtein
         from rapidfuzz.process import cdist
 
@@ -142,7 +142,7 @@ class Levenshtein(Distance):
 
 
 class _InTime(Distance):
-    """One that stretches two lines to the same length of time, and cannot itself find a place."""
+    """A distance that stretches two lines to one length. An alignment finds excerpts for it."""
 
     def within(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
         found = self.stretches(query, match)
@@ -155,7 +155,7 @@ class _InTime(Distance):
         return type(self)(excerpts, self.transposed).whole(pairs, pairs + len(pairs))
 
     def stretches(self, query: np.ndarray, match: np.ndarray) -> Stretches:
-        """With no fewer notes than the query, since a stretched scrap fits anything a little."""
+        """Stretches as long as the query at least, since a few stretched notes fit anything."""
         found, melodies = super().stretches(query, match), self.melodies
         fewest = np.minimum(melodies.length[query], melodies.length[match])
         stop = np.maximum(found.match_stop, melodies.start[match] + fewest)
@@ -185,7 +185,7 @@ class Overlap(_InTime):
 
 
 class EarthMovers(_InTime):
-    """The mean way, in time and in pitch, by which the sound of one must move to be the other."""
+    """How far on average, in time and pitch, one line's notes must move to become the other's."""
 
     def whole(self, query: np.ndarray, match: np.ndarray) -> np.ndarray:
         from scipy.optimize import linear_sum_assignment

@@ -6,7 +6,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from musfeat.melody.similarity.melodies import Melodies
 
 _REACH = 20
-"""Semitones from a line's mean pitch, beyond which notes say nothing of its key."""
+"""Notes further than this many semitones from a line's mean pitch are left out."""
 _MOST_LAG = 7
 """How far apart the mean pitches of two lines may be when they are in one key."""
 _NEARLY_AS_WELL = 0.96

@@ -41,7 +41,7 @@ class Match(NamedTuple):
     rank: int
     distance: float
     title: str
-    """That of the match."""
+    """The title of the match."""
     passages: tuple[Passage, ...] | None = None
     """In the order of the query; None where none were looked for."""
 
@@ -97,7 +97,7 @@ def _place(melodies: Melodies, notes: slice) -> Place:
 
 
 def _transposition(query: np.ndarray, match: np.ndarray) -> int:
-    """By the runs that the two have in common, since ornaments put the other notes out of step."""
+    """Measured on the runs that both share, since ornaments put the other notes out of step."""
     from rapidfuzz.distance import Indel
 
     blocks = Indel.opcodes(np.diff(query).tolist(), np.diff(match).tolist()).as_matching_blocks()

@@ -17,7 +17,7 @@ VERSION = 1
 """Raise it when `encode` or a viewpoint changes, so that checkpoints compute them again."""
 
 _FEWEST_NOTES = 8
-"""A voice with fewer would match something in every piece, so it counts only for want of more."""
+"""A shorter voice would match something in every piece, so it is used only if all are short."""
 
 _FIXED_COLUMNS = 8
 
@@ -170,7 +170,7 @@ class Melodies:
         return values[notes].repeat(samples, axis=0).reshape(len(first), count, *values.shape[1:])
 
     def _notes_of(self, lines: np.ndarray | None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The notes of some lines or of all, end to end; where each line is in them; its length."""
+        """The notes of some or all lines, end to end, with each line's first index and length."""
         chosen = slice(None) if lines is None else lines
         start, length = self.start[chosen], self.length[chosen]
         first = length.cumsum() - length

@@ -22,7 +22,7 @@ _BY_CHANCE = 0.7
 _ALONE = 0.9
 """The likeness of two lines that agree wholly in one of those, but not note for note."""
 _ADDED_NOTE = 0.25
-"""What a note that only the longer line has counts against pitch order."""
+"""How much a note that only the longer line has counts against their pitch order."""
 _STEP_COUNTS = 0.9
 _OUTLINE_SAMPLES = 96
 _OUTLINES_TRIED = 128
@@ -33,7 +33,7 @@ _FEWEST_RUNS = 0.3
 
 
 class Alignment(Distance):
-    """The share of their gain with themselves that two lines lose when aligned with each other.
+    """One minus the score of aligning two lines, as a share of aligning each with itself.
 
     A new rhythm costs something at every note, and so does an ornament on every note. So pitch
     order alone, or the outline alone, counts instead where it makes two lines more alike.
@@ -71,7 +71,7 @@ class Alignment(Distance):
         return likeness
 
     def _same_order(self, query: np.ndarray, match: np.ndarray, shift: np.ndarray) -> np.ndarray:
-        """How far beyond chance the longer line has the pitches of the shorter, in their order."""
+        """The share of the shorter line's pitches that the longer has in order, above chance."""
         from rapidfuzz.distance import LCSseq
         from rapidfuzz.process import cpdist
 
@@ -82,7 +82,7 @@ class Alignment(Distance):
         return _beyond_chance(cpdist(*texts, scorer=LCSseq.similarity) / notes)
 
     def _same_outline(self, query: np.ndarray, match: np.ndarray, shift: np.ndarray) -> np.ndarray:
-        """How far beyond chance two lines keep within a step of each other as time goes by."""
+        """The share of time in which two lines are within a step of each other, above chance."""
         apart = abs(self._outlines[query] - self._outlines[match] - shift[:, None])
         same, near = ((apart <= most).sum(axis=1, dtype=np.uint8) for most in (0, STEP))
         return _beyond_chance((_STEP_COUNTS * near + (1 - _STEP_COUNTS) * same) / _OUTLINE_SAMPLES)

@@ -166,7 +166,7 @@ def _pruned(
 
 
 def _candidates(measure: Measure, query: np.ndarray, corpus: np.ndarray, count: int) -> np.ndarray:
-    """For each query piece, the other pieces that the index finds likest, in that order."""
+    """For each query piece, the other pieces that the index finds most alike, best first."""
     likeness = measure.likeness(query, corpus)
     down, across, likeness = _by_piece(
         np.maximum, likeness, measure.piece[query], measure.piece[corpus]
@@ -180,7 +180,7 @@ def _candidates(measure: Measure, query: np.ndarray, corpus: np.ndarray, count: 
 
 
 def _measured(measure: Measure, query: np.ndarray, match: np.ndarray) -> np.ndarray:
-    """Rounded, so that noise neither breaks a tie nor takes 0 below it."""
+    """Distances, rounded so that floating-point noise neither breaks a tie nor goes below 0."""
     distances = np.empty(len(query), np.float32)
     for start in range(0, len(query), _BLOCK_PAIRS):
         pairs = slice(start, start + _BLOCK_PAIRS)
@@ -191,7 +191,7 @@ def _measured(measure: Measure, query: np.ndarray, match: np.ndarray) -> np.ndar
 def line_pairs(
     piece: np.ndarray, query: np.ndarray, match: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Indices into pairs of pieces, with every line of the one beside every line of the other."""
+    """For pairs of pieces, all pairs of their lines: the pair's index, then the two lines."""
     count = np.bincount(piece)
     first, pairs = count.cumsum() - count, count[query] * count[match]
     pair = np.arange(len(query)).repeat(pairs)

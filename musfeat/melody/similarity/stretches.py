@@ -9,7 +9,7 @@ from musfeat.melody.similarity.melodies import Melodies
 from musfeat.melody.similarity.scorings import NOTE, PassageScoring
 
 MOST_PASSAGES = 20
-"""For one pair of pieces. Long ones share any number of scales and cadences."""
+"""The limit for one pair of pieces. Long pieces share any number of scales and cadences."""
 
 
 class Stretches(NamedTuple):
@@ -52,7 +52,7 @@ def best_stretches(
 def shared_passages(
     melodies: Melodies, transposed: bool, query: np.ndarray, match: np.ndarray, shortest: int
 ) -> tuple[np.ndarray, Stretches]:
-    """Indices of pairs of lines, with passages that are worth `shortest` equal notes.
+    """Indices of pairs of lines, with passages that score as much as `shortest` equal notes.
 
     The best passage is taken, then the best in the query before it and after it, and so on. So
     no two overlap in the query, and each has the place in the match that fits it best.

@@ -49,12 +49,12 @@ class Vectors:
 
 
 def closeness(values: np.ndarray, query: np.ndarray, match: np.ndarray) -> np.ndarray:
-    """For each query, what falls as the Euclidean distance to the matches grows."""
+    """For each query and match, a number that is higher the nearer they are in Euclidean terms."""
     return (values[query] @ values.T - np.einsum("ij,ij->i", values, values) / 2)[:, match]
 
 
 def run_shares(melodies: Melodies) -> np.ndarray:
-    """For each line, how often a note it has each of the commonest runs of one to three symbols."""
+    """For each line, the frequency of each of the commonest runs of one to three symbols."""
     notes = np.arange(len(melodies.line))
     into_line = notes - melodies.start[melodies.line]
     hashes, lines = [], []
