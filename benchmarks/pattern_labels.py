@@ -13,12 +13,12 @@ from typing import NamedTuple
 import numpy as np
 
 from musfeat.files import decode
-from musfeat.melody.lines import Line, top_line, voice_lines
 from musfeat.notes import DEFAULT_VELOCITY, UNSPELLED
 from musfeat.piece import Document
 from musfeat.readers import formats
 from musfeat.readers.builder import ScoreBuilder
 from musfeat.score import Score
+from musfeat.theory.lines import Line, melody_line, voice_lines
 
 THEME_BARS = 4
 HEAD_NOTES = 5
@@ -53,7 +53,7 @@ def sections_and_themes(path: Path) -> Labelled | None:
     spans = dict(zip((m[1] for m in marks), pairwise([*starts, score.length]), strict=True))
     if not set(played) <= set(spans):
         return None
-    line, rows, time = _rows(top_line(score)), [], 0.0
+    line, rows, time = _rows(melody_line(score)), [], 0.0
     sections: dict[str, list[range]] = defaultdict(list)
     for before, name in zip(["", *played], played, strict=False):
         start, end = spans[name]

@@ -10,9 +10,9 @@ import numpy as np
 from benchmarks.measure import BUNDLED, DATA, MUSFEAT, print_table, run
 from benchmarks.pattern_labels import Labelled, points_of_imitation, sections_and_themes
 from benchmarks.planted_motifs import even, excerpts, found_in, planted, share_found, wandering
-from musfeat.melody.lines import top_line
 from musfeat.pipeline.pieces import read_pieces
 from musfeat.score import Score
+from musfeat.theory.lines import melody_line
 
 SEEDS = range(1000, 1060)
 """Not those on which the search was developed."""
@@ -51,7 +51,7 @@ def quality() -> Iterator[list[object]]:
 
 
 def recall() -> Iterator[list[object]]:
-    songs = [top_line(each.piece) for each in islice(read_pieces("essen"), 5, 4000, 5)]
+    songs = [melody_line(each.piece) for each in islice(read_pieces("essen"), 5, 4000, 5)]
     for size, edits in (8, 0), (8, 1), (10, 1), (12, 1), (16, 1), (24, 2), (30, 1):
         shares = (
             share_found(SEEDS, size, edits, source) for source in (wandering, even, excerpts(songs))

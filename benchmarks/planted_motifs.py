@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from benchmarks.pattern_labels import melody_of
-from musfeat.melody.lines import Line
 from musfeat.melody.patterns.mining import mine
 from musfeat.melody.patterns.repertoire import voices_of
 from musfeat.melody.patterns.search import Search
 from musfeat.score import Score
+from musfeat.theory.lines import Line
 
 Source = Callable[[np.random.Generator, int], np.ndarray]
 """It gives so many notes, as rows of length and pitch."""

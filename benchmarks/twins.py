@@ -83,7 +83,7 @@ def recall(pieces: list[Piece], identities: list[Identity], change: Callable) ->
 
 def reference_twins(scores: list[Score]) -> tuple[np.ndarray, np.ndarray]:
     """All pairs whose interval 6-grams have a Jaccard similarity of 0.5 or more."""
-    lines = [np.diff(score.notes.pitch[score.top_line]).tolist() for score in scores]
+    lines = [np.diff(score.notes.pitch[score.onset_notes]).tolist() for score in scores]
     grams = DictVectorizer().fit_transform(
         {str(line[n : n + 6]): 1 for n in range(len(line) - 5)} for line in lines
     )

@@ -3,16 +3,16 @@
 from itertools import accumulate
 from random import Random
 
-from musfeat.melody.lines import top_line
 from musfeat.notes import DEFAULT_VELOCITY, UNSPELLED
 from musfeat.readers.builder import ScoreBuilder
 from musfeat.score import Part, Score
+from musfeat.theory.lines import melody_line
 
 Melody = list[tuple[float, int]]
 
 
 def melody_of(score: Score) -> Melody:
-    line = top_line(score)
+    line = melody_line(score)
     return list(zip(line.duration.tolist(), line.pitch.tolist(), strict=True))
 
 
@@ -20,7 +20,7 @@ def score_of(melody: Melody, like: Score) -> Score:
     """In the metre of another score, and with its pickup."""
     builder = ScoreBuilder("midi")
     builder.metres, builder.parts = like.metres[:1], [Part()]
-    onsets = accumulate((duration for duration, _ in melody), initial=top_line(like).position[0])
+    onsets = accumulate((duration for duration, _ in melody), initial=melody_line(like).position[0])
     builder.notes = [
         (round(onset, 6), duration, pitch, UNSPELLED, 0, 0, DEFAULT_VELOCITY, 0)
         for onset, (duration, pitch) in zip(onsets, melody, strict=False)

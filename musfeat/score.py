@@ -13,6 +13,7 @@ from musfeat.errors import Undefined
 from musfeat.notes import UNSPELLED, Notes
 from musfeat.piece import Piece, view_property
 from musfeat.runs import changes, run_ends, stable_order
+from musfeat.skyline import outer_notes
 
 DEFAULT_TEMPO = 120.0
 
@@ -136,7 +137,7 @@ class Score(Piece):
         It is 0 in notation. In MIDI it is a share of the usual gap between onsets and of the
         usual duration, so that it does not matter in what note values the file counts.
         """
-        if self.format != "midi" or len(self.top_line) < 2:
+        if self.format != "midi" or len(self.onset_notes) < 2:
             return 0.0
         gaps = np.sort(np.diff(self.notes.onset))
         elapsed = gaps.cumsum()
@@ -145,16 +146,31 @@ class Score(Piece):
         return float(min(gap / 4, np.sort(self.notes.duration)[len(self.notes) // 2] * 3 / 8))
 
     @view_property
-    def top_line(self) -> np.ndarray:
-        """Indices into `notes` of the highest note at each onset."""
+    def onset_notes(self) -> np.ndarray:
+        """Indices into `notes` of one note for each onset: the highest that starts there."""
         return run_ends(self.notes.onset).nonzero()[0]
+
+    @view_property(version=2)
+    def melody(self) -> np.ndarray:
+        """Indices into `notes` of the highest notes, without those that move under a held one."""
+        return outer_notes(self.notes, self.onset_notes, 1, self.looseness)
+
+    @view_property(version=2)
+    def bass(self) -> np.ndarray:
+        """Indices into `notes` of the lowest notes, without those that move above a held one."""
+        return outer_notes(self.notes, changes(self.notes.onset).nonzero()[0], -1, self.looseness)
+
+    @property
+    def top_line(self) -> np.ndarray:
+        """Another name for `melody`."""
+        return self.melody
 
     @view_property
     def line_notes(self) -> np.ndarray:
         """Indices into `notes` of each voice's highest note at each onset, voice after voice."""
         voice = self.notes.voice
         if not np.count_nonzero(voice):
-            return self.top_line
+            return self.onset_notes
         order = stable_order(voice)
         return order[run_ends(voice[order]) | run_ends(self.notes.onset[order])]
 

@@ -12,11 +12,11 @@ from musfeat.corpus.twins import FEWEST_SHARED, SKETCH_SIZE
 from musfeat.errors import Undefined
 from musfeat.features.lyrics.tokens import words
 from musfeat.features.versions import with_view_versions
-from musfeat.melody.lines import top_line
 from musfeat.piece import Kind, Piece
 from musfeat.recording import Recording
 from musfeat.runs import distinct, run_hashes
 from musfeat.score import Score
+from musfeat.theory.lines import melody_line
 
 VERSION = 1
 """Raise it when fingerprints or sketches change, so that checkpoints compute them again."""
@@ -62,7 +62,7 @@ def sketch(piece: Piece) -> np.ndarray:
     if isinstance(piece, Recording):
         return import_module("musfeat.features.audio.identity").sketch(piece)
     if isinstance(piece, Score) and piece.notes:
-        pitches = top_line(piece).pitch
+        pitches = melody_line(piece).pitch
         return _sampled_runs(pitches[1:] - pitches[:-1] + 128, _INTERVAL_RUN)
     codes = [zlib.crc32(word.encode()) for word in _words(piece)]
     return _sampled_runs(np.array(codes, np.int64), _WORD_RUN)

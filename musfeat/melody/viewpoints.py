@@ -18,8 +18,8 @@ from musfeat.melody.grid import (
     grid_points,
     meant_values,
 )
-from musfeat.melody.lines import Line
 from musfeat.theory.key import above_tonic
+from musfeat.theory.lines import Line
 from musfeat.theory.names import degree_name, pitch_name, simplest_fifths
 
 NO_SYMBOL = -1

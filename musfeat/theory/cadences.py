@@ -7,7 +7,8 @@ from musfeat.piece import view
 from musfeat.score import Score
 from musfeat.theory.chords import QUALITIES, UNISON, slice_chords
 from musfeat.theory.key import key
-from musfeat.theory.outer_voices import melody, phrase_ends
+from musfeat.theory.lines import melody
+from musfeat.theory.phrases import phrase_ends
 from musfeat.theory.slices import pitch_class_sets, slices
 from musfeat.theory.spelling import local_tonic
 

@@ -36,7 +36,7 @@ def is_single_line(score: Score) -> bool:
     notes = score.notes
     if not len(notes):
         raise Undefined("no pitched notes")
-    if len(score.top_line) < len(notes):
+    if len(score.onset_notes) < len(notes):
         return False
     return not np.count_nonzero(notes.end[:-1] - notes.onset[1:] > score.looseness)
 
@@ -66,7 +66,7 @@ def slices(score: Score) -> Slices:
 
 def _slice_onsets(score: Score) -> np.ndarray:
     """The onsets, but for the later ones of a chord that a performer spreads."""
-    times = score.notes.onset[score.top_line]
+    times = score.notes.onset[score.onset_notes]
     if not score.looseness:
         return times
     gap = times[1:] - times[:-1]

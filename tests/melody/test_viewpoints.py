@@ -5,8 +5,8 @@ from itertools import combinations
 import pytest
 
 from musfeat.errors import Undefined, UsageError
-from musfeat.melody.lines import top_line
 from musfeat.melody.viewpoints import ASPECTS, NO_SYMBOL, viewpoint
+from musfeat.theory.lines import melody_line
 from tests.scores import abc, played
 
 TUNE = "D|G3/2 A/ .B/B/ d|F2 G2|"
@@ -14,7 +14,7 @@ TUNE = "D|G3/2 A/ .B/B/ d|F2 G2|"
 
 def labels(name, score):
     seen = viewpoint(name)
-    symbols = seen.symbols(seen.select(top_line(score))).tolist()
+    symbols = seen.symbols(seen.select(melody_line(score))).tolist()
     assert max(symbols) < seen.size
     return " ".join(seen.label(symbol) for symbol in symbols if symbol != NO_SYMBOL)
 

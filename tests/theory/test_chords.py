@@ -6,8 +6,8 @@ from musfeat.errors import Undefined
 from musfeat.theory.cadences import cadences
 from musfeat.theory.chords import MAJOR_THIRD, QUALITIES, chords, slice_chords
 from musfeat.theory.key import key
+from musfeat.theory.lines import bass, melody
 from musfeat.theory.names import interval_name, pitch_name, roman_numeral
-from musfeat.theory.outer_voices import bass_line, melody
 from musfeat.theory.slices import slices
 from tests.scores import abc, played
 
@@ -53,7 +53,7 @@ def test_a_performers_spread_chords_and_legato_make_no_slices():
 def test_outer_voices_pass_over_notes_under_a_held_one():
     score = played([(0, 2, 72), (2, 1, 74)], [(0, 1, 48), (1, 1, 55), (2, 1, 50)])
     assert melody(score).pitch.tolist() == [72, 74]
-    assert bass_line(score).pitch.tolist() == [48, 55, 50]
+    assert bass(score).pitch.tolist() == [48, 55, 50]
 
 
 def test_whole_chords_have_music21s_roots_inversions_and_degrees(chorales):

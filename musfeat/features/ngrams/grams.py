@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from musfeat.errors import Undefined
-from musfeat.melody.lines import Line
 from musfeat.melody.viewpoints import NO_SYMBOL, viewpoint
+from musfeat.theory.lines import Line
 
 LONGEST = 4
 

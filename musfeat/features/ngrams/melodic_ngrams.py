@@ -2,8 +2,8 @@
 
 from musfeat.features.declaration import feature
 from musfeat.features.ngrams.grams import Counts, LineGrams
-from musfeat.melody.lines import top_line
 from musfeat.score import Score
+from musfeat.theory.lines import melody_line
 
 _INTERVALS = LineGrams("interval")
 _DEGREES = LineGrams("degree")
@@ -13,16 +13,16 @@ _LINKED = LineGrams("interval+duration-ratio")
 @feature(vocabulary=_INTERVALS)
 def interval(score: Score) -> Counts:
     """Runs of intervals in the top line, in semitones: `+2_-1` is a tone up, a semitone down."""
-    return _INTERVALS.count(top_line(score))
+    return _INTERVALS.count(melody_line(score))
 
 
 @feature(vocabulary=_DEGREES)
 def degree(score: Score) -> Counts:
     """Runs of scale degrees in the top line, named as in major: `5_b3_1` is a minor triad."""
-    return _DEGREES.count(top_line(score))
+    return _DEGREES.count(melody_line(score))
 
 
 @feature(vocabulary=_LINKED)
 def interval_ratio(score: Score) -> Counts:
     """Runs of intervals with duration ratios: `+5@2` is a fourth up to a note twice as long."""
-    return _LINKED.count(top_line(score))
+    return _LINKED.count(melody_line(score))

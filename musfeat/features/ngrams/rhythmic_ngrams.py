@@ -2,8 +2,8 @@
 
 from musfeat.features.declaration import feature
 from musfeat.features.ngrams.grams import Counts, LineGrams
-from musfeat.melody.lines import top_line
 from musfeat.score import Score
+from musfeat.theory.lines import melody_line
 
 _RATIOS = LineGrams("duration-ratio")
 _PLACED = LineGrams("duration+position")
@@ -13,16 +13,16 @@ _MARKED = LineGrams("articulation+position")
 @feature(vocabulary=_RATIOS)
 def duration_ratio(score: Score) -> Counts:
     """Runs of each duration in the top line over the one before: `1/3_3` is a dotted rhythm."""
-    return _RATIOS.count(top_line(score))
+    return _RATIOS.count(melody_line(score))
 
 
 @feature(vocabulary=_PLACED, notation=True)
 def duration_position(score: Score) -> Counts:
     """Runs of durations at positions in the bar, in quarters: `1/2@0` is a downbeat eighth."""
-    return _PLACED.count(top_line(score))
+    return _PLACED.count(melody_line(score))
 
 
 @feature(vocabulary=_MARKED, notation=True)
 def articulation_position(score: Score) -> Counts:
     """Runs of articulations at positions in the bar: `slur@0_slur-end@1/2` is a slurred pair."""
-    return _MARKED.count(top_line(score))
+    return _MARKED.count(melody_line(score))

@@ -3,11 +3,11 @@
 from musfeat.errors import Undefined
 from musfeat.features.declaration import feature
 from musfeat.features.ngrams.grams import NONE, Counts, Grams, LineGrams, count_grams
-from musfeat.melody.lines import bass_line
 from musfeat.runs import changes
 from musfeat.score import Score
 from musfeat.theory.chords import QUALITIES, chords
 from musfeat.theory.key import key
+from musfeat.theory.lines import bass_line
 from musfeat.theory.names import roman_numeral, simplest_fifths
 from musfeat.theory.slices import is_single_line
 

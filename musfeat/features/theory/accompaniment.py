@@ -6,7 +6,7 @@ from musfeat.features.declaration import feature, fraction
 from musfeat.features.theory.tally import mean, shares
 from musfeat.piece import view
 from musfeat.score import Score
-from musfeat.theory.outer_voices import MOVES, bass_line, melody, moves
+from musfeat.theory.lines import MOVES, bass, melody, moves
 from musfeat.theory.slices import slices
 
 
@@ -72,7 +72,7 @@ def repeated_chord_fraction(score: Score) -> float:
 @feature(columns=MOVES)
 def bass_moves(score: Score) -> np.ndarray:
     """Fraction of the bass line's moves of each kind; a step is up to two semitones."""
-    return shares(moves(bass_line(score).interval), len(MOVES))
+    return shares(moves(bass(score).interval), len(MOVES))
 
 
 @feature(columns=("alberti", "arpeggio", "rocking", "octaves", "pedal", "scale"))
@@ -82,7 +82,7 @@ def bass_figures(score: Score) -> list[float]:
     Alberti: low, high, middle, high. Arpeggio: leaps up to a sixth one way. Rocking: two notes
     in turn. Octaves: octave leaps. Pedal: one note. Scale: steps one way.
     """
-    interval = bass_line(score).interval
+    interval = bass(score).interval
     a, b, c = interval[:-2], interval[1:-1], interval[2:]
     size = abs(interval)
     one_way, back = (a * b > 0) & (b * c > 0), b == -c
@@ -99,8 +99,7 @@ def bass_figures(score: Score) -> list[float]:
 @feature
 def bass_activity(score: Score) -> float:
     """The bass line's notes as a fraction of its own and the melody's."""
-    bass = len(bass_line(score).note)
-    return bass / (bass + len(melody(score).note))
+    return len(bass(score)) / (len(bass(score)) + len(melody(score)))
 
 
 def _thrice(holds: np.ndarray) -> np.ndarray:

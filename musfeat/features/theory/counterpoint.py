@@ -8,8 +8,8 @@ from musfeat.features.theory.tally import mean, shares
 from musfeat.piece import view
 from musfeat.runs import changes, run_ends, run_hashes
 from musfeat.score import Score
+from musfeat.theory.lines import MOVES, moves
 from musfeat.theory.metre import BEAT, metric_weight
-from musfeat.theory.outer_voices import MOVES, moves
 from musfeat.theory.slices import slices
 
 _DISSONANT = np.isin(range(12), (1, 2, 5, 6, 10, 11))

@@ -1,4 +1,4 @@
-"""The contour of the melody, which is the highest sounding line."""
+"""The contour of the melody."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from musfeat.features.declaration import feature, fraction
 from musfeat.features.theory.tally import deviation, mean, shares
 from musfeat.piece import view
 from musfeat.score import Score
-from musfeat.theory.outer_voices import MOVES, melody, moves
+from musfeat.theory.lines import MOVES, melody, moves
 
 _POINTS = 8
 _SHAPES = (
@@ -59,7 +59,7 @@ def ambitus_round_final(score: Score) -> tuple[int, int]:
 @feature(columns=("lowest", "highest"))
 def extreme_note_position(score: Score) -> tuple[float, float]:
     """When the melody first reaches its lowest and highest notes, from 0 (start) to 1 (end)."""
-    _, pitch, onset, *_ = melody(score)
+    pitch, onset = melody(score).pitch, melody(score).onset
     start, length = onset[0], onset[-1] - onset[0]
     return (onset[pitch.argmin()] - start) / length, (onset[pitch.argmax()] - start) / length
 

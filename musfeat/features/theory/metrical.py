@@ -8,6 +8,7 @@ from musfeat.features.theory.tally import deviation, mean, shares, with_other
 from musfeat.piece import view
 from musfeat.runs import changes
 from musfeat.score import Score
+from musfeat.theory.lines import melody
 from musfeat.theory.metre import (
     BEAT,
     TICKS_PER_BEAT,
@@ -17,7 +18,6 @@ from musfeat.theory.metre import (
     metric_weight,
     whole_bar_index,
 )
-from musfeat.theory.outer_voices import melody
 
 _PLACES = 48
 """Enough for the sixteenths of 2/4, 3/4, 4/4, 6/8 and 12/8."""
@@ -53,13 +53,13 @@ _FIGURE_OF_BITS = {sum(1 << t for t in ticks): i for i, ticks in enumerate(_FIGU
 def _places(score: Score) -> np.ndarray:
     """For each onset, the 48th of the bar that it falls in."""
     tick, bar_ticks, *_ = grid(score)
-    return (tick * _PLACES // bar_ticks)[score.top_line]
+    return (tick * _PLACES // bar_ticks)[score.onset_notes]
 
 
 @view
 def _onsets_in_bars(score: Score) -> np.ndarray:
     """How many onsets each bar has, from the first downbeat; split bars are joined."""
-    return np.bincount(whole_bar_index(score)[score.top_line])[1:]
+    return np.bincount(whole_bar_index(score)[score.onset_notes])[1:]
 
 
 @feature(columns=range(_PLACES), notation=True)
@@ -71,7 +71,7 @@ def onsets_in_bar(score: Score) -> np.ndarray:
 @feature(columns=range(12), notation=True)
 def onsets_in_beat(score: Score) -> np.ndarray:
     """Fraction of onsets in each twelfth of the beat, which is a dotted quarter in 6/8."""
-    return shares(grid(score).tick[score.top_line] % TICKS_PER_BEAT // 2, 12)
+    return shares(grid(score).tick[score.onset_notes] % TICKS_PER_BEAT // 2, 12)
 
 
 @feature(columns=range(16), notation=True)
@@ -80,7 +80,7 @@ def onsets_in_closing_bars(score: Score) -> np.ndarray:
 
     In dance music these are the bars that close the strains.
     """
-    places, bar = _places(score), score.bar_index[score.top_line]
+    places, bar = _places(score), score.bar_index[score.onset_notes]
     whole = (score.bars.downbeat == score.bars.onset)[bar]
     counts = np.bincount(bar[whole], minlength=len(score.bars.onset))
     filled = np.sort(counts[counts.nonzero()])
@@ -93,13 +93,13 @@ def onsets_in_closing_bars(score: Score) -> np.ndarray:
 @feature(columns=WEIGHT_NAMES, notation=True)
 def metric_weights(score: Score) -> np.ndarray:
     """Fraction of onsets at each level of the metre."""
-    return shares(metric_weight(score)[score.top_line], len(WEIGHT_NAMES))
+    return shares(metric_weight(score)[score.onset_notes], len(WEIGHT_NAMES))
 
 
 @feature(columns=with_other(_FIGURES), notation=True)
 def beat_figures(score: Score) -> np.ndarray:
     """Of the beats in which the melody has onsets, the fraction divided in each way."""
-    note = melody(score).note
+    note = melody(score).notes
     beat, bits = beat_index(score)[note], 1 << grid(score).tick[note] % TICKS_PER_BEAT
     firsts = changes(beat).nonzero()[0]
     figures = np.bitwise_or.reduceat(bits, firsts).tolist()
@@ -127,7 +127,7 @@ def accent_on_beats(score: Score) -> tuple[float, float, float]:
     Leap and pitch are in semitones. The first and last notes are left out.
     """
     line = melody(score)
-    strong = metric_weight(score)[line.note[1:-1]] >= BEAT
+    strong = metric_weight(score)[line.notes[1:-1]] >= BEAT
     on, off = np.count_nonzero(strong), len(strong) - np.count_nonzero(strong)
     if not on or not off:
         raise Undefined("the melody is all on beats or all off them")

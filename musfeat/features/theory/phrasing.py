@@ -10,8 +10,9 @@ from musfeat.features.theory.tally import DEGREES, deviation, mean, shares
 from musfeat.score import Score
 from musfeat.theory.cadences import CADENCES, cadences
 from musfeat.theory.key import MINOR, above_tonic, key
+from musfeat.theory.lines import MOVES, melody, moves
 from musfeat.theory.metre import DOWNBEAT, metric_weight
-from musfeat.theory.outer_voices import MOVES, melody, moves, phrase_ends
+from musfeat.theory.phrases import phrase_ends
 from musfeat.theory.slices import slices
 
 
@@ -54,14 +55,14 @@ def phrase_length(score: Score) -> tuple[float, float]:
     ends = phrase_ends(score)
     lengths = ends + 1
     lengths[1:] = ends[1:] - ends[:-1]
-    average = len(melody(score).note) / len(ends)
+    average = len(melody(score).notes) / len(ends)
     return average, deviation(lengths) / average
 
 
 @feature(columns=DEGREES, notation=True)
 def phrase_end_degrees(score: Score) -> np.ndarray:
     """Fraction of phrases that end on each degree of the main key."""
-    return shares(above_tonic(score)[melody(score).note[phrase_ends(score)]], 12)
+    return shares(above_tonic(score)[melody(score).notes[phrase_ends(score)]], 12)
 
 
 @feature(columns=MOVES, notation=True)
@@ -73,7 +74,7 @@ def phrase_end_approach(score: Score) -> np.ndarray:
 @feature(notation=True)
 def downbeat_ending_fraction(score: Score) -> float:
     """Fraction of phrases whose last note starts on a downbeat."""
-    return fraction(metric_weight(score)[melody(score).note[phrase_ends(score)]] == DOWNBEAT)
+    return fraction(metric_weight(score)[melody(score).notes[phrase_ends(score)]] == DOWNBEAT)
 
 
 @feature(columns=(4, 3, 2, 1))

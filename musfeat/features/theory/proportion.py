@@ -7,7 +7,7 @@ from musfeat.features.declaration import feature
 from musfeat.features.theory.tally import mean, shares
 from musfeat.piece import view
 from musfeat.score import Score
-from musfeat.theory.outer_voices import melody
+from musfeat.theory.lines import melody
 
 _RATIOS = {
     "1to6": 1 / 6,

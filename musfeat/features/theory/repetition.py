@@ -9,8 +9,8 @@ from musfeat.piece import view
 from musfeat.runs import distinct, run_hashes
 from musfeat.score import Score
 from musfeat.theory.key import above_tonic
+from musfeat.theory.lines import melody
 from musfeat.theory.metre import grid, whole_bar_index
-from musfeat.theory.outer_voices import melody
 
 _RUN_LENGTHS = (2, 4, 8)
 _LAGS = np.array([1, 2, 4, 8])
@@ -33,7 +33,7 @@ def _interval_runs(score: Score) -> list[np.ndarray]:
 @feature
 def degree_entropy(score: Score) -> float:
     """Entropy in bits of the melody's pitch classes."""
-    return entropy(above_tonic(score)[melody(score).note])
+    return entropy(above_tonic(score)[melody(score).notes])
 
 
 @feature(columns=("alone", "given_previous"))
@@ -76,7 +76,7 @@ def recurrence_after_bars(score: Score) -> list[float]:
     """Fraction of melody notes with an onset, and their own pitch, 1, 2, 4 and 8 bars before."""
     line, (tick, bar_ticks, *_) = melody(score), grid(score)
     stride = bar_ticks[bar_ticks.argmax()]
-    place = np.maximum.accumulate((whole_bar_index(score) * stride + tick)[line.note])
+    place = np.maximum.accumulate((whole_bar_index(score) * stride + tick)[line.notes])
     lags = stride * _LAGS
     earlier = place - lags[:, None]
     found = place.searchsorted(earlier)

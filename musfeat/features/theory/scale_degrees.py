@@ -8,9 +8,9 @@ from musfeat.features.theory.tally import DEGREES, Bins, deviation, shares, with
 from musfeat.piece import view
 from musfeat.score import Score
 from musfeat.theory.key import above_tonic, local_keys, note_weight
+from musfeat.theory.lines import bass, melody
 from musfeat.theory.metre import DOWNBEAT, metric_weight
 from musfeat.theory.names import degree_name
-from musfeat.theory.outer_voices import bass_line, melody
 from musfeat.theory.spelling import scale_degree, spelling
 
 _SPELLED_DEGREES = range(-6, 11)
@@ -42,13 +42,13 @@ def spelled_degrees(score: Score) -> np.ndarray:
 @feature(columns=DEGREES)
 def melody_degrees(score: Score) -> np.ndarray:
     """Fraction of the melody's notes on each degree of the local key."""
-    return shares(_above_local_tonic(score)[melody(score).note], 12)
+    return shares(_above_local_tonic(score)[melody(score).notes], 12)
 
 
 @feature(columns=DEGREES)
 def bass_degrees(score: Score) -> np.ndarray:
     """Fraction of the bass line's notes on each degree of the local key."""
-    note = bass_line(score).note
+    note = bass(score).notes
     return shares(_above_local_tonic(score)[note], 12)
 
 
@@ -61,13 +61,13 @@ def downbeat_degrees(score: Score) -> np.ndarray:
 @feature(values=DEGREES)
 def opening_degree(score: Score) -> str:
     """The degree of the melody's first note in the main key."""
-    return DEGREES[above_tonic(score)[melody(score).note[0]]]
+    return DEGREES[above_tonic(score)[melody(score).notes[0]]]
 
 
 @feature(values=DEGREES)
 def closing_degree(score: Score) -> str:
     """The degree of the melody's last note in the main key."""
-    return DEGREES[above_tonic(score)[melody(score).note[-1]]]
+    return DEGREES[above_tonic(score)[melody(score).notes[-1]]]
 
 
 @feature

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from musfeat.melody.grid import NOTE_VALUES
-from musfeat.melody.lines import Line
 from musfeat.melody.note_names import note_name
 from musfeat.melody.patterns.exhaustive import all_groups
 from musfeat.melody.patterns.groups import Group
@@ -14,6 +13,7 @@ from musfeat.melody.patterns.ranking import best_groups
 from musfeat.melody.patterns.repertoire import Repertoire, Voices
 from musfeat.melody.patterns.search import Search
 from musfeat.melody.patterns.sequence import Match
+from musfeat.theory.lines import Line
 
 
 @dataclass(frozen=True, eq=False)

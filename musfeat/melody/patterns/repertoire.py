@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from musfeat.melody.lines import Line, chosen_lines
 from musfeat.melody.patterns.sequence import BREAK, Match, Symbols
 from musfeat.melody.viewpoints import Viewpoint
 from musfeat.score import Score
+from musfeat.theory.lines import Line, chosen_lines
 
 Voices = list[tuple[Line, np.ndarray]]
 """The lines of one piece, each with its symbols."""

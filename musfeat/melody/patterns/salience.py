@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from musfeat.melody.lines import Line, top_line
 from musfeat.melody.patterns.repertoire import Repertoire
 from musfeat.melody.patterns.sequence import BREAK, Symbols
+from musfeat.theory.lines import Line, melody_line
 
 _NEIGHBOURS = 4
 """A note is long or short beside so many on either side."""
@@ -34,7 +34,7 @@ def prominence(repertoire: Repertoire) -> np.ndarray:
     """For each place, 1 if its note is in the top line; less under that, and less in a drone."""
 
     def weights(line: Line) -> np.ndarray:
-        on_top = np.isin(line.notes, top_line(line.score).notes, kind="table")
+        on_top = np.isin(line.notes, melody_line(line.score).notes, kind="table")
         drone = np.convolve(np.diff(line.pitch, prepend=-1) == 0, np.ones(3))[: len(line)] == 3
         return np.where(on_top, 1, _UNDER_THE_TOP) * np.where(drone, _FIGURATION, 1)
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from musfeat.errors import UsageError
 from musfeat.melody import viewpoints
-from musfeat.melody.lines import check_line_choice
+from musfeat.theory.lines import check_line_choice
 
 DEFAULT_VIEWPOINT = "steps+inter-onset"
 """Under this viewpoint a tonal answer matches its subject, and a last note may have any length."""

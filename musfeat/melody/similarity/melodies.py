@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from musfeat.errors import Undefined
-from musfeat.melody.lines import Line, chosen_lines
 from musfeat.melody.viewpoints import ASPECTS, Viewpoint, viewpoint
 from musfeat.runs import changes, expand
 from musfeat.score import Score
+from musfeat.theory.lines import Line, chosen_lines
 from musfeat.theory.metre import BEAT, DIVISION, metric_weight
 
 VERSION = 1

@@ -13,7 +13,6 @@ from musfeat.corpus.sources import as_arguments
 from musfeat.errors import MusfeatError, UsageError, suggestion
 from musfeat.files import StrPath
 from musfeat.melody import viewpoints
-from musfeat.melody.lines import check_line_choice
 from musfeat.melody.similarity import distances, resemblance, vectors
 from musfeat.melody.similarity.matches import Match, Passage, passages_of_pieces, places_of_queries
 from musfeat.melody.similarity.search import Measure, Neighbours, nearest
@@ -21,6 +20,7 @@ from musfeat.pipeline.similar.inputs import Names, as_features, as_melodies
 from musfeat.pipeline.similar.query import is_typed
 from musfeat.progress import Progress, silent
 from musfeat.tables import distance_matrix
+from musfeat.theory.lines import check_line_choice
 
 DISTANCES = ("alignment", "levenshtein", "overlap", "emd", *vectors.METRICS)
 MOST_MATCHES = 5_000_000

@@ -3,13 +3,13 @@
 import pytest
 
 from musfeat.features.ngrams.grams import LineGrams
-from musfeat.melody.lines import top_line
+from musfeat.theory.lines import melody_line
 from tests.scores import abc
 
 
 def counted(viewpoint, body):
     grams = LineGrams(viewpoint)
-    codes, counts = grams.count(top_line(abc(body)))
+    codes, counts = grams.count(melody_line(abc(body)))
     assert [grams.parse(grams.spell(code)) for code in codes] == codes.tolist()
     return dict(zip(map(grams.spell, codes), counts.tolist(), strict=True))
 

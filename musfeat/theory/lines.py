@@ -1,15 +1,20 @@
-"""Melodic lines, one note at a time, drawn from any texture: top line, bass, or each voice."""
+"""Lines of one note at a time, with their pitches and rhythm: melody, bass, or each voice."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
-from musfeat.errors import UsageError, suggestion
+from musfeat.errors import Undefined, UsageError, suggestion
 from musfeat.piece import view
 from musfeat.score import Score
+from musfeat.skyline import outer_notes
+from musfeat.theory.slices import is_single_line
 
 LINE_CHOICES = ("top", "parts")
+
+MOVES = ("leap_down", "step_down", "repeat", "step_up", "leap_up")
+_MOVE_OF_SEMITONES = np.array([0, 1, 1, 2, 3, 3, 4])
 
 _SPREAD = 0.1
 """A note that is played up to this many quarter notes ahead of a bar belongs to it."""
@@ -40,10 +45,20 @@ class Line:
         return self.score.notes.onset[self.notes]
 
     @cached_property
+    def interval(self) -> np.ndarray:
+        """Semitones from each note to the next, so there is one entry fewer than notes."""
+        return self.pitch[1:] - self.pitch[:-1]
+
+    @cached_property
+    def gap(self) -> np.ndarray:
+        """Quarter notes from each onset to the next, so there is one entry fewer than notes."""
+        return self.onset[1:] - self.onset[:-1]
+
+    @cached_property
     def duration(self) -> np.ndarray:
         """The time to the next note, so that neither rests nor a player's touch change it."""
         duration = self.score.notes.duration[self.notes]
-        np.subtract(self.onset[1:], self.onset[:-1], out=duration[:-1])
+        duration[:-1] = self.gap
         return duration
 
     @cached_property
@@ -68,24 +83,44 @@ class Line:
 
 
 @view
-def top_line(score: Score) -> Line:
-    """The highest sounding notes, without those that move under a held one."""
-    return _outer_line(score, score.top_line, upward=1)
+def melody_line(score: Score) -> Line:
+    """`Score.melody`, however few notes it has."""
+    return Line(score, score.melody)
 
 
 @view
 def bass_line(score: Score) -> Line:
-    """The lowest sounding notes, without those that move above a held one."""
-    lowest_at_onset = np.concatenate(([0], score.top_line + 1))[:-1]
-    return _outer_line(score, lowest_at_onset, upward=-1)
+    """`Score.bass`, however few notes it has."""
+    return Line(score, score.bass)
+
+
+@view
+def melody(score: Score) -> Line:
+    """`melody_line` for features, which are undefined unless it has two notes."""
+    if not len(score.notes):
+        raise Undefined("no pitched notes")
+    return _with_two_notes(melody_line(score))
+
+
+@view
+def bass(score: Score) -> Line:
+    """`bass_line` for features, which are undefined unless it has two notes and accompanies."""
+    if is_single_line(score):
+        raise Undefined("no notes sound together")
+    return _with_two_notes(bass_line(score))
 
 
 @view
 def voice_lines(score: Score) -> list[Line]:
-    """The top line of each voice of each part."""
+    """The melody of each voice of each part."""
     if len(score.lines) == 1:
-        return [top_line(score)]
-    return [_outer_line(score, notes, upward=1) for notes in score.lines]
+        return [melody_line(score)]
+    return [Line(score, outer_notes(score.notes, own, 1, score.looseness)) for own in score.lines]
+
+
+def moves(intervals: np.ndarray) -> np.ndarray:
+    """For intervals in semitones, indices into MOVES."""
+    return _MOVE_OF_SEMITONES.take(intervals + 3, mode="clip")
 
 
 def check_line_choice(choice: str) -> None:
@@ -97,32 +132,10 @@ def chosen_lines(score: Score, choice: str) -> list[Line]:
     """The lines that one of `LINE_CHOICES` stands for; none if the score has no notes."""
     if not score.notes:
         return []
-    return voice_lines(score) if choice == "parts" else [top_line(score)]
+    return voice_lines(score) if choice == "parts" else [melody_line(score)]
 
 
-def _outer_line(score: Score, candidates: np.ndarray, upward: int) -> Line:
-    notes = score.notes
-    onsets, ends = notes.onset[candidates], notes.end[candidates]
-    if not np.count_nonzero(ends[:-1] > onsets[1:]):
-        return Line(score, candidates)
-    kept: list[int] = []
-    held_onset = held_end = held_height = -np.inf
-    for index, onset, end, height in zip(
-        candidates.tolist(),
-        onsets.tolist(),
-        ends.tolist(),
-        (notes.pitch[candidates] * upward).tolist(),
-        strict=True,
-    ):
-        if held_end > onset:
-            lag, overlap = onset - held_onset, held_end - onset
-            if lag < score.looseness and overlap > lag:
-                if height <= held_height:
-                    continue
-                kept.pop()
-            elif height < held_height and (overlap >= lag or 2 * overlap >= end - onset):
-                # A shorter overlap than half of either note is only legato.
-                continue
-        kept.append(index)
-        held_onset, held_end, held_height = onset, end, height
-    return Line(score, np.array(kept, np.intp))
+def _with_two_notes(line: Line) -> Line:
+    if len(line) < 2:
+        raise Undefined("fewer than two notes in a line")
+    return line
