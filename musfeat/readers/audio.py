@@ -45,7 +45,7 @@ def read(document: Document, options: ReadOptions) -> Recording:
 
 @contextmanager
 def opened(document: Document) -> Iterator["Stream"]:
-    """The sound of a document as its file has it."""
+    """Open a document's sound at its own sample rate and with its own channels."""
     require_extra(ReadError)
     from musfeat.sound.decoding import decoded
 
@@ -58,11 +58,12 @@ def opened(document: Document) -> Iterator["Stream"]:
 
 
 def cleaned_samples(stream: "Stream", rate: int, mono: bool, options: ReadOptions) -> Samples:
-    """All of a stream at some rate, cleaned as the options ask."""
+    """Decode a whole stream at `rate`, and denoise or trim it if the options ask for that."""
     from musfeat.sound.decoding import converted
 
     channels = 1 if mono else stream.channels
-    # Checked before and after: resampling can make a step ring, and mixing can cancel a sound.
+    # Check for silence both before and after converting. Resampling makes a constant offset ring
+    # at its ends, and mixing can cancel channels of opposite phase.
     stream = stream._replace(blocks=_audible(stream.blocks, stream.rate))
     samples = Samples(_audible(converted(stream, rate, mono), rate), channels)
     original = None
@@ -74,6 +75,7 @@ def cleaned_samples(stream: "Stream", rate: int, mono: bool, options: ReadOption
 
 
 def _audible(blocks: Iterator[np.ndarray], rate: int) -> Iterator[np.ndarray]:
+    """Pass the blocks on, and raise `ReadError` if they are silent, too short or too long."""
     length, heard = 0, False
     for block in blocks:
         length += len(block)

@@ -17,14 +17,14 @@ def read(document: Document) -> Piece:
 
 
 def with_words(text: str) -> str:
-    """The text, stripped. One without words is no song, and must get no class."""
+    """The stripped text. A text without words raises `ReadError`, so that it is not classified."""
     if not any(map(str.isalnum, text)):
         raise ReadError("empty: no words")
     return text.strip()
 
 
 def check_plain_text(text: str) -> None:
-    """Raise `ReadError` for what would give words that the song does not have."""
+    """Raise `ReadError` for binary data, RTF or wrongly decoded text, which give false words."""
     if "\0" in text or text.startswith("{\\rtf"):
         raise ReadError("it is not plain text; save it as text in UTF-8")
     if len(_GIBBERISH.findall(text)) > max(10, 0.4 * len(text)):

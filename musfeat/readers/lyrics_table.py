@@ -1,4 +1,4 @@
-"""Song texts in a CSV or TSV file, one a row. The other columns are the text's header fields."""
+"""Song texts in a CSV or TSV file, one in each row. The other columns become header fields."""
 
 import json
 import re
@@ -11,12 +11,12 @@ from musfeat.tables.sheet import NoSuchColumn, read_sheet
 
 TEXT_COLUMNS = ("lyrics", "lyric", "text")
 _ROWS_CHECKED = 100
-# How exports keep a song on one line. Left in, they would become words or stick to them.
+# Exports write line breaks like this. If they were kept, they would become parts of words.
 _LINE_BREAK = re.compile(r"(?:\\r)?\\n|<(?i:br) ?/?>")
 
 
 def split(data: bytes) -> list[Excerpt]:
-    """Each row as JSON, which needs neither the header nor the file's dialect."""
+    """Each row as JSON, so that it can be read without the file's header and separator."""
     try:
         sheet = read_sheet(data, "the sheet", ["|".join(TEXT_COLUMNS)])
     except NoSuchColumn:

@@ -1,4 +1,4 @@
-"""Filter banks and the cosine transform, as matrices that multiply spectra from the right."""
+"""Filter banks and the cosine transform as matrices, to be applied as `spectra @ matrix`."""
 
 from functools import cache
 
@@ -31,7 +31,7 @@ def mel(stft: Stft, bands: int, highest: float = _NYQUIST) -> np.ndarray:
 
 @cache
 def gammatone(stft: Stft, bands: int) -> np.ndarray:
-    """Magnitude responses of fourth-order gammatone filters, even on the ERB scale from 50 Hz."""
+    """Magnitude responses of fourth-order gammatone filters, evenly spaced in ERB from 50 Hz."""
     ear_q, least_width = 9.26449, 24.7
     corner = ear_q * least_width
     centres = np.geomspace(50 + corner, _NYQUIST + corner, bands, endpoint=False) - corner
@@ -63,5 +63,5 @@ def chroma(stft: Stft) -> np.ndarray:
 
 
 def _matrix(weights: np.ndarray) -> np.ndarray:
-    # Products too small for a normal float32 would slow the multiplication many times over.
+    # Tiny weights are zeroed: they give subnormal floats, which are very slow to multiply.
     return np.ascontiguousarray(np.where(weights < 1e-9, 0, weights), np.float32)

@@ -25,10 +25,10 @@ _LEAST_POWER_GAIN = 0.01
 def without_silence(
     samples: Samples, rate: int, original: Samples | None = None
 ) -> Iterator[np.ndarray]:
-    """Leave out pauses, but for 50 ms beside each sound.
+    """Remove the pauses, keeping 50 ms on each side of every sound.
 
-    A pause is 40 dB below the loudest 10 ms, or 20 dB below and nothing but hiss. Subtracting
-    noise leaves no even hiss, so it is measured in the `original` if there is one.
+    A pause is at least 40 dB below the loudest 10 ms, or 20 dB below if it holds only hiss.
+    Denoising distorts the hiss, so for denoised samples it is measured in the `original`.
     """
     step = round(rate * _STEP_SECONDS)
     power = _power_by_step(samples, step)
@@ -46,7 +46,10 @@ def without_silence(
 
 
 def without_noise(samples: Samples, rate: int) -> Iterator[np.ndarray]:
-    """Subtract three times the power spectrum of the quietest tenth, taking off 20 dB at most."""
+    """Spectral subtraction, with the quietest tenth of the frames as the sample of the noise.
+
+    Three times their power spectrum is subtracted from every frame. No bin loses over 20 dB.
+    """
     hop = _noise_hop(rate)
     quiet = _quietest(samples, hop)
     noise = sum(each.sum(axis=0) for each in _powers(samples, hop, quiet)) / (int(quiet.sum()) or 1)
@@ -67,11 +70,11 @@ def _noise_hop(rate: int) -> int:
 
 
 def _hiss_power(samples: Samples, rate: int) -> float:
-    """The mean square of the quietest tenth if that is noise, and 0 if it is soft music."""
+    """The mean square of the quietest tenth of the frames, or 0 if they hold soft music."""
     hop = _noise_hop(rate)
     quiet, arithmetic, geometric = _quietest(samples, hop), 0.0, 0.0
     for power in _powers(samples, hop, quiet):
-        # In narrow bands, so that the colour of the noise hardly matters.
+        # Flatness is measured in narrow bands, so that pink noise counts as noise too.
         bands = power[..., 1:].reshape(-1, _FLATNESS_BINS) + 1e-20
         arithmetic += float(bands.mean(axis=1).sum())
         geometric += float(np.exp(np.log(bands).mean(axis=1)).sum())
@@ -81,9 +84,9 @@ def _hiss_power(samples: Samples, rate: int) -> float:
 
 
 def _quietest(samples: Samples, hop: int) -> np.ndarray:
-    """Which frames are the quietest tenth."""
+    """A mask that selects the quietest tenth of the frames."""
     steps = np.pad(_power_by_step(samples, hop), 1)
-    # Digital silence tells nothing of the noise, nor does a frame that is half padding.
+    # Skip digital silence and the padded frames at the ends, which have less than the real noise.
     usable = np.flatnonzero(np.minimum(steps[:-1], steps[1:]) > 0)
     by_power = usable[(steps[usable] + steps[usable + 1]).argsort(kind="stable")]
     quiet = np.zeros(len(steps) - 1, bool)
@@ -92,7 +95,7 @@ def _quietest(samples: Samples, hop: int) -> np.ndarray:
 
 
 def _powers(samples: Samples, hop: int, chosen: np.ndarray) -> Iterator[np.ndarray]:
-    """The power spectra of some of the frames of `_spectra`."""
+    """The power spectra of the chosen frames. Frames are numbered as in `_spectra`."""
     window, first = np.sqrt(hann(2 * hop)), 0
     for frames in _steps(samples, hop, lead=hop):
         yield np.abs(np.fft.rfft(frames[chosen[first : first + len(frames)]] * window)) ** 2
@@ -100,7 +103,10 @@ def _powers(samples: Samples, hop: int, chosen: np.ndarray) -> Iterator[np.ndarr
 
 
 def _steps(samples: Samples, step: int, lead: int = 0) -> Iterator[np.ndarray]:
-    """Arrays by step, channel and sample. With a lead, each step starts that much earlier."""
+    """The samples cut into steps, as arrays indexed by step, channel and sample.
+
+    Each step also includes the `lead` samples before it.
+    """
     stride, end = BLOCK // step * step, -(-(len(samples) + lead) // step) * step
     for start in range(0, end, stride):
         block = samples.between(start - lead, min(start + stride, end))
@@ -112,6 +118,6 @@ def _power_by_step(samples: Samples, step: int) -> np.ndarray:
 
 
 def _spectra(samples: Samples, hop: int) -> Iterator[np.ndarray]:
-    """Spectra by frame, channel and bin, of frames that cover every sample twice."""
+    """The spectra of frames that overlap by half, indexed by frame, channel and bin."""
     window = np.sqrt(hann(2 * hop))
     return (np.fft.rfft(frames * window) for frames in _steps(samples, hop, lead=hop))

@@ -1,4 +1,4 @@
-"""Audio files as blocks of samples: libsndfile where it knows the format, and PyAV otherwise."""
+"""Decoding audio files into blocks of samples, with libsndfile or, for other formats, PyAV."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -26,7 +26,7 @@ _SHORT_DATA = re.compile(
 
 
 class Stream(NamedTuple):
-    """An open file. Its blocks are float32, a row an instant and a column a channel."""
+    """An open audio file. Each block is a float32 array of shape (samples, channels)."""
 
     container: str
     codec: str
@@ -36,8 +36,8 @@ class Stream(NamedTuple):
     blocks: Iterator[np.ndarray]
 
 
-class _Forgiving:
-    """A damaged header can send libsndfile before the start, and its callbacks must not raise."""
+class _FileIgnoringBadSeeks:
+    """A damaged header can make libsndfile seek before the start. Its callbacks must not raise."""
 
     def __init__(self, file: BinaryIO) -> None:
         self._file, self.tell, self.read = file, file.tell, file.read
@@ -49,18 +49,18 @@ class _Forgiving:
 
 class _ForwardFile(soundfile.SoundFile):
     def seekable(self) -> bool:
-        """Or soundfile would seek after every read, which is slow and makes MP3 click."""
+        """Stops soundfile from seeking after every read, which is slow and adds clicks to MP3."""
         return False
 
 
 @contextmanager
 def decoded(file: BinaryIO) -> Iterator[Stream]:
-    """The sound in a file, whatever its name says. Damage raises `ReadError` when it is met."""
+    """Open a file by its content, not its name. Reading a damaged block raises `ReadError`."""
     if not file.read(1):
         raise ReadError("empty file")
     with _opened(file) as stream:
         if stream.rate not in _RATES:
-            raise ReadError(f"{stream.rate:,} Hz is no rate for sound; export the recording again")
+            raise ReadError(f"{stream.rate:,} Hz is not a usable sample rate; export it again")
         yield stream
 
 
@@ -84,10 +84,10 @@ def _opened(file: BinaryIO) -> AbstractContextManager[Stream]:
     stated = extent(file)
     if stated == "cut":
         raise ReadError(_TRUNCATED.format("its end is missing"))
-    if stated == "whole":
+    if stated == "as stated":
         file.seek(0)
         with suppress(soundfile.LibsndfileError):
-            return _with_libsndfile(_ForwardFile(_Forgiving(file)))
+            return _with_libsndfile(_ForwardFile(_FileIgnoringBadSeeks(file)))
     return _with_av(file)
 
 
@@ -128,7 +128,7 @@ def _with_av(file: BinaryIO) -> Iterator[Stream]:
 
     file.seek(0)
     try:
-        # Other demuxers, such as those for playlists, would open whatever the file names.
+        # Allow only these formats: a playlist, for one, would make FFmpeg open other files.
         allowed = {"format_whitelist": "mov,mp3,aac,ogg,flac,wav,aiff,matroska,asf"}
         container = av.open(file, "r", container_options=allowed)
     except (av.FFmpegError, OSError, ValueError):
@@ -139,7 +139,7 @@ def _with_av(file: BinaryIO) -> Iterator[Stream]:
         if not decoder or not decoder.layout.nb_channels:
             raise ReadError("no audio track, or truncated; export it again as WAV or FLAC")
         name = container.format.name.split(",")[0].replace("mov", "m4a")
-        # The other containers only estimate their length, and a video may outlast its sound.
+        # Only these two state an exact length. A video may be longer than its sound track.
         stated_seconds = 0.0
         if name == "m4a":
             stated_seconds = float((track.duration or 0) * track.time_base)
@@ -164,7 +164,7 @@ def _av_blocks(packets: Iterable[Any], rate: int, layout: Any) -> Iterator[np.nd
             try:
                 yield from packet.decode()
             except av.InvalidDataError:
-                # A tag amid an MP3's frames is a packet that fails; players pass over it.
+                # A tag between an MP3's frames fails to decode. Players skip it, and so do we.
                 failures += 1
                 if failures > _MOST_BAD_PACKETS or packet.is_corrupt:
                     raise
@@ -182,7 +182,7 @@ def _av_blocks(packets: Iterable[Any], rate: int, layout: Any) -> Iterator[np.nd
 def _checked(blocks: Iterator[np.ndarray], rate: int, stated: float) -> Iterator[np.ndarray]:
     seconds = 0.0
     for block in blocks:
-        # Some programs write floats on the scale of 32-bit integers; NaN fails this too.
+        # The range is wide because some programs scale floats like 32-bit integers. NaN fails it.
         if not -(2.0**32) < block.min() <= block.max() < 2.0**32:
             raise ReadError("damaged: some samples are not numbers; export the recording again")
         seconds += len(block) / rate

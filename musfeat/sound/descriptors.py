@@ -1,4 +1,4 @@
-"""What is measured on each frame's spectrum. Arrays have a row a frame."""
+"""Descriptors of each frame's spectrum. Arrays have one row for each frame."""
 
 import numpy as np
 
@@ -17,7 +17,7 @@ _ROLLOFF_SHARE = 0.85
 
 
 def decibels(power: np.ndarray, bank: np.ndarray, floor: float) -> np.ndarray:
-    """The level of each band, but no less than that of a spectrum with `floor` in every bin."""
+    """The level of each band in decibels. `floor` is the lowest power that a bin is given."""
     return 10 * np.log10(np.maximum(power @ bank, floor * bank.sum(axis=0)))
 
 
@@ -27,7 +27,7 @@ def cepstrum(bands: np.ndarray, count: int = CEPSTRUM_COUNT) -> np.ndarray:
 
 
 def mel_levels(power: np.ndarray, frames: Frames) -> np.ndarray:
-    """Decibels in the mel bands whose cepstrum is the MFCC."""
+    """The levels of the mel bands in decibels. Their cepstrum is the MFCC."""
     return decibels(power, banks.mel(frames.stft, BANDS), frames.floor(FLOOR_DECIBELS))
 
 
@@ -61,22 +61,22 @@ def spectral_shape(magnitudes: np.ndarray, power: np.ndarray, stft: Stft) -> dic
 
 
 def flux(magnitudes: np.ndarray, before: np.ndarray) -> np.ndarray:
-    """The cosine distance of each spectrum from the last; `before` is the one before the first."""
+    """The cosine distance of each spectrum from the previous one. `before` precedes the first."""
     norms = np.sqrt(np.append(before @ before, np.vecdot(magnitudes, magnitudes)))
     products = np.append(before @ magnitudes[0], np.vecdot(magnitudes[:-1], magnitudes[1:]))
     return np.maximum(1 - products / (norms[:-1] * norms[1:]), 0)
 
 
 def zero_crossings(signal: np.ndarray, stft: Stft) -> np.ndarray:
-    """Changes of sign a second."""
+    """The number of sign changes per second in each frame."""
     negative = signal < 0
     return stft.frame_means(np.diff(negative, prepend=negative[0])) * RATE
 
 
 def _first_reaching(values: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """Where each row's running sum reaches its target.
+    """For each row, the first bin at which the cumulative sum reaches its target.
 
-    A running sum is slow, so it goes over sums of 32 bins, and then through one such stretch.
+    Cumulative sums are slow, so this first finds the right group of 32 bins and then the bin.
     """
     rows, width = np.arange(len(values)), 32
     stretches = values[:, :-1].reshape(len(values), -1, width)

@@ -1,12 +1,12 @@
-"""What MP3 and Ogg files say of their own extent, which libsndfile does not hold them to."""
+"""Checking the length of MP3 and Ogg files against their headers, which libsndfile does not do."""
 
 import io
 import re
 import struct
 from typing import BinaryIO, Literal
 
-Extent = Literal["whole", "cut", "open"]
-"""An open file goes on past what its header describes, or has none: libsndfile would stop early."""
+Extent = Literal["as stated", "cut", "longer"]
+"""A file is "longer" if it exceeds its stated length or states none. libsndfile stops early."""
 
 # The flags say that the frame count and then the byte count follow.
 _XING = re.compile(rb"(?:Xing|Info)\0\0\0[\x03\x07\x0b\x0f].{4}(.{4})", re.DOTALL)
@@ -17,7 +17,7 @@ _END_OF_STREAM = 4
 
 
 def extent(file: BinaryIO) -> Extent:
-    """Files of other formats count as whole here."""
+    """How the file's length compares with its header. Other formats are always "as stated"."""
     size, start = file.seek(0, io.SEEK_END), 0
     head = _read(file, 0, 200)
     if head.startswith(b"ID3"):
@@ -26,14 +26,14 @@ def extent(file: BinaryIO) -> Extent:
     if head.startswith(b"OggS"):
         return _ogg_extent(head, _read(file, max(size - 2 * _LARGEST_OGG_PAGE, 0), -1))
     if head.startswith(b"fLaC") or not (start or head.startswith((b"\xff", b"\0"))):
-        return "whole"
+        return "as stated"
     if not (xing := _XING.search(head)):
-        return "open"
+        return "longer"
     stated = int.from_bytes(xing[1])
     # Some encoders count the tags among the bytes.
     if size < 0.99 * stated:
         return "cut"
-    return "open" if size - start > stated + _END_TAG_BYTES else "whole"
+    return "longer" if size - start > stated + _END_TAG_BYTES else "as stated"
 
 
 def _ogg_extent(head: bytes, tail: bytes) -> Extent:
@@ -44,7 +44,7 @@ def _ogg_extent(head: bytes, tail: bytes) -> Extent:
     length = _OGG_PAGE.size + segments + sum(last_page[_OGG_PAGE.size :][:segments])
     if len(last_page) < length or not flags & _END_OF_STREAM:
         return "cut"
-    return "whole" if serial == _OGG_PAGE.unpack_from(head)[2] else "open"
+    return "as stated" if serial == _OGG_PAGE.unpack_from(head)[2] else "longer"
 
 
 def _read(file: BinaryIO, start: int, count: int) -> bytes:

@@ -4,7 +4,7 @@ import numpy as np
 
 
 def predictor(frames: np.ndarray, order: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each frame's polynomial 1, a1, ..., and the energy of its error, by Levinson's recursion."""
+    """Each frame's filter coefficients (1, a1, ...) and error energy, by Levinson's recursion."""
     frames = frames.astype(float)
     size = frames.shape[1]
     lags = [np.vecdot(frames[:, : size - lag], frames[:, lag:]) for lag in range(order + 1)]

@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from musfeat.errors import Undefined
 from musfeat.recording import RATE, Samples
 
-# Few enough that a block of frames and what is made of it stay in the processor's cache.
+# Small enough that a block of frames and its spectra fit in the processor's cache.
 _WINDOWED_SAMPLES = 1 << 17
 
 
@@ -40,34 +40,34 @@ class Stft(NamedTuple):
         return self.size * 3 / 8
 
     def windowed(self, signal: np.ndarray) -> np.ndarray:
-        """The frames of a signal under the window, a row each."""
+        """The frames of a signal, one in each row, multiplied by the Hann window."""
         return sliding_window_view(signal, self.size)[:: self.hop] * hann(self.size)
 
     def magnitudes(self, signal: np.ndarray) -> np.ndarray:
-        """The magnitude spectra of a signal, a row a frame."""
-        # Much faster than NumPy's, but too slow to import just for listing the features.
+        """The magnitude spectrum of each frame of a signal, one in each row."""
+        # SciPy's FFT is much faster than NumPy's. It is imported late, as the import is slow.
         from scipy.fft import rfft
 
         return np.abs(rfft(self.windowed(signal), overwrite_x=True))
 
     def frame_means(self, values: np.ndarray) -> np.ndarray:
-        """The mean over each frame of something that has a value a sample."""
+        """The mean over each frame of an array that has one value for each sample."""
         by_hop = values[: len(values) // self.hop * self.hop].reshape(-1, self.hop).sum(axis=1)
         return np.convolve(by_hop, np.full(self.size // self.hop, 1 / self.size), "valid")
 
 
 LONG = Stft(2048, 512)
-"""93 ms every 23 ms: long enough to part the notes of a chord."""
+"""93 ms every 23 ms: long enough to separate the notes of a chord."""
 
 SHORT = Stft(512, 256)
 """23 ms every 12 ms: short enough to follow attacks and consonants."""
 
 
 class Frames:
-    """The frames of a recording with their levels, which are known before any spectrum is.
+    """The frames of a recording and their levels. Spectra are computed only on request.
 
-    A frame sounds if it is within 80 dB of the loudest. The others, such as the digital silence
-    that pads a clip, have no spectrum worth describing.
+    A frame counts as sounding if it is within 80 dB of the loudest. Features ignore the others,
+    such as the digital silence that pads a clip.
     """
 
     def __init__(self, samples: Samples, stft: Stft) -> None:
@@ -88,25 +88,25 @@ class Frames:
 
     @cached_property
     def span(self) -> range:
-        """From the first frame that sounds to the last."""
+        """The frames from the first sounding one to the last."""
         return range(int(self.sounding.argmax()), self.count - int(self.sounding[::-1].argmax()))
 
     def floor(self, decibels: float) -> float:
-        """The power in each bin of white noise that far below the loudest frame."""
+        """The power per bin of white noise that is this many decibels below the loudest frame."""
         return self.loudest * self.stft.noise_gain * 10 ** (-decibels / 10)
 
     def signal(self, block: slice) -> np.ndarray:
-        """The samples that some frames cover."""
+        """The samples that a block of frames covers."""
         size, hop = self.stft
         return self.samples.between(block.start * hop, (block.stop - 1) * hop + size)[:, 0]
 
     def blocks(self, span: range | None = None) -> Iterator[tuple[slice, np.ndarray]]:
-        """All frames or a span of them, some at a time, with their signal."""
+        """Yield blocks of frames with their samples, for the whole recording or for `span`."""
         starts = (span or range(self.count))[:: _WINDOWED_SAMPLES // self.stft.size]
         for start in starts:
             block = slice(start, min(start + starts.step, starts.stop))
             yield block, self.signal(block)
 
     def spectra(self, span: range | None = None) -> Iterator[tuple[slice, np.ndarray]]:
-        """As `blocks`, with power spectra."""
+        """Yield blocks of frames with their power spectra."""
         return ((block, self.stft.magnitudes(signal) ** 2) for block, signal in self.blocks(span))

@@ -1,4 +1,4 @@
-"""Frame values summarised over the clip, over its changes and over segments, block by block."""
+"""Summary statistics of per-frame values, accumulated block by block."""
 
 from collections.abc import Iterable
 
@@ -20,9 +20,10 @@ def labels(values: Iterable[object]) -> list[str]:
 
 
 class Segments:
-    """Weighted means over consecutive parts of a recording that have equal total weight.
+    """Divides a recording into consecutive segments of equal weight, and averages each.
 
-    Weighted by loudness, the parts of a word or a note line up however much quiet surrounds it.
+    With loudness as the weight, the segments of a word or a note do not depend on how much
+    silence surrounds it.
     """
 
     def __init__(self, weights: np.ndarray, count: int) -> None:
@@ -35,7 +36,7 @@ class Segments:
         self.means = self.means + (within[:, 1:] - within[:, :-1]) @ values
 
     def departures(self) -> np.ndarray:
-        """Each part's means less those of the whole, which takes away voice and microphone."""
+        """Each segment's means minus the overall means. This cancels the voice and microphone."""
         return self.means - self.means.mean(axis=0)
 
 
@@ -49,7 +50,7 @@ class Summary:
         self._last: np.ndarray | None = None
 
     def add(self, block: slice, values: np.ndarray) -> None:
-        """Take the next frames, a row each."""
+        """Add the values of the next block of frames, one frame in each row."""
         heard = values[self._sounding[block]].astype(float)
         if not len(heard):
             return
@@ -59,7 +60,7 @@ class Summary:
         self._sums, self._last = self._sums + sums, heard[-1:]
 
     def table(self) -> np.ndarray:
-        """A row a statistic and a column a value."""
+        """The result, with a row for each of `STATISTICS` and a column for each value."""
         count = np.count_nonzero(self._sounding)
         mean, mean_square, change = self._sums / [[count], [count], [count - 1]]
         deviation = np.sqrt(np.maximum(mean_square - mean**2, 0))
@@ -67,7 +68,7 @@ class Summary:
 
 
 def summarised(frames: Frames, blocks: Iterable[tuple[slice, np.ndarray]]) -> np.ndarray:
-    """The table of a `Summary` of some blocks."""
+    """Add all the blocks to a `Summary` and return its table."""
     summary = Summary(frames)
     for block, values in blocks:
         summary.add(block, values)

@@ -1,6 +1,6 @@
 """Statistics of the envelopes of frequency bands over a few seconds, which tell textures apart.
 
-Arrays have a row a frame of `SHORT`, at most `WINDOW` of them, and a column a band.
+Arrays have a row for each `SHORT` frame, at most `WINDOW` rows, and a column for each band.
 """
 
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ import numpy as np
 from musfeat.sound.stft import SHORT, Frames
 
 WINDOW = 512
-"""Six seconds."""
+"""The number of frames in a texture window: six seconds."""
 
 PERCENTILES = (10, 50, 90)
 RATES = (0.5, 1, 2, 4, 8, 16, 32)
@@ -23,7 +23,7 @@ SCALES = range(-5, 6)
 
 
 def windows(frames: Frames) -> Iterator[slice]:
-    """The sounding span in equal stretches of at most `WINDOW` frames, without silent ones."""
+    """Cut the sounding span into equal windows of at most `WINDOW` frames. Skip silent windows."""
     span = frames.span
     edges = np.linspace(span.start, span.stop, -(-len(span) // WINDOW) + 1).astype(int)
     stretches = (slice(start, stop) for start, stop in pairwise(edges.tolist()))
@@ -31,7 +31,7 @@ def windows(frames: Frames) -> Iterator[slice]:
 
 
 def pooled(values: np.ndarray, bands: int) -> np.ndarray:
-    """Means over neighbouring columns, so that `bands` are left."""
+    """Average groups of neighbouring columns, leaving `bands` columns."""
     return values.reshape(len(values), bands, -1).mean(axis=2)
 
 
@@ -55,7 +55,7 @@ def moments(levels: np.ndarray) -> np.ndarray:
 
 
 def modulation_depths(envelopes: np.ndarray, bands: int) -> np.ndarray:
-    """Decibels of fluctuation at each of `RATES`, against the mean, in some groups of bands."""
+    """How strongly each group of bands fluctuates at each of `RATES`, in decibels of its mean."""
     from scipy.fft import rfft
 
     mean = envelopes.mean(axis=0)

@@ -1,4 +1,4 @@
-"""Weka's ARFF: its header and its quoting. Orange's flags ride in a comment above each column."""
+"""The header and quoting of Weka's ARFF. A comment above each column holds Orange's flags."""
 
 import re
 from collections.abc import Iterator
@@ -44,7 +44,10 @@ def head(columns: list[Column]) -> str:
 
 
 def read_head(lines: Iterator[tuple[int, str]], name: str) -> list[Column]:
-    """The columns, taking lines up to `@data`. Without flags the last is the class, as in Weka."""
+    """Read the lines up to `@data` and return the columns.
+
+    In a file without Orange's flags the last column is the class, as in Weka.
+    """
     columns, flags, flagged = [], "", False
     for number, line in lines:
         if not line.endswith("\n"):
@@ -65,7 +68,7 @@ def read_head(lines: Iterator[tuple[int, str]], name: str) -> list[Column]:
 
 
 def as_csv(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-    """The data lines with the quoting of CSV. A quote that is left open stays open."""
+    """The data lines, quoted as in CSV. An unclosed quote is kept, for the caller to report."""
 
     def requoted(match: re.Match[str]) -> str:
         return '"' + _text(match[1]).replace('"', '""') + '"' if match[1] else '"'

@@ -1,4 +1,4 @@
-"""Reading tables that are text: Orange's own, a spreadsheet's, and ARFF."""
+"""Reading tables stored as text: Orange's .tab, CSV and ARFF."""
 
 import codecs
 import lzma
@@ -18,8 +18,9 @@ from musfeat.files import StrPath, decode
 from musfeat.progress import log
 from musfeat.tables import arff, header
 from musfeat.tables.names import FileType
-from musfeat.tables.rows import lookalike, sentinel_number
-from musfeat.tables.sheet import SEPARATORS, split_cells
+from musfeat.tables.rows import sentinel_number, true_value_spelling
+from musfeat.tables.separator import find_separator
+from musfeat.tables.sheet import split_cells
 from musfeat.tables.source import Batch, as_matrix
 
 Line = tuple[int, str]
@@ -34,7 +35,7 @@ _CUT_SHORT = "the table is cut short; copy or extract it again"
 
 
 class TextSource:
-    """A `Source` that reads the file afresh for each pass."""
+    """A text table as a `Source`. The file is read again on each call of `batches`."""
 
     def __init__(self, path: StrPath) -> None:
         self.path = path
@@ -46,7 +47,7 @@ class TextSource:
             self.columns = arff.read_head(lines, str(path))
             self.first_line = next(lines, (2**63, ""))[0]
         else:
-            self.separator = self._find_separator()
+            self.separator = find_separator(self._sample())
             self._read_header()
         self.decimal_comma = self.separator == ";"
         self.is_extracted = any("musfeat" in column.attributes for column in self.columns)
@@ -65,16 +66,16 @@ class TextSource:
             yield self._batch(rows, numbers, texts)
 
     def _lines(self) -> Iterator[Line]:
-        """Numbered lines with their ends."""
+        """Each line with its number. Lines keep their newline, which shows that they are whole."""
         number = 0
         try:
             with (
                 Path(self.path).open("rb") as file,
-                FileType.of(self.path).unpacking(file) as stream,
+                FileType.of(self.path).decompressing(file) as stream,
             ):
                 while data := stream.read(_READ_BYTES):
-                    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-                    data += stream.read() if wide else stream.readline()
+                    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+                    data += stream.read() if is_utf16 else stream.readline()
                     *lines, rest = decode(data).split("\n")
                     yield from enumerate((line + "\n" for line in lines), number + 1)
                     number += len(lines)
@@ -87,7 +88,7 @@ class TextSource:
             raise MusfeatError(f"{self.path}: {reason}; check the path and the file") from None
 
     def _rows(self, lines: Iterator[Line]) -> Iterator[Line]:
-        """Lines, joined where a quoted cell runs over several."""
+        """The rows of the table. A row spans several lines if a quoted cell has line breaks."""
         for number, line in lines:
             if line.count('"') % 2:
                 line = self._whole_row(number, line, lines)
@@ -111,7 +112,7 @@ class TextSource:
         lines: Iterator[Line] = (line for line in self._lines() if line[0] >= self.first_line)
         blank = re.compile(rf'[\s"{self.separator}]*')
         for number, row in self._rows(arff.as_csv(lines) if self.is_arff else lines):
-            # musfeat leaves no cell empty and ends every line.
+            # musfeat never writes an empty cell or a line without a newline, so this one was cut.
             if row.endswith(self.separator) and self.is_extracted:
                 raise MusfeatError(f"{self.path}, line {number}: {_CUT_SHORT}")
             if not blank.fullmatch(row):
@@ -120,15 +121,14 @@ class TextSource:
     def _cells(self, row: str) -> list[str]:
         return next(split_cells([row], self.separator), [])
 
-    def _find_separator(self) -> str:
+    def _sample(self) -> str:
+        """The first lines of the file, which must be text and not empty."""
         sample = "".join(line for _, line in islice(self._lines(), _SAMPLE_LINES))
         if "\0" in sample[:100] or sample.startswith("PK\x03\x04"):
             raise MusfeatError(f"{self.path} is not a text table; save it as .tab or .csv")
-        lines = [line for line in re.sub(r'"[^"]*"', "x", sample).split("\n") if line.strip()]
-        if not lines:
+        if not sample.strip():
             raise MusfeatError(f"{self.path} is empty; write it with musfeat extract")
-        common = (s for s in SEPARATORS if 2 * sum(s in line for line in lines) > len(lines))
-        return next(common, "\t")
+        return sample
 
     def _read_header(self) -> None:
         sample = list(islice(self._rows(self._lines()), _SAMPLE_LINES))
@@ -149,7 +149,7 @@ class TextSource:
                 return Batch(*self._parse(text, len(rows), numbers, texts), lines)
         except pa.ArrowInvalid:
             pass
-        text = "".join(self._tidied(rows, numbers))
+        text = "".join(self._normalised_rows(rows, numbers))
         return Batch(*self._parse(text, len(rows), numbers, texts), lines)
 
     def _parse(
@@ -167,17 +167,20 @@ class TextSource:
     def _blank_sentinels(
         self, matrix: np.ndarray, numbers: Sequence[int], text: str, data: pa.Buffer
     ) -> None:
-        """By value, since a spreadsheet may write -1 as -1.000 or with a space before it."""
+        """Replace each column's sentinel with NaN.
+
+        Numbers are compared, not their text, since a spreadsheet may save -1 as -1.000.
+        """
         sentinels = np.array([sentinel_number(self.columns[position]) for position in numbers])
         for sentinel in set(sentinels[~np.isnan(sentinels)].tolist()):
             missing = (matrix == sentinel) & (sentinels == sentinel)
             places = np.flatnonzero(missing.any(axis=0))
-            if len(places) and lookalike(sentinel) in text:
+            if len(places) and true_value_spelling(sentinel) in text:
                 import pyarrow.compute as pc
 
                 table = self._arrow_table(data, {numbers[place]: pa.string() for place in places})
                 for place, cells in zip(places, table.columns, strict=True):
-                    found = pc.find_substring(cells.combine_chunks(), lookalike(sentinel))
+                    found = pc.find_substring(cells.combine_chunks(), true_value_spelling(sentinel))
                     missing[:, place] &= to_numbers(found) < 0
             matrix[missing] = np.nan
 
@@ -195,10 +198,13 @@ class TextSource:
             ),
         )
 
-    def _tidied(self, rows: list[Line], numbers: Sequence[int]) -> Iterator[str]:
-        """Rows that Arrow refused, without a spreadsheet's habits; or the error in them."""
+    def _normalised_rows(self, rows: list[Line], numbers: Sequence[int]) -> Iterator[str]:
+        """Rewrite rows that Arrow refused, mending short rows and decimal commas.
+
+        Any other fault raises an error that names its line.
+        """
         width = len(self.columns)
-        doubtful = None
+        ambiguous_cell = None
         for number, row in rows:
             cells = self._cells(row)
             where = f"{self.path}, line {number}"
@@ -215,7 +221,7 @@ class TextSource:
                 cell = cells[position]
                 if "," in cell and _DECIMAL_COMMA.fullmatch(cell):
                     if _THOUSANDS.fullmatch(cell):
-                        doubtful = doubtful or f"{where}: {cell}"
+                        ambiguous_cell = ambiguous_cell or f"{where}: {cell}"
                     else:
                         self.decimal_comma = True
                     cells[position] = cell.replace(",", ".")
@@ -226,7 +232,7 @@ class TextSource:
                     )
             quoted = (cell.replace('"', '""') for cell in cells[:width])
             yield '"' + f'"{self.separator}"'.join(quoted) + '"\n'
-        if doubtful and not self.decimal_comma:
+        if ambiguous_cell and not self.decimal_comma:
             raise MusfeatError(
-                f"{doubtful} may be a fraction or thousands; write it without a comma"
+                f"{ambiguous_cell} may be a fraction or thousands; write it without a comma"
             )

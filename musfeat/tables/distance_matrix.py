@@ -18,9 +18,9 @@ MOST_ROWS = 20_000
 def matrix_writer(
     path: StrPath, labels: Sequence[str], symmetric: bool
 ) -> Iterator[Callable[[np.ndarray, np.ndarray], None]]:
-    """Gives a function that takes the next rows: their indices, and their distances.
+    """Yield a function that writes the next rows, given their indices and their distances.
 
-    The diagonal is written as 0, and of a symmetric matrix nothing beyond it.
+    The diagonal is written as 0. Of a symmetric matrix only the lower triangle is written.
     """
     if len(labels) > MOST_ROWS:
         raise MusfeatError(

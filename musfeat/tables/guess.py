@@ -1,4 +1,4 @@
-"""The types and value lists that a header leaves open, found from the cells as Orange does."""
+"""Guessing column types and value lists from the cells, as Orange does if the header has none."""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -14,17 +14,17 @@ _FLAGS_OF_A_FEATURE = re.compile(r"family=\w+ sets=")
 
 
 @dataclass
-class _Seen:
+class _CellsSeen:
     values: set[str] = field(default_factory=set)
     numbers: bool = True
     dates: bool = True
 
 
 def completed(source: Source) -> list[Column]:
-    """The source's columns, after one pass over its rows if any is untyped or lists no values."""
+    """The source's columns with all types and value lists. Reads the rows if any are missing."""
     columns = list(source.columns)
     seen = {
-        position: _Seen()
+        position: _CellsSeen()
         for position, column in enumerate(columns)
         if position in source.untyped or (column.type == "discrete" and not column.values)
     }
@@ -75,7 +75,7 @@ def seconds(text: str) -> float | None:
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
-def _typed(column: Column, found: _Seen, rows: int) -> Column:
+def _typed(column: Column, found: _CellsSeen, rows: int) -> Column:
     count = len(found.values)
     if found.numbers:
         numbers = {float(value.replace(",", ".")) for value in found.values}

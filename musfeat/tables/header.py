@@ -1,4 +1,4 @@
-"""Orange's header rows, to and from columns, with the escapes that keep Orange from misreading."""
+"""Reading and writing Orange's three header rows: names, types and flags."""
 
 import ast
 import re
@@ -14,10 +14,13 @@ MISSING = ("?", "", "NA", "nan", ".", "~")
 """The cells that Orange takes for missing, even in a column that lists them as values."""
 
 GUARD = "\u2060"
-"""The invisible word joiner. It sets apart a value that Orange would lose; reading removes it."""
+"""An invisible character, the word joiner, added to a value that Orange would lose, such as NA.
+
+musfeat removes it again on reading.
+"""
 
 ONLY_VALUE = "only_value"
-"""The attribute that keeps a list of one value, which row 2 cannot hold."""
+"""The attribute that holds a discrete column's only value. Row 2 can list two or more."""
 
 TYPES: dict[str, ColumnType] = {
     **dict.fromkeys(("continuous", "c", "numeric", "n"), "continuous"),
@@ -41,7 +44,7 @@ _LONG_FLAG = 200
 
 
 def guarded(value: str) -> str:
-    """A discrete value in a spelling that Orange keeps."""
+    """A discrete value, with `GUARD` added where Orange would otherwise change or lose it."""
     value = re.sub(r"(?<=\s)(?=[^\S ])", GUARD, value)
     if value[:1].isspace():
         value = GUARD + value
@@ -72,9 +75,9 @@ def is_number(cell: str) -> bool:
 
 
 def find(rows: Sequence[list[str]]) -> tuple[list[Column], set[int], int]:
-    """From a file's first rows: its columns, the untyped ones, and the last row of the header.
+    """Find the header among a file's first rows, skipping titles and empty rows.
 
-    Titles and empty rows above the header are passed over.
+    Returns the columns, the positions of those without a type, and the header's last row.
     """
     filled = [n for n, cells in enumerate(rows) if any(cells)]
     if not filled:
@@ -164,7 +167,7 @@ def _from_three_rows(
 
 
 def from_one_row(cells: Sequence[str]) -> tuple[list[Column], set[int]]:
-    """The same for names that may start with flags, as in `cD#genre`."""
+    """As `_from_three_rows`, for a header of one row. A name may start with flags: `cD#genre`."""
     names, types, flags = [], [], []
     for cell in cells:
         letters, name = match.groups() if (match := _FLAGGED_NAME.fullmatch(cell)) else ("", cell)
@@ -178,14 +181,14 @@ def from_one_row(cells: Sequence[str]) -> tuple[list[Column], set[int]]:
             if name in (*METAS, "fold"):
                 names[position], types[position] = name, "string"
     for position, name in enumerate(names):
-        # Rows are mostly sorted by class, so their numbers would give it away.
+        # A column of row numbers is no feature: rows are often sorted, so it reveals the class.
         if _ROW_NUMBERS.fullmatch(name) or (not name and not position and any(names)):
             flags[position] = flags[position] or "meta"
     return _from_three_rows(names, types, flags)
 
 
 def with_distinct_names(columns: list[Column]) -> list[Column]:
-    """Name the nameless, and number the later columns of one name."""
+    """Give a name to each column that has none, and add the position to a repeated name."""
     named: dict[str, Column] = {}
     for position, column in enumerate(columns, 1):
         name = column.name or f"Feature {position}"

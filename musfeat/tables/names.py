@@ -22,11 +22,11 @@ class FileType(NamedTuple):
             return cls(Path(name.stem).suffix, name.suffix)
         return cls(name.suffix, "")
 
-    def unpacking(self, file: BinaryIO) -> BinaryIO:
+    def decompressing(self, file: BinaryIO) -> BinaryIO:
         return self._module().open(file) if self.compression else file
 
-    def packing(self, file: BinaryIO) -> BinaryIO:
-        """At a low level, since the higher ones take many times as long over runs of zeros."""
+    def compressing(self, file: BinaryIO) -> BinaryIO:
+        """Compress lightly: higher levels take many times as long on long runs of zeros."""
         if self.compression == ".gz":
             return self._module().GzipFile("", "wb", compresslevel=3, fileobj=file, mtime=0)
         level = {"preset": 1} if self.compression == ".xz" else {}

@@ -22,7 +22,7 @@ _BATCH_CELLS = 1 << 23
 
 @contextmanager
 def parquet_writer(file: BinaryIO, columns: list[Column]) -> Iterator[Callable[[Table], None]]:
-    """A function that writes a block as a row group, in the precision of the first block."""
+    """Yield a function that writes each block as a row group. The first block sets the types."""
     described = [[c.name, c.type, c.role, c.values, dict(c.attributes)] for c in columns]
     writer = None
 
@@ -99,13 +99,15 @@ class ParquetSource:
                         for name in text_names
                     ]
                     if self.described:
-                        strings = [self._spelt(*pair) for pair in zip(texts, strings, strict=True)]
+                        strings = [
+                            self._guarded(*pair) for pair in zip(texts, strings, strict=True)
+                        ]
                     lines = range(done + 1, done + len(rows) + 1)
                     yield Batch(self._matrix(rows, number_names), strings, lines)
                     done += len(rows)
 
-    def _spelt(self, position: int, cells: pa.Array) -> pa.Array:
-        """As in a text table, where a class named NA is guarded and an empty cell is missing."""
+    def _guarded(self, position: int, cells: pa.Array) -> pa.Array:
+        """Add `header.GUARD` as text tables do, so that a class named NA is not read as missing."""
         if self.columns[position].type != "discrete":
             return cells
         return from_strings([cell and header.guarded(cell) for cell in cells.to_pylist()])

@@ -1,4 +1,4 @@
-"""Users' text in the tab-separated lists that commands print."""
+"""Escaping users' text for the tab-separated lists that commands print."""
 
 import re
 
@@ -8,7 +8,7 @@ _BREAKS = re.compile(r"[\x00-\x1f\x7f\x85\u2028\u2029]")
 
 
 def text_cell(text: str) -> str:
-    """One cell, which a spreadsheet takes for neither a formula nor the start of a quotation."""
+    """The text as one cell, which a spreadsheet will not read as a formula or an open quote."""
     text = _BREAKS.sub(" ", text)
     if text.startswith('"'):
         return '"' + text.replace('"', '""') + '"'

@@ -23,7 +23,7 @@ def read_columns(path: StrPath) -> list[Column]:
 
 
 def read_table(path: StrPath) -> Table:
-    """The whole table: in float32 if `extract` wrote it, as it was computed, or else in float64."""
+    """The whole table. Numbers are float32 if `extract` wrote it, and float64 otherwise."""
     return StoredTable(path).whole()
 
 
@@ -49,7 +49,11 @@ class StoredTable:
         self.dtype = np.float32 if self.is_extracted and timeless else np.float64
 
     def _mend_edited_header(self) -> None:
-        """A `Group` must still keep twins together, and an added remark must give no class away."""
+        """Cope with a header that was edited by hand.
+
+        A meta column renamed to `Group` still counts as `group`. An added column without a type
+        is refused, because a remark in it could reveal the class.
+        """
         names = {column.name for column in self.columns}
         for position, column in enumerate(self.columns):
             folded = column.name.casefold()
@@ -65,7 +69,7 @@ class StoredTable:
         """All rows, of all columns or of those named."""
         columns = [column for column in self.columns if only is None or column.name in only]
         texts: dict[str, list[str]] = {c.name: [] for c in columns if c.type == "string"}
-        # This grows in place, where joining blocks would need twice the memory.
+        # A bytearray grows in place. Joining the blocks at the end would need twice the memory.
         numbers, count = bytearray(), 0
         for block in self.blocks(only):
             numbers += np.ascontiguousarray(block.numbers).tobytes()
@@ -141,16 +145,16 @@ def _code(cell: str, column: Column, indices: dict[str, int]) -> float | None:
         return np.nan
     if (value := cell.replace(header.GUARD, "")) in indices:
         return indices[value]
-    if _plain(value) == _plain(column.attributes.get("sentinel", "?")):
+    if _comparable(value) == _comparable(column.attributes.get("sentinel", "?")):
         return np.nan
     if column.type == "time":
         return guess.seconds(cell)
-    alike = [n for other, n in indices.items() if _plain(other) == _plain(value)]
+    alike = [n for other, n in indices.items() if _comparable(other) == _comparable(value)]
     return alike[0] if len(alike) == 1 else None
 
 
-def _plain(value: str) -> str | float:
-    """What is left of a value when a spreadsheet has made 1 of 1.0, or TRUE of true."""
+def _comparable(value: str) -> str | float:
+    """A form for comparing values that a spreadsheet may have changed: 1.0 to 1, true to TRUE."""
     with suppress(ValueError):
         return float(value.replace(",", "."))
     return value.casefold()

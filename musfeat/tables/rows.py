@@ -1,4 +1,4 @@
-"""Blocks of a table as lines of text, without a Python call for each cell."""
+"""Formatting the rows of a table as text, without a Python call for each cell."""
 
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
@@ -24,7 +24,11 @@ class Style(NamedTuple):
 
 
 class RowWriter:
-    """Every cell is an index into a pool of spellings, and one `take` lays them end to end."""
+    """Formats blocks of rows.
+
+    Each distinct cell is formatted once and kept in a pool of strings. The block becomes a matrix
+    of indices into that pool, which one call of Arrow's `take` turns into text.
+    """
 
     def __init__(self, columns: Sequence[Column], style: Style) -> None:
         self.style = style
@@ -43,17 +47,17 @@ class RowWriter:
             self.first_value[n] = len(spellings)
             spellings += map(style.value, numeric[position].values)
 
-        # A true value that equals its column's sentinel is told from it by its spelling.
-        self.lookalikes = []
+        # A real value may equal the sentinel. It is then spelled differently: -1e0, not -1.
+        self.sentinel_clashes = []
         for text in missing:
             if np.isfinite(number := _number(text)):
                 chosen = [
                     sentinel == text and column.type == "continuous"
                     for sentinel, column in zip(sentinels, numeric, strict=True)
                 ]
-                self.lookalikes.append((number, np.array(chosen), len(spellings)))
-                spellings.append(lookalike(number))
-        self.pool = self._ended(spellings)
+                self.sentinel_clashes.append((number, np.array(chosen), len(spellings)))
+                spellings.append(true_value_spelling(number))
+        self.pool = self._with_separators(spellings)
 
     def lines(self, block: Table) -> np.ndarray:
         """The UTF-8 bytes of the block's rows."""
@@ -63,10 +67,10 @@ class RowWriter:
             times = block.numbers[:, position]
             known = np.isfinite(times)
             stamps = [self.style.text(_iso(seconds)) for seconds in times[known].tolist()]
-            cells[known, position] = _add(pools, self._ended(stamps))
+            cells[known, position] = _add(pools, self._with_separators(stamps))
         pieces, start = [], 0
         for n, (position, name) in enumerate(self.texts.items()):
-            quoted = self._ended([self.style.text(text) for text in block.texts[name]])
+            quoted = self._with_separators([self.style.text(text) for text in block.texts[name]])
             pieces += [cells[:, start : position - n], _add(pools, quoted)[:, None]]
             start = position - n
         cells = np.hstack([*pieces, cells[:, start:]])
@@ -88,7 +92,7 @@ class RowWriter:
         distinct = from_numbers(values[known]).dictionary_encode()
         digits = _add(pools, _append(distinct.dictionary.cast(pa.string()), self.style.separator))
         cells.ravel()[others[known]] = digits[to_numbers(distinct.indices)]
-        for number, chosen, spelling in self.lookalikes:
+        for number, chosen, spelling in self.sentinel_clashes:
             cells[(numbers == number) & chosen] = spelling
         indices = np.nan_to_num(numbers[:, self.discrete], posinf=0, neginf=0).astype(np.int32)
         cells[:, self.discrete] = self.first_value + indices
@@ -96,12 +100,12 @@ class RowWriter:
         cells.ravel()[unknown] = self.missing[unknown % max(numbers.shape[1], 1)]
         return cells
 
-    def _ended(self, spellings: Sequence[str]) -> pa.Array:
+    def _with_separators(self, spellings: Sequence[str]) -> pa.Array:
         return from_strings([spelling + self.style.separator for spelling in spellings])
 
 
 def _add(pools: list[pa.Array], pool: pa.Array) -> np.ndarray:
-    """Add to the pools, and give the indices of what was added."""
+    """Append `pool` to `pools`, and return the indices that its strings have among all of them."""
     start = sum(map(len, pools))
     pools.append(pool)
     return np.arange(start, start + len(pool), dtype=np.int32)
@@ -114,7 +118,7 @@ def _append(texts: pa.Array, ending: str) -> pa.Array:
     return pc.binary_join_element_wise(texts, nothing, between)
 
 
-def lookalike(sentinel: float) -> str:
+def true_value_spelling(sentinel: float) -> str:
     """The spelling of a true value that equals its column's sentinel."""
     return np.format_float_positional(sentinel, trim="-") + "e0"
 

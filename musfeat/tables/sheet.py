@@ -1,4 +1,4 @@
-"""CSV and TSV files as people save them."""
+"""Reading CSV and TSV files as people save them, with any separator and titles above the header."""
 
 import csv
 import io
@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 from musfeat.errors import MusfeatError
 from musfeat.files import decode
+from musfeat.tables.separator import HEADER_WITHIN_ROWS, find_separator
 
-SEPARATORS = "\t;,|"
-HEADER_WITHIN_ROWS = 30
+_SAMPLE_CHARACTERS = 1 << 20
 
 csv.field_size_limit(1 << 28)
 
 
 class Sheet(NamedTuple):
     header: list[str]
-    """In lower case (`str.casefold`), without spaces around."""
+    """The column names, stripped and in lower case (`str.casefold`)."""
     rows: list[list[str]]
     """Stripped cells, as many as the header has. Empty rows are left out."""
     lines: list[int]
@@ -36,7 +36,9 @@ def read_sheet(data: bytes, name: str, needs: Sequence[str]) -> Sheet:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise NoSuchColumn(f"{name} is a workbook, not text; save the sheet as CSV")
     text = decode(data)
-    separator, header_line, header = _find_header(text, name, needs)
+    wanted = [need.strip().casefold().split("|") for need in needs]
+    separator = find_separator(text[:_SAMPLE_CHARACTERS], wanted)
+    header_line, header = _find_header(_rows(text, separator), name, wanted)
     sheet = Sheet(header, [], [])
     for line, cells in _rows(text, separator, name):
         if line <= header_line:
@@ -52,43 +54,45 @@ def read_sheet(data: bytes, name: str, needs: Sequence[str]) -> Sheet:
 
 
 def split_cells(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
-    """Stripped cells, a row at a time."""
+    """The cells of each row, without the spaces around them."""
     for cells in csv.reader(lines, delimiter=separator, skipinitialspace=True):
         yield [cell.strip() for cell in cells]
 
 
-def _find_header(text: str, name: str, needs: Sequence[str]) -> tuple[str, int, list[str]]:
-    """The separator, line and cells of the row that has most needed names, and then most cells."""
-    wanted = [need.strip().casefold().split("|") for need in needs]
+def _find_header(
+    rows: Iterable[tuple[int, list[str]]], name: str, wanted: list[list[str]]
+) -> tuple[int, list[str]]:
+    """The line and cells of the first row that has the most wanted columns."""
     candidates = []
-    for separator in SEPARATORS:
-        widest = 0
-        for line, cells in islice(_rows(text, separator), HEADER_WITHIN_ROWS):
-            header = [cell.casefold() for cell in cells]
-            lacking = [names[0] for names in wanted if not any(n in header for n in names)]
-            filled = sum(map(bool, header))
-            # One name alone may be a cell of data, unless the rows above are narrower titles.
-            if len(wanted) == 1 and filled <= widest > 1:
-                continue
-            widest, several = max(widest, filled), filled > 1
-            rank = (len(lacking), not several, line, -len(header))
-            candidates.append((rank, separator, line, header, lacking))
-            if several and not lacking:
-                break
+    widest = 0
+    for line, cells in islice(rows, HEADER_WITHIN_ROWS):
+        header = [cell.casefold() for cell in cells]
+        lacking = [names[0] for names in wanted if not any(n in header for n in names)]
+        filled = sum(map(bool, header))
+        # A single wanted name could also be a cell of data. A header is wider than the rows above.
+        if len(wanted) == 1 and filled <= widest > 1:
+            continue
+        widest, could_be_title = max(widest, filled), filled == 1
+        candidates.append(((len(lacking), could_be_title), line, header, lacking))
+        if not (could_be_title or lacking):
+            break
     if not candidates:
         raise NoSuchColumn(f"{name} is empty; it needs a header row with {wanted[0][0]}")
-    _, separator, line, header, lacking = min(candidates, key=lambda candidate: candidate[0])
+    _, line, header, lacking = min(candidates)
     if lacking:
         found = ", ".join(" ".join(cell.split())[:30] for cell in header[:12] if cell)
         raise NoSuchColumn(f"{name} has no column {lacking[0]}; its header has {found}")
     for names in wanted:
         for repeated in (n for n in names if header.count(n) > 1):
             raise MusfeatError(f"{name}, line {line}: two columns are named {repeated}; rename one")
-    return separator, line, header
+    return line, header
 
 
 def _rows(text: str, separator: str, name: str = "") -> Iterator[tuple[int, list[str]]]:
-    """The rows that are not empty, with their lines. With a `name`, an open quote is an error."""
+    """The rows that are not empty, with their line numbers.
+
+    If the file's `name` is given, a quote that is never closed raises an error.
+    """
     taken, ended = 0, False
 
     def lines() -> Iterator[str]:

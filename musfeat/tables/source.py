@@ -1,4 +1,4 @@
-"""What a stored table offers, whatever its format: a header, and cells a batch at a time."""
+"""The interface shared by all table formats: the columns, and the cells in batches of rows."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
@@ -22,10 +22,10 @@ class Source(Protocol):
     path: StrPath
     columns: list[Column]
     untyped: set[int]
-    """The positions of the columns whose type the header leaves open."""
+    """The positions of the columns whose type the header does not give."""
 
     def batches(self, numbers: Sequence[int], texts: Sequence[int]) -> Iterator[Batch]:
-        """All rows of the columns at these positions, as numbers and as text."""
+        """All rows, with the columns at the positions `numbers` parsed and `texts` left as text."""
 
 
 def as_matrix(table: pa.Table) -> np.ndarray:

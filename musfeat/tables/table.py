@@ -21,7 +21,7 @@ class Column:
     """One column of the three header rows.
 
     `attributes` are Orange's `key=value` flags, holding any text. With `sentinel` among them,
-    that is what the file has for a missing value.
+    the file holds that text in place of a missing value.
     """
 
     name: str

@@ -1,4 +1,4 @@
-"""Writing a table, block by block, in the format that its name says."""
+"""Writing a table block by block, in the format given by its file name."""
 
 import math
 import re
@@ -52,7 +52,7 @@ def write_table(path: StrPath, columns: list[Column], blocks: Iterable[Table]) -
 
 @contextmanager
 def table_writer(file: BinaryIO, name: StrPath, columns: list[Column]) -> Iterator[Write]:
-    """A function that adds rows to `file`, which holds the whole table once the block is left."""
+    """Yield a function that appends rows to `file`. The table is complete when the `with` ends."""
     for column_name, count in Counter(column.name for column in columns).items():
         if count > 1:
             raise MusfeatError(f"{name}: {count} columns are named {column_name}; rename one")
@@ -64,7 +64,9 @@ def table_writer(file: BinaryIO, name: StrPath, columns: list[Column]) -> Iterat
 
             write, cells = stack.enter_context(parquet_writer(file, columns)), _ROW_GROUP_CELLS
         else:
-            stream = stack.enter_context(file_type.packing(file)) if file_type.compression else file
+            stream = (
+                stack.enter_context(file_type.compressing(file)) if file_type.compression else file
+            )
             write, cells = _text_writer(stream, file_type.suffix, columns), _TEXT_BLOCK_CELLS
         yield stack.enter_context(_in_even_blocks(write, max(1, cells // len(columns))))
     file.flush()
@@ -128,14 +130,17 @@ def _with_usable_sentinel(column: Column) -> Column:
 
 
 def _with_only_value(column: Column) -> Column:
-    """Or a table without such a row, as the header in a model's folder is, would lose the value."""
+    """Record the value of a discrete column that has only one.
+
+    The row of types cannot list a single value, so a table without data rows would lose it.
+    """
     if len(column.values) != 1:
         return column
     return replace(column, attributes={**column.attributes, header.ONLY_VALUE: column.values[0]})
 
 
 def _quoted(text: str) -> str:
-    """Always in double quotes, or Orange may take an apostrophe for the quote character.
+    """A text cell in double quotes. Without them Orange may take an apostrophe for a quote.
 
     A space before a formula sign keeps the cell text in a spreadsheet, and Orange strips it.
     """

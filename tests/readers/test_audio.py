@@ -120,7 +120,7 @@ def test_a_wav_written_to_a_pipe_is_whole():
         (encoded(tone(440, amplitude=2**-15), ".wav"), "silent"),
         (encoded(tone(440, 0.05), ".wav"), "too short"),
         (encoded(np.append(tone(440), np.nan), ".wav", subtype="FLOAT"), "not numbers"),
-        (encoded(tone(440), ".wav", rate=2), "no rate"),
+        (encoded(tone(440), ".wav", rate=2), "not a usable sample rate"),
         (b"<html>not found</html>", "not audio"),
         (b"#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\nother.wav\n", "not audio"),
     ],

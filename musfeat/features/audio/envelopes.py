@@ -1,4 +1,4 @@
-"""The pass over short frames that the families bands, modulation and trajectory share."""
+"""Band envelopes from short frames, shared by the families bands, modulation and trajectory."""
 
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ COEFFICIENTS = 10
 
 
 class Envelopes(NamedTuple):
-    """The first five are means over the texture windows; the last two have a row a step."""
+    """`trajectory` and `slopes` have a row for each step. The rest are means over all windows."""
 
     percentiles: np.ndarray
     moments: np.ndarray
@@ -35,7 +35,7 @@ def envelopes(recording: Recording) -> Envelopes:
     frames, bank = short_frames(recording), banks.mel(SHORT, 2 * BANDS)
     loudest = frames.floor(0) * bank.sum(axis=0)
     loudness = (frames.power / frames.loudest) ** LOUDNESS_EXPONENT
-    # The trajectory follows the foreground: the loudest 40 dB in time, and 30 dB in frequency.
+    # The trajectory ignores the background: frames 40 dB and bands 30 dB below the loudest.
     steps = Segments(np.maximum(loudness - 1e-4**LOUDNESS_EXPONENT, 0), STEPS)
     statistics, weights = [], []
     for window in texture.windows(frames):

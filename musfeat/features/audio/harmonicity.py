@@ -52,7 +52,7 @@ def _first_period(power: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     correlation = irfft(power)[:, : _LONGEST_PERIOD + 2] / _window_correlation()
     correlation /= correlation[:, :1].copy()
     before, at, after = correlation[:, :-2], correlation[:, 1:-1], correlation[:, 2:]
-    # Ripples on the way down from lag 0 are no periods.
+    # Small peaks before the first zero crossing are not periods.
     past_zero = np.arange(_LONGEST_PERIOD) > (at < 0).argmax(axis=1, keepdims=True)
     peaks = at * ((at > before) & (at >= after) & past_zero)
     chosen = np.arange(len(at)), (peaks >= 0.9 * peaks.max(axis=1, keepdims=True)).argmax(axis=1)
@@ -81,7 +81,10 @@ def harmonic_ratio(recording: Recording) -> np.ndarray:
 
 @feature(columns=[f"{statistic}_{low}Hz" for statistic in _OVER_THE_CLIP for low in _OCTAVES])
 def spectral_contrast(recording: Recording) -> np.ndarray:
-    """Decibels from the geometric to the arithmetic mean of power, in each octave."""
+    """How far the spectral peaks stand out in each octave, in decibels.
+
+    It is the ratio of the arithmetic to the geometric mean of the power.
+    """
     return periodicity(recording).contrast
 
 
@@ -100,6 +103,6 @@ def fundamental_pitch(recording: Recording) -> list[float]:
 
 @feature(columns=("held", "gliding"))
 def pitch_motion(recording: Recording) -> list[float]:
-    """The shares of frames whose pitch is within 10 cents of the last, and 10 to 200 cents off."""
+    """Fractions of frames whose pitch is held (moves under 10 cents) or glides (10 to 200)."""
     steps = np.abs(np.diff(periodicity(recording).pitches))
     return [fraction(steps < 0.1), fraction((steps >= 0.1) & (steps < 2))]

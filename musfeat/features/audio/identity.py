@@ -1,4 +1,4 @@
-"""What tells that two files hold the same recording."""
+"""Fingerprints that show when two files hold the same recording."""
 
 import hashlib
 
@@ -31,13 +31,13 @@ def sketch(recording: Recording) -> np.ndarray:
     """A set of tokens, most of which survive another codec, rate or gain, or added silence.
 
     A bit says whether the slope of the spectrum rose from one part of the recording to the next,
-    after Haitsma and Kalker. A token is five such bits with their place.
+    after Haitsma and Kalker. A token is five such bits together with their position.
     """
     try:
         power = _telephone_bands(short_frames(recording))
     except Undefined:
         return np.empty(0, np.uint32)
-    # The parts are cut by what every copy keeps: the loud sounds within the telephone band.
+    # Cut the parts by loudness within the telephone band, which every copy preserves.
     loudness = np.sqrt(power.sum(axis=1))
     parts = Segments(np.maximum(loudness - 0.02 * loudness.max(), 0), _PARTS)
     parts.add(slice(0, len(power)), np.sqrt(power))
@@ -46,7 +46,7 @@ def sketch(recording: Recording) -> np.ndarray:
     rises = levels[2:] - levels[:-2]
     changes = (rises[:, 2:] - rises[:, :-2]).T.reshape(-1, _BITS)
     tokens = np.arange(len(changes)) << _BITS | (changes > 0) @ (1 << np.arange(_BITS))
-    # Where nothing changes, the bits would be alike in all steady sounds.
+    # Drop tokens where nothing changes, since all steady sounds would share them.
     return tokens[np.median(np.abs(changes), axis=1) > _LEAST_DECIBELS].astype(np.uint32)
 
 
@@ -55,10 +55,10 @@ def _telephone_bands(frames: Frames) -> np.ndarray:
     bank = banks.mel(SHORT, _BANDS, _TELEPHONE_HERTZ)
     # Frames beyond the ends make a sound look the same with silence around it as without.
     span = range(frames.span.start - 2, frames.span.stop + 2)
-    frames_a_cell = -(-len(span) // _CELLS)
-    cells = np.full((-(-len(span) // frames_a_cell), _BANDS), frames.floor(200))
+    frames_per_cell = -(-len(span) // _CELLS)
+    cells = np.full((-(-len(span) // frames_per_cell), _BANDS), frames.floor(200))
     for block, power in frames.spectra(span):
         places = np.arange(block.start, block.stop) - span.start
-        cell, first = np.unique(places // frames_a_cell, return_index=True)
+        cell, first = np.unique(places // frames_per_cell, return_index=True)
         cells[cell] += np.add.reduceat(power @ bank, first)
     return cells

@@ -11,7 +11,7 @@ from musfeat.sound.summary import labels
 
 @feature(columns=labels(range(MFCC_COUNT)))
 def mfcc(recording: Recording) -> np.ndarray:
-    """The cosine transform of the decibels in 40 mel bands: the outline of the spectrum.
+    """The cosine transform of the decibels in 40 mel bands: the spectral envelope.
 
     Coefficient 0 is the level, and the others do not depend on it.
     """

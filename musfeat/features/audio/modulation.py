@@ -12,11 +12,11 @@ _RIPPLES = [f"{'up' if s < 0 else 'down' if s else 'flat'}{abs(s) or ''}" for s 
 
 @feature(columns=[f"{rate}Hz_{band}" for rate in RATES for band in range(MODULATION_BANDS)])
 def modulation_depth(recording: Recording) -> np.ndarray:
-    """Decibels of fluctuation in the loudness of eight bands, at rates from 0.5 to 32 Hz."""
+    """How strongly the loudness of eight bands fluctuates at 0.5 to 32 Hz, in decibels."""
     return envelopes(recording).depths.ravel()
 
 
 @feature(columns=[f"{rate}Hz_{ripple}" for rate in RATES for ripple in _RIPPLES])
 def spectrotemporal_modulation(recording: Recording) -> np.ndarray:
-    """Decibels of ripples that move up or down the mel spectrogram, broad (1) to fine (5)."""
+    """Strength in decibels of ripples moving up or down the spectrum, broad (1) to fine (5)."""
     return envelopes(recording).ripples.ravel()

@@ -17,7 +17,7 @@ _PULSE_SECONDS = 3
 _LEAST_CLARITY = 0.15
 _SLOWEST, _FASTEST = 40, 210
 _TEMPI = np.geomspace(_SLOWEST, _FASTEST, 1000)
-_LAGS_A_FRAME = 8
+_LAGS_PER_FRAME = 8
 
 
 class Pulse(NamedTuple):
@@ -27,14 +27,14 @@ class Pulse(NamedTuple):
 
 @view
 def strengths(recording: Recording) -> np.ndarray:
-    """From the rise into the first frame that sounds, to the last."""
+    """The onset strength of each frame, from the first sounding frame to the last."""
     span = long_frames(recording).span
     return measured(recording).onset_strength[span.start : span.stop]
 
 
 @view
 def onset_frames(recording: Recording) -> np.ndarray:
-    """Peaks that are the highest for 70 ms either way and stand out from the half second around."""
+    """Frames whose onset strength is the highest within 70 ms and well above the local mean."""
     strength = strengths(recording)
     around = sliding_window_view(np.pad(strength, 10, "reflect"), 21)
     near = sliding_window_view(np.pad(strength, 3), 7)
@@ -50,26 +50,26 @@ def pulse(recording: Recording) -> Pulse:
     if len(onset_frames(recording)) < 3:
         raise Undefined("fewer than three onsets")
     correlation = _autocorrelation(strength)
-    lags, periods = np.arange(len(correlation)) / _LAGS_A_FRAME, 60 * LONG.frame_rate / _TEMPI
+    lags, periods = np.arange(len(correlation)) / _LAGS_PER_FRAME, 60 * LONG.frame_rate / _TEMPI
     support = np.interp(periods, lags, correlation)
-    # Of tempi that fit alike, listeners tap the one nearest to 120 a minute.
+    # Among tempi that fit equally well, listeners tap the one nearest to 120 beats per minute.
     best = int((support * np.exp(-0.5 * np.log2(_TEMPI / 120) ** 2)).argmax())
     double = int(_TEMPI.searchsorted(2 * _TEMPI[best]))
     if double < len(_TEMPI) and support[double] > 0.9 * support[best]:
         best = double
-    # The preference pulls the choice a little off its peak; two beats place it more exactly.
+    # That preference shifts the peak slightly. Refine it with the correlation at two beats.
     near = slice(max(best - 12, 0), best + 13)
     fit = support[near] + np.interp(2 * periods[near], lags, correlation)
     return Pulse(float(_TEMPI[near][fit.argmax()]), max(float(support[near].max()), 0))
 
 
 def _autocorrelation(strength: np.ndarray) -> np.ndarray:
-    """Over stretches of 12 s, smoothed and interpolated, as beats fall between frames."""
+    """Autocorrelation over windows of 12 s, interpolated because beats fall between frames."""
     length = 512
     smooth = np.convolve(strength - strength.mean(), [0.25, 0.5, 0.25], "same")
     stretches = np.pad(smooth, (0, -len(smooth) % length)).reshape(-1, length)
     power = (np.abs(np.fft.rfft(stretches, 2 * length)) ** 2).sum(axis=0)
-    correlation = np.fft.irfft(power, 2 * length * _LAGS_A_FRAME)[: length * _LAGS_A_FRAME]
+    correlation = np.fft.irfft(power, 2 * length * _LAGS_PER_FRAME)[: length * _LAGS_PER_FRAME]
     return correlation / correlation[0]
 
 
@@ -82,13 +82,13 @@ def onset_strength(recording: Recording) -> list[float]:
 
 @feature
 def onset_rate(recording: Recording) -> float:
-    """Onsets a second, between the first sound and the last."""
+    """Onsets per second, between the first sound and the last."""
     return len(onset_frames(recording)) * LONG.frame_rate / len(strengths(recording))
 
 
 @feature
 def onset_irregularity(recording: Recording) -> float:
-    """The standard deviation of the times between onsets, over their mean."""
+    """The standard deviation of the times between onsets, divided by their mean."""
     gaps = np.diff(onset_frames(recording))
     if len(gaps) < 2:
         raise Undefined("fewer than three onsets")
@@ -103,7 +103,7 @@ def pulse_clarity(recording: Recording) -> float:
 
 @feature
 def tempo_bpm(recording: Recording) -> float:
-    """Beats a minute, from 40 to 210, by the autocorrelation of the onset strength.
+    """Beats per minute, from 40 to 210, by the autocorrelation of the onset strength.
 
     It may be half or twice what a listener would tap.
     """

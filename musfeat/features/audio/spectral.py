@@ -1,4 +1,4 @@
-"""The shape and level of the spectrum, a number a frame each."""
+"""Descriptors of the spectrum's shape and level, each measured on every frame."""
 
 import numpy as np
 
@@ -40,13 +40,13 @@ def spectral_rolloff(recording: Recording) -> np.ndarray:
 
 @feature(columns=STATISTICS)
 def spectral_flatness(recording: Recording) -> np.ndarray:
-    """The geometric over the arithmetic mean of power: 0 for a tone, 0.56 for white noise."""
+    """Ratio of the geometric to the arithmetic mean of power: 0 for a tone, 0.56 for noise."""
     return measured(recording).shapes["flatness"]
 
 
 @feature(columns=STATISTICS)
 def zero_crossing_rate(recording: Recording) -> np.ndarray:
-    """Changes of sign a second: twice the frequency of a pure tone."""
+    """Sign changes per second. For a pure tone this is twice its frequency."""
     return measured(recording).shapes["crossings"]
 
 

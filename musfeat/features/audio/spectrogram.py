@@ -12,7 +12,7 @@ from musfeat.sound.summary import Summary
 
 
 class Measured(NamedTuple):
-    """Summary tables, with a row a statistic, and the onset strength of every frame."""
+    """Tables with a row for each summary statistic, and the onset strength of every frame."""
 
     mfcc: np.ndarray
     gfcc: np.ndarray

@@ -1,4 +1,4 @@
-"""The course of the spectrum's outline from start to end, which tells words and notes apart."""
+"""How the spectral envelope changes from start to end, which tells words and notes apart."""
 
 import numpy as np
 
@@ -11,11 +11,14 @@ _COLUMNS = [f"step{step + 1}_{index}" for step in range(STEPS) for index in rang
 
 @feature(columns=_COLUMNS)
 def cepstral_trajectory(recording: Recording) -> np.ndarray:
-    """Ten mel cepstral coefficients in eight steps of equal loudness, less their overall mean."""
+    """Ten MFCCs in each of eight consecutive steps, minus their mean over all steps.
+
+    The steps divide the recording so that each holds an equal share of its loudness.
+    """
     return envelopes(recording).trajectory.ravel()
 
 
 @feature(columns=_COLUMNS)
 def cepstral_slope(recording: Recording) -> np.ndarray:
-    """The change from frame to frame of those coefficients, in the same eight steps."""
+    """The change from frame to frame of the coefficients of `cepstral_trajectory`, in each step."""
     return envelopes(recording).slopes.ravel()

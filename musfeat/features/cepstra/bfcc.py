@@ -13,7 +13,7 @@ from musfeat.sound.summary import labels, summarised
 
 @feature(columns=labels(range(CEPSTRUM_COUNT)))
 def bfcc(recording: Recording) -> np.ndarray:
-    """The cosine transform of the decibels in 24 critical bands, even on the Bark scale."""
+    """The cosine transform of the decibels in 24 bands, evenly spaced on the Bark scale."""
     frames, bank = long_frames(recording), banks.bark(LONG, 24)
     floor = frames.floor(FLOOR_DECIBELS)
     blocks = ((block, cepstrum(decibels(power, bank, floor))) for block, power in frames.spectra())

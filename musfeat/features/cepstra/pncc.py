@@ -29,7 +29,7 @@ def pncc(recording: Recording) -> np.ndarray:
 
 
 class NoiseSuppressor:
-    """Takes each frame's medium-time power in turn, and gives what is not background or echo."""
+    """Called with each frame's medium-time power in turn, it removes background and echo."""
 
     def __init__(self, first: np.ndarray) -> None:
         self.background = 0.9 * first
@@ -45,7 +45,7 @@ class NoiseSuppressor:
 
 
 def _lower_envelope(last: np.ndarray, power: np.ndarray) -> np.ndarray:
-    """Rises slowly and falls quickly."""
+    """The next value of an envelope that follows the power slowly upwards and quickly downwards."""
     return last + np.where(power >= last, 0.001, 0.5) * (power - last)
 
 

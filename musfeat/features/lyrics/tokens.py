@@ -51,7 +51,7 @@ def _cleaned(piece: Piece) -> str:
     folded = unicodedata.normalize("NFKC", piece.text.replace("´", "'")).casefold()
     folded = _VERSE_NUMBER.sub("", folded)
     if isinstance(piece, Score):
-        # Under the notes a whole verse is one line.
+        # A score has no line breaks within a verse, so punctuation stands in for them.
         folded = _CLAUSE_END.sub("\n", folded)
     # Turkish İ folds to i with a second dot.
     return unicodedata.normalize("NFC", folded.replace("i\u0307", "i")).translate(_CLEANING)

@@ -1,4 +1,4 @@
-"""Which words a text has."""
+"""Counts of the words in a text."""
 
 from collections import Counter
 

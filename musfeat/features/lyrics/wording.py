@@ -68,7 +68,7 @@ def moving_type_token_ratio(piece: Piece) -> float:
     runs = len(text) - _WINDOW + 1
     if runs < 1:
         raise Undefined(f"fewer than {_WINDOW} words")
-    # A word counts in the runs that hold it but not its previous occurrence.
+    # Count each word in the runs that contain it but do not contain its previous occurrence.
     previous: dict[str, int] = {}
     before = []
     for position, word in enumerate(text):
