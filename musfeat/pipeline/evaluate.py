@@ -14,13 +14,16 @@ from musfeat.learning.audit.overlap import check_unseen
 from musfeat.learning.dataset import Dataset, for_training, labelled
 from musfeat.learning.explain.explanation import Explanation, explain
 from musfeat.learning.learners.choice import parse_learners
-from musfeat.learning.models.store import StoredModels, Training, library_versions
-from musfeat.learning.scoring.evaluation import Trial, assess, cross_validate, leading
+from musfeat.learning.models.manifest import file_hash, library_versions
+from musfeat.learning.models.model import leading
+from musfeat.learning.models.store import StoredModels
+from musfeat.learning.models.training import Training
+from musfeat.learning.scoring.evaluation import Trial, assess, cross_validate
 from musfeat.learning.scoring.results import Caution, Evaluation, Provenance
 from musfeat.learning.scoring.validation import given_folds, outer_folds
 from musfeat.pipeline.datasets import for_models, load
 from musfeat.pipeline.explain import glossary
-from musfeat.pipeline.train import command_line, file_hash, learner_arguments
+from musfeat.pipeline.train import command_line, learner_arguments
 from musfeat.progress import Progress, silent
 from musfeat.report.predictions import scored_table
 from musfeat.tables.write import check_output_name, write_table

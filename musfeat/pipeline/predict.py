@@ -55,8 +55,8 @@ def predict(
         return _speech_or_music(given, jobs, corpora, progress)
 
     from musfeat.learning.dataset import Dataset
+    from musfeat.learning.models.model import leading
     from musfeat.learning.models.store import COLUMNS, StoredModels
-    from musfeat.learning.scoring.evaluation import leading
     from musfeat.pipeline.datasets import for_models
 
     stored = StoredModels(models)

@@ -1,6 +1,5 @@
 """Fitting learners on a table and saving their models."""
 
-import hashlib
 import shlex
 from collections.abc import Iterable
 from pathlib import Path
@@ -12,7 +11,9 @@ from musfeat.learning.dataset import for_training
 from musfeat.learning.explain.explanation import explain
 from musfeat.learning.learners.choice import Learner, parse_learners
 from musfeat.learning.learners.cost import check_affordable
-from musfeat.learning.models import store
+from musfeat.learning.models.manifest import file_hash
+from musfeat.learning.models.saving import check_folder, save
+from musfeat.learning.models.training import Training
 from musfeat.learning.scoring.evaluation import counter, fit_all
 from musfeat.pipeline.datasets import load
 from musfeat.progress import Progress, counted, log, silent
@@ -35,7 +36,7 @@ def train(
         tune: Search the parameters that were not given, in folds of the training rows.
     """
     chosen = parse_learners(learners, seed, tune)
-    store.check_folder(output)
+    check_folder(output)
     everything = load(table)
     data = for_training(everything)
     check_affordable(data, chosen)
@@ -44,7 +45,7 @@ def train(
     tree = next(
         (models[learner.name].settings for learner in chosen if learner.kind == "tree"), None
     )
-    training = store.Training(
+    training = Training(
         seed,
         command_line("train", table, "-o", output, *learner_arguments(chosen)),
         Seen.of(data, file_hash(table)),
@@ -52,17 +53,12 @@ def train(
         confounds,
         explain(data, seed, tree),
     )
-    files = store.save(output, data.table.columns, models, checks, training)
+    files = save(output, data, models, checks, training)
     log.info("%s trained on %s, in %s", ", ".join(models), counted(len(data), "piece"), output)
     if left_out := len(everything) - len(data):
         failed = int(everything.failed().sum())
         log.info("left out: %s failed, %s without a class", failed, left_out - failed)
     return files
-
-
-def file_hash(path: StrPath) -> str:
-    with Path(path).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def learner_arguments(learners: list[Learner]) -> list[object]:

@@ -9,7 +9,6 @@ from musfeat.learning.learners import auto as module
 from musfeat.learning.learners import ridge
 from musfeat.learning.learners.auto import auto
 from musfeat.learning.learners.calibration import calibrate
-from musfeat.learning.models import portable
 from musfeat.tables.table import Column
 from tests.learning.samples import accuracy, blobs, dataset
 
@@ -22,7 +21,6 @@ def random():
 def test_held_out_scores_are_those_of_fitting_again_without_the_group(random):
     points, targets = random.normal(size=(30, 3)), np.eye(3)[random.integers(3, size=30)]
     kernel, groups = rbf_kernel(points), random.integers(15, size=30)
-    np.testing.assert_allclose(portable.gaussian_kernel(points, 1 / 3).transform(points), kernel)
     held_out = ridge.exact(kernel, targets, groups, 0.5).held_out
     for out in (groups == group for group in np.unique(groups)):
         peer = KernelRidge(0.5, kernel="precomputed").fit(kernel[~out][:, ~out] + 1, targets[~out])

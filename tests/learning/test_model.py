@@ -103,9 +103,9 @@ def test_a_table_without_metas_is_recoded_in_orange_too(tmp_path):
     assert (in_orange(files["tree"])(data) == data.Y).all()
 
 
-def test_a_saved_tree_holds_no_training_rows(tmp_path):
-    sizes = []
-    for count in (40, 4000):
-        table = saved(tmp_path / "t.tab", *blobs(count, apart=20))
-        sizes.append(train(table, tmp_path / "m", learners="tree")["tree"].stat().st_size)
-    assert sizes[1] < sizes[0] + 200
+def test_an_exported_tree_has_its_pieces_with_the_columns_that_it_asks_about(tmp_path):
+    table = saved(tmp_path / "t.tab", *blobs(40, apart=20))
+    tree = in_orange(train(table, tmp_path / "m", learners="tree")["tree"])
+    assert [variable.name for variable in tree.domain.attributes] == ["x0"]
+    assert [leaf.value.tolist() for leaf in tree.root.children] == [[20, 0], [0, 20]]
+    assert tree.get_instances(tree.root.children[1:]).metas[:2, 0].tolist() == ["piece1", "piece3"]

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from musfeat.errors import MusfeatError
+from musfeat.learning.models.store import StoredModels
 from musfeat.pipeline.evaluate import evaluate
 from musfeat.pipeline.explain import explain
 from musfeat.pipeline.train import train
@@ -59,11 +60,23 @@ def test_another_programs_manifest_is_not_overwritten(cli):
 
 
 def test_changed_files_and_later_formats_are_refused(tmp_path):
-    files = train(saved(tmp_path / "t.tab", *blobs()), tmp_path, learners="tree")
+    train(saved(tmp_path / "t.tab", *blobs()), tmp_path, learners="tree")
     test = saved(tmp_path / "u.tab", *blobs(seed=1))
-    files["tree"].write_bytes(files["majority"].read_bytes())
-    with pytest.raises(MusfeatError, match=r"tree\.pkcls is missing or has changed"):
+    (tmp_path / "tree.npz").write_bytes((tmp_path / "majority.npz").read_bytes())
+    with pytest.raises(MusfeatError, match=r"tree\.npz is missing or has changed"):
         evaluate(test, models=tmp_path)
-    (tmp_path / "manifest.json").write_text(json.dumps({"musfeat_models": 2}))
-    with pytest.raises(MusfeatError, match="has format 2"):
+    (tmp_path / "manifest.json").write_text(json.dumps({"musfeat_models": 3}))
+    with pytest.raises(MusfeatError, match="has format 3"):
         evaluate(test, models=tmp_path)
+
+
+def test_the_kept_rows_train_the_same_models_again(tmp_path):
+    cells, labels = blobs()
+    labels[3] = None
+    table = saved(tmp_path / "t.tab", cells, labels, title=[f"Tune {n}" for n in range(60)])
+    train(table, tmp_path / "m", learners="auto,forest")
+    rows = StoredModels(tmp_path / "m").training_rows()
+    assert (len(rows), rows.titles()[3]) == (59, "Tune 4")
+    train(tmp_path / "m/training.parquet", tmp_path / "again", learners="auto,forest")
+    for name in ("auto.npz", "forest.npz", "models.json"):
+        assert contents(tmp_path / "m")[name] == contents(tmp_path / "again")[name]

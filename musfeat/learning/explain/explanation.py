@@ -9,9 +9,10 @@ from sklearn.tree import DecisionTreeClassifier
 from musfeat.learning.dataset import Dataset
 from musfeat.learning.explain.weights import Weight, weightiest
 from musfeat.learning.learners import encoding, named
+from musfeat.learning.learners.conversion import mean_of_trees
 from musfeat.learning.learners.encoding import Encoding, Kinds
 from musfeat.learning.models.model import Model
-from musfeat.learning.models.portable import chain, take
+from musfeat.learning.models.steps import chain
 
 _ROWS = 5000
 """More pieces than this are sampled."""
@@ -72,7 +73,7 @@ def explain(data: Dataset, seed: int, tree_settings: dict[str, Any] | None = Non
             tree = plain if _merit(plain) >= _merit(tree) - _WORTH_A_COUNT * len(sample) else tree
     else:
         values = data.values()
-        fitted = named.tree(data, seed, **tree_settings).pipeline[-1]
+        fitted = named.fitted_tree(data, seed, **tree_settings)
         tree = _branches(fitted, encoding.unscaled(data.columns, values), data, values)
     return Explanation(tree, weightiest(sample))
 
@@ -91,7 +92,7 @@ def one_column_rule(data: Dataset, seed: int) -> tuple[Model, Branch]:
             only = replace(data, columns=[data.columns[place]], places=data.places[[place]])
             ranges = DecisionTreeClassifier(max_leaf_nodes=len(data.classes), random_state=seed)
             model, rule = _grown(only, ranges)
-            candidates.append((replace(model, pipeline=chain(take([place]), model.pipeline)), rule))
+            candidates.append((model.on_columns([place]), rule))
     best = max(rule.right for _, rule in candidates)
     standard_error = (best * (1 - best / len(data))) ** 0.5
     return next(found for found in candidates if found[1].right >= best - standard_error)
@@ -124,7 +125,8 @@ def _grown(data: Dataset, tree: DecisionTreeClassifier) -> tuple[Model, Branch]:
     values = data.values()
     encoded = encoding.unscaled(data.columns, values)
     tree.fit(encoded(values), data.labels)
-    return Model(data.classes, chain(encoded.step, tree)), _branches(tree, encoded, data, values)
+    model = Model(data.classes, chain(encoded.step, mean_of_trees([tree])))
+    return model, _branches(tree, encoded, data, values)
 
 
 def _branches(

@@ -9,13 +9,13 @@ import numpy as np
 from sklearn.metrics.pairwise import euclidean_distances, rbf_kernel
 
 from musfeat.learning.dataset import Dataset
-from musfeat.learning.learners import encoding, named, ridge, space
+from musfeat.learning.learners import named, ridge, space
 from musfeat.learning.learners.calibration import Calibration, calibrate
 from musfeat.learning.learners.encoding import Encoding
-from musfeat.learning.learners.trees import groves
-from musfeat.learning.models import portable
+from musfeat.learning.learners.trees import tree_scorers
+from musfeat.learning.models import steps
 from musfeat.learning.models.model import Model
-from musfeat.learning.models.portable import Step, chain
+from musfeat.learning.models.steps import Step, chain
 from musfeat.learning.scoring.validation import inner_folds, inner_groups
 
 _LANDMARKS = 4000
@@ -29,7 +29,7 @@ _WORTH_A_SCORER = 1.0
 
 
 class Settings(NamedTuple):
-    counts: float = 0.4
+    counts: float = space.USUAL_SHARE_OF_COUNTS
     """The share of the count columns in the distance between two pieces."""
     gamma: float = 0.25
     """How fast similarity falls with distance. The lowest makes the regression nearly linear."""
@@ -65,12 +65,9 @@ def auto(data: Dataset, seed: int) -> Model:
     if not (blocks := space.blocks(data.columns, values)):
         return named.majority(data, seed)
     settings = _chosen(landmarks.sample(_ROWS_TO_CHOOSE, seed), blocks)
-    shares = _shares(blocks, settings)
-    encoded = encoding.joined(
-        [encoding.then(blocks[name], portable.times(shares[name] ** 0.5)) for name in blocks]
-    )
+    encoded = space.mixed(blocks, settings.counts)
     points = encoded(values)
-    compare = portable.gaussian_kernel(points, settings.gamma)
+    compare = chain(steps.squared_distances(points), steps.gaussian(settings.gamma))
     kernel = rbf_kernel(points.astype(float), gamma=settings.gamma)
     if spared.any():
         judged = data[spared]
@@ -78,18 +75,21 @@ def auto(data: Dataset, seed: int) -> Model:
     else:
         judged = data
         solution = ridge.exact(kernel, _targets(data), inner_groups(data), settings.ridge)
-    regression = chain(compare, portable.dot(solution.weights), portable.plus(solution.offsets))
+    regression = chain(compare, steps.dot(solution.weights), steps.plus(solution.offsets))
     scorers = {"kernel": _Scorer(regression, solution.held_out)}
 
     # Among thousands of counts, trees are slow and find little. The other columns come last.
     plain = np.arange(points.shape[1])[-len([*blocks.values()][-1].sources) :]
     folds = inner_folds(landmarks, _TREE_FOLDS, seed)
-    for name, (trees, votes) in groves(points[:, plain], landmarks.labels, folds, seed).items():
-        step = chain(portable.take(plain), trees)
-        held_out = step.transform(encoded(judged.values())) if spared.any() else votes
+    for name, (trees, votes) in tree_scorers(
+        points[:, plain], landmarks.labels, folds, seed
+    ).items():
+        step = chain(steps.take(plain), trees)
+        held_out = step(encoded(judged.values())) if spared.any() else votes
         scorers[name] = _Scorer(step, held_out)
     kept, blend = _blended(scorers, judged.labels)
-    return Model(data.classes, chain(encoded.step, blend), settings._asdict() | {"uses": kept})
+    chosen = settings._asdict() | {"uses": kept}
+    return Model(data.classes, chain(encoded.step, blend), True, chosen, encoded.step)
 
 
 def _blended(scorers: dict[str, _Scorer], labels: np.ndarray) -> tuple[list[str], Step]:
@@ -101,12 +101,8 @@ def _blended(scorers: dict[str, _Scorer], labels: np.ndarray) -> tuple[list[str]
     first, *others = scorers
     options = [[first, *some] for n in range(len(scorers)) for some in combinations(others, n)]
     kept = min(options, key=lambda names: calibrated(names).loss + _WORTH_A_SCORER * len(names))
-    steps = portable.side_by_side([scorers[name].step for name in kept])
-    return kept, chain(steps, calibrated(kept).classifier())
-
-
-def _shares(blocks: dict[str, Encoding], settings: Settings) -> dict[str, float]:
-    return {name: settings.counts if name == "counts" else 1 - settings.counts for name in blocks}
+    scores = steps.side_by_side([scorers[name].step for name in kept])
+    return kept, chain(scores, calibrated(kept).log_odds())
 
 
 def _chosen(data: Dataset, blocks: dict[str, Encoding]) -> Settings:
@@ -119,7 +115,9 @@ def _chosen(data: Dataset, blocks: dict[str, Encoding]) -> Settings:
 
     @cache
     def loss(settings: Settings) -> float:
-        distance = sum(share * distances[name] for name, share in _shares(blocks, settings).items())
+        distance = sum(
+            share * distances[name] for name, share in space.shares(blocks, settings.counts).items()
+        )
         solution = ridge.exact(np.exp(-settings.gamma * distance), targets, groups, settings.ridge)
         return calibrate([solution.held_out], data.labels).loss
 
@@ -149,7 +147,7 @@ def _streamed(
     """Fit on a large table. The spared rows come in last, after choosing the penalty on them."""
 
     def compared(rows: Dataset) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        return ((compare.transform(block.values()), _targets(block)) for block in rows.blocks())
+        return ((compare(block.values()), _targets(block)) for block in rows.blocks())
 
     regression = ridge.Streamed(kernel, len(data.classes))
     regression.add(compared(data[~spared]))

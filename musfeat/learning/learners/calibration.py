@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from musfeat.learning.models import portable
+from musfeat.learning.models import steps
 
 _USUAL_SCALE = 5.0
 """What scores of about 0 and 1 are multiplied by when there are too few rows to tell."""
@@ -25,10 +25,10 @@ class Calibration(NamedTuple):
     loss: float
     """The log loss of all rows together, with the priors' share."""
 
-    def classifier(self) -> portable.Step:
+    def log_odds(self) -> steps.Step:
         """It takes the scorers' columns side by side."""
         weights = np.kron(self.scales[:, None], np.eye(len(self.offsets)))
-        return portable.softmax_classifier(weights, self.offsets)
+        return steps.chain(steps.dot(weights), steps.plus(self.offsets))
 
 
 def calibrate(scores: Sequence[np.ndarray], labels: np.ndarray) -> Calibration:

@@ -3,14 +3,12 @@
 import warnings
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.preprocessing import normalize
 
-from musfeat.learning.models import portable
-from musfeat.learning.models.portable import Step, chain, side_by_side, take
+from musfeat.learning.models import steps
+from musfeat.learning.models.steps import Step, chain, side_by_side, take
 from musfeat.tables.table import Column
 
 _LARGEST_SINGLE = 1e30
@@ -24,7 +22,7 @@ class Encoding(NamedTuple):
     """For each column that comes out, the discrete value that it indicates, or -1."""
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
-        return self.step.transform(values)
+        return self.step(values)
 
 
 class Kinds(NamedTuple):
@@ -56,19 +54,21 @@ class Kinds(NamedTuple):
 def joined(parts: Sequence[Encoding]) -> Encoding:
     parts = [part for part in parts if len(part.sources)]
     return Encoding(
-        chain(side_by_side([part.step for part in parts]), portable.single_precision),
+        chain(side_by_side([part.step for part in parts]), steps.single_precision()),
         np.concatenate([part.sources for part in parts]),
         np.concatenate([part.categories for part in parts]),
     )
 
 
-def each(places: Sequence[int], *steps: Step) -> Encoding:
+def each(places: Sequence[int], *later: Step) -> Encoding:
     """Steps that give one column for each of these columns."""
-    return Encoding(chain(take(places), *steps), np.array(places, int), np.full(len(places), -1))
+    return Encoding(
+        chain(take(np.array(places, int)), *later), np.array(places, int), np.full(len(places), -1)
+    )
 
 
-def then(encoding: Encoding, *steps: Step) -> Encoding:
-    return encoding._replace(step=chain(encoding.step, *steps))
+def then(encoding: Encoding, *later: Step) -> Encoding:
+    return encoding._replace(step=chain(encoding.step, *later))
 
 
 def standardising(values: np.ndarray, limit: float) -> list[Step]:
@@ -78,10 +78,10 @@ def standardising(values: np.ndarray, limit: float) -> list[Step]:
         deviation = np.nanstd(values.astype(float), axis=0)
     scale = 1 / np.where(deviation > 1e-30, deviation, np.inf)
     return [
-        portable.plus(-mean.astype(values.dtype)),
-        portable.times(scale.astype(values.dtype)),
-        portable.clip(limit),
-        portable.zero_for_missing,
+        steps.plus(-mean.astype(values.dtype)),
+        steps.times(scale.astype(values.dtype)),
+        steps.clip(limit),
+        steps.fill_missing(0.0),
     ]
 
 
@@ -98,7 +98,7 @@ def one_hot(values: np.ndarray, places: Sequence[int]) -> Encoding:
         if value == value
     ]
     sources, categories = np.array(seen, int).reshape(-1, 2).T
-    step = chain(take(sources), partial(np.equal, categories), portable.single_precision)
+    step = chain(take(sources), steps.equals(categories))
     return Encoding(step, sources, categories)
 
 
@@ -108,17 +108,17 @@ def tf_idf(values: np.ndarray, places: Sequence[int], *, damped: bool = True) ->
     rarity = np.log((1 + len(values)) / (1 + pieces_with_term)) + 1
     return each(
         places,
-        partial(np.fmax, 0),
-        *([np.log1p] if damped else []),
-        portable.times(rarity.astype(np.float32)),
-        normalize,
+        steps.positive_part(),
+        *([steps.log1p()] if damped else []),
+        steps.times(rarity.astype(np.float32)),
+        steps.unit_length(),
     )
 
 
 def unscaled(columns: Sequence[Column], values: np.ndarray) -> Encoding:
     """For trees, which need no scale and send missing values down a branch."""
     kinds = Kinds.of(columns, values)
-    numbers = each(sorted(kinds.amounts + kinds.all_counts()), portable.clip(_LARGEST_SINGLE))
+    numbers = each(sorted(kinds.amounts + kinds.all_counts()), steps.clip(_LARGEST_SINGLE))
     return joined([one_hot(values, kinds.categories), numbers])
 
 
@@ -126,7 +126,7 @@ def scaled(columns: Sequence[Column], values: np.ndarray) -> Encoding:
     """For learners that measure distances: a column has a variance of about 1, or is 0 or 1."""
     kinds = Kinds.of(columns, values)
     counts = [
-        then(tf_idf(values, places), portable.times(len(places) ** 0.5))
+        then(tf_idf(values, places), steps.times(len(places) ** 0.5))
         for places in kinds.counts.values()
     ]
     return joined(

@@ -1,12 +1,14 @@
 """Trees that `auto` consults, because they find a few telling columns among many."""
 
+from typing import Any
+
 import numpy as np
 from sklearn.base import clone
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from musfeat.learning.models import portable
-from musfeat.learning.models.portable import Step, chain
+from musfeat.learning.learners.conversion import mean_of_trees
+from musfeat.learning.models.steps import Step
 
 _TREES_A_FOLD = 16
 _SHARE_OF_COLUMNS = 0.15
@@ -14,10 +16,10 @@ _FEWEST_COLUMNS = 30
 _MOST_LEAVES = 256
 
 
-def groves(
+def tree_scorers(
     points: np.ndarray, labels: np.ndarray, folds: np.ndarray, seed: int
 ) -> dict[str, tuple[Step, np.ndarray]]:
-    """For each kind a step that gives its votes, and each row's votes by trees that lacked it."""
+    """A forest and a shallow tree: a step that gives their votes, and each row's held-out votes."""
     width = points.shape[1]
     kinds = {
         "forest": ExtraTreesClassifier(
@@ -32,15 +34,14 @@ def groves(
 
 
 def _by_fold(
-    kind: Step, points: np.ndarray, labels: np.ndarray, folds: np.ndarray, seed: int
+    kind: Any, points: np.ndarray, labels: np.ndarray, folds: np.ndarray, seed: int
 ) -> tuple[Step, np.ndarray]:
-    classes = labels.max() + 1
-    voters, held_out = [], np.zeros((len(points), classes))
+    trees, held_out = [], np.zeros((len(points), labels.max() + 1))
     for fold in np.unique(folds).tolist():
-        trees = clone(kind).set_params(random_state=(seed * 31 + fold) % 2**32)
+        fitted = clone(kind).set_params(random_state=(seed * 31 + fold) % 2**32)
         # With weights of 0, and not fewer rows, all trees know all classes.
-        trees.fit(points, labels, sample_weight=folds != fold)
-        held_out[folds == fold] = trees.predict_proba(points[folds == fold])
-        voters.append(trees.predict_proba)
-    mean = np.tile(np.eye(classes), (len(voters), 1)) / len(voters)
-    return chain(portable.side_by_side(voters), portable.dot(mean)), held_out
+        fitted.fit(points, labels, sample_weight=folds != fold)
+        own = getattr(fitted, "estimators_", [fitted])
+        held_out[folds == fold] = mean_of_trees(own)(points[folds == fold])
+        trees += own
+    return mean_of_trees(trees), held_out

@@ -1,153 +1,39 @@
-"""A folder of models: Orange's .pkcls files, the training table's header, and a manifest."""
+"""Reading a folder of models. Nothing is unpickled, unless the folder has format 1."""
 
 import hashlib
-import io
-import pickle
-import re
-import warnings
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
-from dataclasses import dataclass
-from importlib.metadata import version
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
-from sklearn.exceptions import InconsistentVersionWarning
 
 from musfeat.errors import MusfeatError, UsageError, suggestion
-from musfeat.files import StrPath, atomic_write, read_bytes
-from musfeat.learning.audit.overlap import Seen
-from musfeat.learning.explain.explanation import Branch, Explanation
-from musfeat.learning.models.model import Model
-from musfeat.learning.scoring.results import Confound
-from musfeat.progress import log
-from musfeat.tables.read import read_columns
+from musfeat.files import StrPath
+from musfeat.learning.dataset import Dataset
+from musfeat.learning.models import manifest
+from musfeat.learning.models.manifest import COLUMNS, MANIFEST
+from musfeat.learning.models.model import AuditModels, Model, leading
+from musfeat.learning.models.packing import unpack
+from musfeat.tables.read import read_columns, read_table
 from musfeat.tables.table import Column
-from musfeat.tables.write import table_writer
 
-FORMAT_VERSION = 1
-MANIFEST = "manifest.json"
-COLUMNS = "columns.tab"
-_TRAINING = "training.json"
-_AUDIT = "audit.pickle"
-
-
-@dataclass(frozen=True)
-class Training:
-    """What later steps need to know of the training table, which may be gone by then."""
-
-    seed: int
-    command: str
-    seen: Seen
-    rule: Branch
-    confounds: list[Confound]
-    explanation: Explanation
-
-
-@dataclass(frozen=True)
-class AuditModels:
-    rule: Model
-    notation_free: Model | None
-
-
-@dataclass(frozen=True)
-class _Version:
-    musfeat_models: int
-
-
-@dataclass(frozen=True)
-class _Manifest(_Version):
-    versions: dict[str, str]
-    models: dict[str, str]
-    """Each learner's file."""
-    sha256: dict[str, str]
-
-
-def library_versions() -> dict[str, str]:
-    return {name: version(name) for name in ("musfeat", "Orange3", "scikit-learn", "numpy")}
-
-
-def check_folder(folder: StrPath) -> None:
-    """Raise `UsageError` if models cannot go there, before the work of fitting them."""
-    path = Path(folder)
-    if path.exists() and not path.is_dir():
-        raise UsageError(f"{folder} is a file; name a folder for the models")
-    try:
-        if (path / MANIFEST).exists():
-            msgspec.json.decode(read_bytes(path / MANIFEST), type=_Version)
-    except msgspec.ValidationError:
-        raise UsageError(f"{path / MANIFEST} is not musfeat's; name another folder") from None
-    except msgspec.DecodeError:
-        return
-
-
-def save(
-    folder: StrPath,
-    columns: list[Column],
-    models: dict[str, Model],
-    audit: AuditModels,
-    training: Training,
-) -> dict[str, Path]:
-    """Replace the folder's models, and give each learner's file.
-
-    All files are written before any takes its name, and the manifest is renamed last.
-    """
-    from musfeat.learning.models.in_orange import to_orange
-
-    folder = Path(folder)
-    features = [c for c in columns if c.role == "feature" and c.type != "string"]
-    class_name = next(column.name for column in columns if column.role == "class")
-    names = {name: re.sub(r"[^\w.-]", "_", name) + ".pkcls" for name in models}
-    header = io.BytesIO()
-    with table_writer(header, COLUMNS, columns):
-        pass
-    contents = {
-        names[name]: pickle.dumps(to_orange(model, name, features, class_name))
-        for name, model in models.items()
-    } | {
-        COLUMNS: header.getvalue(),
-        _TRAINING: msgspec.json.encode(training),
-        _AUDIT: pickle.dumps([m and (m.classes, m.pipeline) for m in vars(audit).values()]),
-    }
-    hashes = {name: hashlib.sha256(content).hexdigest() for name, content in contents.items()}
-    manifest = _Manifest(FORMAT_VERSION, library_versions(), names, hashes)
-    contents = {MANIFEST: msgspec.json.format(msgspec.json.encode(manifest)) + b"\n"} | contents
-    earlier: list[str] = []
-    with suppress(MusfeatError):
-        earlier = list(StoredModels(folder).manifest.models.values())
-    with ExitStack() as stack:
-        for name, content in contents.items():
-            file = stack.enter_context(atomic_write(folder / name))
-            file.write(content)
-            file.flush()
-    for path in folder.glob("*.pkcls"):
-        if path.name in earlier and path.name not in contents:
-            path.unlink()
-    return {name: folder / file for name, file in names.items()}
+if TYPE_CHECKING:
+    from musfeat.learning.models.training import Training
 
 
 class StoredModels:
-    """A folder that `save` wrote. Only files that its manifest vouches for are opened."""
+    """A folder from `train`. A file is used only if it has the hash that the manifest lists."""
 
     def __init__(self, path: StrPath) -> None:
         self.folder = Path(path).parent if Path(path).name == MANIFEST else Path(path)
-        manifest = self.folder / MANIFEST
         if self.folder.suffix == ".pkcls":
             raise UsageError(f"{path} is one model; name its folder, and choose with --learner")
-        if not manifest.is_file():
+        if not (self.folder / MANIFEST).is_file():
             raise MusfeatError(f"{path} is not a folder of models; make one with musfeat train")
-        content = read_bytes(manifest)
-        try:
-            found = msgspec.json.decode(content, type=_Version).musfeat_models
-            if found != FORMAT_VERSION:
-                raise MusfeatError(
-                    f"{manifest} has format {found} and this musfeat reads {FORMAT_VERSION}; "
-                    "upgrade musfeat, or train again"
-                )
-            self.manifest = msgspec.json.decode(content, type=_Manifest)
-        except msgspec.DecodeError as error:
-            raise MusfeatError(f"{manifest} is damaged ({error}); train again") from None
+        self.manifest = manifest.read_manifest(self.folder / MANIFEST)
+        self._pickled = self.manifest.musfeat_models == 1
+        self._loaded: dict[str, Model] = {}
 
     def names(self, wanted: Sequence[str] = ()) -> list[str]:
         """The stored learners, or those of them that are wanted; "knn" also finds "knn:k=3"."""
@@ -160,41 +46,84 @@ class StoredModels:
             found += alike
         return list(dict.fromkeys(found)) or stored
 
+    @cached_property
+    def header(self) -> list[Column]:
+        """All columns of the training table."""
+        return read_columns(self._checked_path(COLUMNS))
+
     def columns(self) -> list[Column]:
         """The feature columns that the models take, in their order."""
-        self._read(COLUMNS)
-        columns = read_columns(self.folder / COLUMNS)
-        return [c for c in columns if c.role == "feature" and c.type != "string"]
+        return [c for c in self.header if c.role == "feature" and c.type != "string"]
 
     def model(self, name: str) -> Model:
-        from musfeat.learning.models.in_orange import from_orange
+        if name not in self._loaded:
+            self._loaded[name] = self._load(name)
+        return self._loaded[name]
 
-        return from_orange(self._unpickled(self.manifest.models[name]))
+    def models_for(self, data: Dataset, learner: str | None = None) -> list[Model]:
+        """For each row the model that `predict` asks; by default that of the leading learner."""
+        return [self.model(leading(self.names([learner.casefold()] if learner else ())))] * len(
+            data
+        )
 
     def audit_models(self) -> AuditModels:
-        return AuditModels(*(parts and Model(*parts) for parts in self._unpickled(_AUDIT)))
+        if self._pickled:
+            from musfeat.learning.models import format_1
 
-    def training(self) -> Training:
-        return msgspec.json.decode(self._read(_TRAINING), type=Training)
+            return format_1.audit_models(*self._pickle("audit.pickle"))
+        rule, notation_free = map(manifest.audit_name, ("rule", "notation_free"))
+        stored = notation_free in self._descriptions
+        return AuditModels(self.model(rule), self.model(notation_free) if stored else None)
+
+    def training(self) -> "Training":
+        from musfeat.learning.models.training import Training
+
+        return msgspec.json.decode(self._read(manifest.TRAINING), type=Training)
+
+    def training_rows(self) -> Dataset | None:
+        """The rows that the models were fitted on, with their metas. Format 1 did not keep them."""
+        if self._pickled:
+            return None
+        path = self._checked_path(manifest.ROWS)
+        data = Dataset.of(read_table(path), str(path))
+        return data.with_classes(data.present_classes()) if data.classes else data
+
+    @cached_property
+    def _descriptions(self) -> dict[str, dict[str, Any]]:
+        return msgspec.json.decode(self._read(manifest.MODELS))
+
+    def _load(self, name: str) -> Model:
+        if self._pickled:
+            from musfeat.learning.models import format_1
+
+            return format_1.learner_model(*self._pickle(self.manifest.models[name]))
+        try:
+            return unpack(self._descriptions[name], self._read(f"{manifest.file_stem(name)}.npz"))
+        except (KeyError, TypeError, ValueError):
+            raise MusfeatError(
+                f"{self.folder} has a model {name} that this musfeat cannot run; upgrade musfeat, "
+                f"or train again on {self.folder / manifest.ROWS}"
+            ) from None
+
+    def _pickle(self, name: str) -> tuple[bytes, str, str]:
+        """A pickle of format 1, its path, and what to do if it no longer works."""
+        used = ", ".join(" ".join(pair) for pair in self.manifest.versions.items())
+        remedy = f"install what it was made with ({used}), or run: {self.training().command}"
+        return self._read(name), str(self.folder / name), remedy
 
     def _read(self, name: str) -> bytes:
         path = self.folder / name
         content = path.read_bytes() if path.is_file() else b""
-        if hashlib.sha256(content).hexdigest() != self.manifest.sha256.get(name):
-            raise MusfeatError(f"{path} is missing or has changed since training; train again")
+        self._check(name, hashlib.sha256(content).hexdigest())
         return content
 
-    def _unpickled(self, name: str) -> Any:
-        content = self._read(name)
-        try:
-            with warnings.catch_warnings(record=True, action="always") as caught:
-                loaded = pickle.loads(content)
-        except (ImportError, AttributeError, TypeError, ValueError):
-            then = ", ".join(f"{name} {number}" for name, number in self.manifest.versions.items())
+    def _checked_path(self, name: str) -> Path:
+        path = self.folder / name
+        self._check(name, manifest.file_hash(path) if path.is_file() else "")
+        return path
+
+    def _check(self, name: str, found_hash: str) -> None:
+        if found_hash != self.manifest.sha256.get(name):
             raise MusfeatError(
-                f"{self.folder / name} was made with {then} and cannot be opened with those "
-                "installed; train again"
-            ) from None
-        if any(warning.category is InconsistentVersionWarning for warning in caught):
-            log.warning("%s was made with another scikit-learn; better train again", name)
-        return loaded
+                f"{self.folder / name} is missing or has changed since training; train again"
+            )

@@ -1,7 +1,7 @@
 """Training with what the audit needs, and scoring: on a test table, or in folds."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -20,9 +20,7 @@ from musfeat.learning.explain.explanation import Branch, one_column_rule
 from musfeat.learning.learners.choice import Learner
 from musfeat.learning.learners.cost import check_affordable
 from musfeat.learning.learners.named import majority
-from musfeat.learning.models.model import Model
-from musfeat.learning.models.portable import chain, take
-from musfeat.learning.models.store import AuditModels
+from musfeat.learning.models.model import AuditModels, Model, leading
 from musfeat.learning.scoring.results import (
     Audit,
     Caution,
@@ -73,11 +71,6 @@ class Trial:
     ) -> None:
         table = results.setdefault(name, np.zeros((len(self.data), len(self.data.classes))))
         table[rows] = model.probabilities(self.data[rows], self.data.classes)
-
-
-def leading(names: Sequence[str]) -> str:
-    """The first learner but majority. Taking the best would be choosing on the test rows."""
-    return next((name for name in names if name != "majority"), "majority")
 
 
 def fit_all(
@@ -190,9 +183,7 @@ def _leading_learner(learners: Sequence[Learner]) -> Learner:
 
 def _fitted_on_part(fit: Fit, part: Dataset, whole: Dataset) -> Model:
     """A model that takes all the columns, and looks at some."""
-    model = fit(part)
-    chosen = np.flatnonzero(np.isin(whole.places, part.places))
-    return replace(model, pipeline=chain(take(chosen), model.pipeline))
+    return fit(part).on_columns(np.flatnonzero(np.isin(whole.places, part.places)))
 
 
 def _in_sets(data: Dataset, name: str) -> Callable[[Column], bool]:

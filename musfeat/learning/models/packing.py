@@ -1,0 +1,36 @@
+"""A model as JSON and as NumPy's .npz file. Neither can hold code."""
+
+import io
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from musfeat.learning.models.model import Model
+from musfeat.learning.models.steps import from_plain, to_plain
+
+
+def pack(model: Model) -> tuple[dict[str, Any], bytes]:
+    """The model's fields as plain data, and the arrays that they refer to by name."""
+    names: dict[int, str] = {}
+    arrays: dict[str, Any] = {}
+
+    def keep(array: np.ndarray) -> str:
+        name = names.setdefault(id(array), str(len(names)))  # a shared array is stored once
+        arrays[name] = array
+        return name
+
+    description = {name: to_plain(value, keep) for name, value in vars(model).items()}
+    file = io.BytesIO()
+    np.savez(file, allow_pickle=False, **arrays)
+    return description, file.getvalue()
+
+
+def unpack(description: dict[str, Any], content: bytes) -> Model:
+    with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
+        find = cache(arrays.__getitem__)
+        fields = {
+            name: value if name == "settings" else from_plain(value, find)
+            for name, value in description.items()
+        }
+    return Model(**fields | {"classes": tuple(description["classes"])})
