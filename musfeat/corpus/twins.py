@@ -4,24 +4,26 @@ A sketch is a sorted set of hashes. Two pieces are twins when their sketches ove
 """
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
 from musfeat.progress import counted, log
 
 SKETCH_SIZE = 128
-"""A sketch of this size may be only the smallest hashes of a larger set."""
+"""A piece with more hashes than this keeps only the smallest, as a sample."""
 
 FEWEST_SHARED = 8
-"""Sharing fewer hashes is chance, unless the sketches are equal."""
+"""Sketches that share fewer hashes may do so by chance; they are twins only if they are equal."""
 
 TWIN_SIMILARITY = 0.25
 _SURE_SIMILARITY = 0.5
-"""What is asked of pieces in a style so narrow that they all have much in common."""
+"""The similarity that makes twins even in a style where all pieces have much in common."""
 
-_FREE_SIZE = 20
-"""Up to this size, a twin of any member joins a group without further questions."""
+_SMALL_SET = 20
+"""Up to this size, a set takes in a twin of any of its members."""
 _LARGEST_SHARE = 0.1
+"""Twins may not chain the user's groups into one that has more than this share of the pieces."""
 
 _MIN_HASHES = 64
 _ESTIMATE_MARGIN = 0.11
@@ -29,28 +31,26 @@ _MOST_MISSES = 8
 _HASHED_AT_ONCE = 512
 
 
-class _Clusters:
-    """Disjoint sets of the numbers from 0. The root of the larger set stays the root."""
+class _Sets:
+    """Disjoint sets of pieces. SciPy is slow to import, so it waits for the first join."""
 
-    def __init__(self, count: int) -> None:
-        self.parent = list(range(count))
-        self.size = [1] * count
+    def __init__(self) -> None:
+        self._joined: Any = ()
 
-    def root(self, member: int) -> int:
-        parent = self.parent
-        while parent[member] != member:
-            parent[member] = parent[parent[member]]
-            member = parent[member]
-        return member
+    def root(self, piece: int) -> int:
+        return self._joined[piece] if piece in self._joined else piece  # noqa: SIM401
 
-    def join(self, one: int, other: int) -> int:
-        one, other = self.root(one), self.root(other)
-        if one != other:
-            if self.size[one] < self.size[other]:
-                one, other = other, one
-            self.parent[other] = one
-            self.size[one] += self.size[other]
-        return one
+    def size(self, piece: int) -> int:
+        return self._joined.subset_size(piece) if piece in self._joined else 1
+
+    def join(self, one: int, other: int) -> None:
+        if not self._joined:
+            from scipy.cluster.hierarchy import DisjointSet
+
+            self._joined = DisjointSet()
+        self._joined.add(one)
+        self._joined.add(other)
+        self._joined.merge(one, other)
 
 
 def merge_groups(
@@ -61,31 +61,37 @@ def merge_groups(
 ) -> list[str]:
     """Each piece's group, named by its first given name or else by its first id.
 
-    A given group is never divided. "" is no given group, and no fingerprint (a failed piece).
+    A given group is never divided. An empty name means that the user gave no group, and an empty
+    fingerprint that the piece could not be read.
     """
     twins, links = _find_twins(fingerprints, sketches)
-    groups = _Clusters(len(ids))
+    if not links:
+        firsts = {piece: first for first, piece in _equal_pairs(given_groups)}
+        return _names(ids, given_groups, [firsts.get(piece, piece) for piece in range(len(ids))])
+    groups = _Sets()
     for pair in _equal_pairs(given_groups):
         groups.join(*pair)
-    # The largest given group or set of twins within each group: only chains outgrow it by far.
+    # For each group, the largest given group or set of twins in it. A group that grows far beyond
+    # that is a chain of pieces that have little to do with each other.
     largest = [0] * len(ids)
     for piece in range(len(ids)):
         root = groups.root(piece)
-        largest[root] = max(largest[root], groups.size[root], twins.size[twins.root(piece)])
+        largest[root] = max(largest[root], groups.size(root), twins.size(piece))
     named = {groups.root(piece) for piece, name in enumerate(given_groups) if name}
 
-    limit = max(_FREE_SIZE, _LARGEST_SHARE * len(ids))
+    limit = max(_SMALL_SET, _LARGEST_SHARE * len(ids))
     refused = []
     for link in links:
         one, other = map(groups.root, link)
         if one == other:
             continue
         unit = max(largest[one], largest[other])
-        chained = groups.size[one] + groups.size[other] > max(limit, 2 * unit)
+        chained = groups.size(one) + groups.size(other) > max(limit, 2 * unit)
         if chained and one in named and other in named:
             refused.append(link)
             continue
-        root = groups.join(one, other)
+        groups.join(one, other)
+        root = groups.root(one)
         largest[root] = unit
         if one in named or other in named:
             named.add(root)
@@ -118,9 +124,9 @@ def _equal_pairs(keys: Sequence[str | bytes]) -> Iterator[tuple[int, int]]:
 
 def _find_twins(
     fingerprints: Sequence[str], sketches: Sequence[np.ndarray]
-) -> tuple[_Clusters, list[tuple[int, int]]]:
+) -> tuple[_Sets, list[tuple[int, int]]]:
     """The sets of twins, and the pairs that joined them, closest first."""
-    twins = _Clusters(len(fingerprints))
+    twins = _Sets()
     keys = [s.tobytes() if f else b"" for f, s in zip(fingerprints, sketches, strict=True)]
     same_sketch = list(_equal_pairs(keys))
     links = [*_equal_pairs(fingerprints), *same_sketch]
@@ -139,9 +145,10 @@ def _find_twins(
         if roots[0] == roots[1] or min(misses[one], misses[other]) >= _MOST_MISSES:
             continue
         threshold = max(thresholds[first], thresholds[second])
-        # A large set takes only what resembles its founder too, which cuts chains of variants.
+        # To join a large set, a piece must also resemble the set's first member. Otherwise a chain
+        # of variants would connect unrelated pieces.
         if similarity(sketches[one], sketches[other]) >= threshold and (
-            twins.size[roots[0]] + twins.size[roots[1]] <= _FREE_SIZE
+            twins.size(one) + twins.size(other) <= _SMALL_SET
             or similarity(sketches[roots[0]], sketches[roots[1]]) >= threshold / 2
         ):
             twins.join(one, other)
@@ -153,17 +160,17 @@ def _find_twins(
 
 
 def _thresholds(signatures: np.ndarray) -> list[float]:
-    """For each sketch the similarity that makes a twin: well above what it has with any piece."""
+    """For each sketch, the similarity that a twin needs: well above its mean with all others."""
     agreeing = np.zeros(len(signatures))
     for values in signatures.T:
         agreeing += np.bincount(values)[values] - 1
-    # In a handful of pieces, the twins themselves would pass for the style.
-    usual = agreeing / _MIN_HASHES / (len(signatures) + _FREE_SIZE)
+    # The added count keeps the twins in a small corpus from raising the mean by themselves.
+    usual = agreeing / _MIN_HASHES / (len(signatures) + _SMALL_SET)
     return np.clip(0.15 + 4 * usual, TWIN_SIMILARITY, _SURE_SIMILARITY).tolist()
 
 
 def _candidates(signatures: np.ndarray) -> Iterator[tuple[int, int]]:
-    """Pairs that may be twins, likeliest first: a fixed number a sketch, however alike all are.
+    """Pairs that may be twins, likeliest first. Each sketch is in a limited number of pairs.
 
     Sorting by a few MinHash values at a time makes neighbours of sketches that share them.
     """

@@ -40,7 +40,7 @@ def homorhythm(score: Score) -> float:
 
 @feature(columns=("inner", "bass", "top", "both"))
 def moving_outer_voices(score: Score) -> np.ndarray:
-    """Of the slices with several notes, the fraction by which outer notes start there."""
+    """Fraction of chords in which a new note starts in the bass, the top, both, or only inside."""
     cut = slices(score)
     moving = cut.struck[cut.first] + 2 * cut.struck[cut.first + cut.size - 1]
     return shares(moving[cut.size > 1], 4)
@@ -98,7 +98,7 @@ def bass_figures(score: Score) -> list[float]:
 
 @feature
 def bass_activity(score: Score) -> float:
-    """The bass line's notes as a fraction of its own and the melody's."""
+    """The number of bass notes divided by the number of bass and melody notes together."""
     return len(bass(score)) / (len(bass(score)) + len(melody(score)))
 
 

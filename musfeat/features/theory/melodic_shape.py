@@ -26,7 +26,7 @@ def _heights(score: Score) -> np.ndarray:
 
 @feature(columns=range(1, _POINTS + 1))
 def contour_profile(score: Score) -> np.ndarray:
-    """Mean pitch of each eighth of the melody's notes, in semitones above that of the whole."""
+    """Mean pitch in each of eight equal sections of the melody, in semitones above its mean."""
     heights = _heights(score)
     if len(heights) < _POINTS:
         raise Undefined("fewer than eight notes in the melody")
@@ -36,7 +36,7 @@ def contour_profile(score: Score) -> np.ndarray:
 
 @feature(values=_SHAPES)
 def contour_class(score: Score) -> str:
-    """Huron's class, from the first note, the inner notes' rounded mean, and the last note."""
+    """Huron's contour type, which compares the first note, the inner notes' mean and the last."""
     pitch = melody(score).pitch
     middle, last = round(mean(pitch[1:-1] - pitch[0])), int(pitch[-1] - pitch[0])
     return _SHAPES[3 * ((middle > 0) - (middle < 0)) + (last > middle) - (last < middle) + 4]
@@ -72,7 +72,7 @@ def melody_spread(score: Score) -> float:
 
 @feature
 def turning_point_fraction(score: Score) -> float:
-    """Fraction of the melody's moves that reverse the one before, repeated notes aside."""
+    """Fraction of the melody's intervals that change direction, ignoring repeated notes."""
     interval = melody(score).interval
     rising = interval[interval.nonzero()] > 0
     return fraction(rising[1:] != rising[:-1])

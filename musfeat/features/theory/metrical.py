@@ -98,7 +98,7 @@ def metric_weights(score: Score) -> np.ndarray:
 
 @feature(columns=with_other(_FIGURES), notation=True)
 def beat_figures(score: Score) -> np.ndarray:
-    """Of the beats in which the melody has onsets, the fraction divided in each way."""
+    """Histogram of the rhythmic figures with which the melody fills a beat."""
     note = melody(score).notes
     beat, bits = beat_index(score)[note], 1 << grid(score).tick[note] % TICKS_PER_BEAT
     firsts = changes(beat).nonzero()[0]
@@ -122,9 +122,10 @@ def syncopation(score: Score) -> tuple[float, float]:
 
 @feature(columns=("length", "leap", "height"), notation=True)
 def accent_on_beats(score: Score) -> tuple[float, float, float]:
-    """How melody notes on beats exceed the rest in doublings of length, leap to them, and pitch.
+    """How much longer, more widely leapt to, and higher the melody is on beats than off them.
 
-    Leap and pitch are in semitones. The first and last notes are left out.
+    Each is a difference of means: of the base-2 logarithm of the length, of the semitones from
+    the note before, and of the pitch. The first and last notes are left out.
     """
     line = melody(score)
     strong = metric_weight(score)[line.notes[1:-1]] >= BEAT

@@ -1,4 +1,4 @@
-"""Rhythm as proportions between the melody's gaps from onset to onset, whatever the note values."""
+"""The melody's rhythm as ratios of gaps. A gap is the time from one onset to the next."""
 
 import numpy as np
 
@@ -28,7 +28,7 @@ _BOUNDS = np.sqrt(_NOMINAL[1:] * _NOMINAL[:-1])
 
 @view
 def gap_ratios(score: Score) -> np.ndarray:
-    """For each gap of the melody but the first, the nearest listed ratio to the one before."""
+    """Each gap divided by the one before, as the index of the nearest of the listed ratios."""
     gap = melody(score).gap
     if len(gap) < 2:
         raise Undefined("fewer than three notes in the melody")
@@ -37,19 +37,19 @@ def gap_ratios(score: Score) -> np.ndarray:
 
 @feature(columns=_RATIOS)
 def successive_length_ratios(score: Score) -> np.ndarray:
-    """Fraction of the melody's gaps that are nearest to each ratio to the gap before."""
+    """Histogram of the ratio of each time between melody onsets to the one before."""
     return shares(gap_ratios(score), len(_RATIOS))
 
 
 @feature(columns=_RATIOS)
 def relative_lengths(score: Score) -> np.ndarray:
-    """Fraction of the melody's gaps that are nearest to each ratio to the median gap."""
+    """Histogram of the ratio of each time between melody onsets to the median of them."""
     gap = melody(score).gap
     return shares(_BOUNDS.searchsorted(gap / np.sort(gap)[(len(gap) - 1) // 2]), len(_RATIOS))
 
 
 @feature
 def pairwise_variability(score: Score) -> float:
-    """The nPVI: mean difference of successive gaps in the melody, as a percentage of their mean."""
+    """The melody's nPVI: how much neighbouring notes differ in length, in percent of their mean."""
     gap = melody(score).gap
     return 200 * mean(abs(gap[1:] - gap[:-1]) / (gap[1:] + gap[:-1]))

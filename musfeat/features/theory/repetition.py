@@ -38,13 +38,13 @@ def degree_entropy(score: Score) -> float:
 
 @feature(columns=("alone", "given_previous"))
 def interval_entropy(score: Score) -> tuple[float, float]:
-    """Entropy in bits of the melody's intervals, and of each once the one before is known."""
+    """Entropy in bits of the melody's intervals: alone, and given the interval before."""
     return _entropies(_intervals(score), len(_INTERVAL_CODES))
 
 
 @feature(columns=("alone", "given_previous"))
 def rhythm_entropy(score: Score) -> tuple[float, float]:
-    """The same as `interval_entropy`, for the ratios of the melody's successive gaps."""
+    """Entropy in bits of the ratios of successive note lengths: alone, and given the one before."""
     ratios = gap_ratios(score)
     return _entropies(ratios, ratios[ratios.argmax()] + 1)
 
@@ -57,13 +57,13 @@ def repeated_interval_runs(score: Score) -> list[float]:
 
 @feature(columns=_RUN_LENGTHS, if_missing=_TOO_SHORT)
 def repeated_rhythm_runs(score: Score) -> list[float]:
-    """Fraction of the melody's runs of 2, 4 and 8 ratios of gaps that have occurred before."""
+    """Fraction of the melody's runs of 2, 4 and 8 ratios of note lengths that occurred before."""
     return [_repeated(run_hashes(gap_ratios(score), length)) for length in _RUN_LENGTHS]
 
 
 @feature(if_missing=_TOO_SHORT)
 def transposed_run_fraction(score: Score) -> float:
-    """Fraction of the melody's runs of four intervals that have occurred, but not at that pitch."""
+    """Fraction of the melody's runs of four intervals that repeat an earlier run transposed."""
     return _repeated(_interval_runs(score)[1]) - _repeated(run_hashes(melody(score).pitch, 5))
 
 
@@ -73,7 +73,11 @@ def transposed_run_fraction(score: Score) -> float:
     if_missing=_TOO_SHORT,
 )
 def recurrence_after_bars(score: Score) -> list[float]:
-    """Fraction of melody notes with an onset, and their own pitch, 1, 2, 4 and 8 bars before."""
+    """How often the melody repeats what it did 1, 2, 4 and 8 bars before.
+
+    `rhythm` is the fraction of its notes for which a note started at the same place in that bar,
+    and `pitch` the fraction for which that note also had the same pitch.
+    """
     line, (tick, bar_ticks, *_) = melody(score), grid(score)
     stride = bar_ticks[bar_ticks.argmax()]
     place = np.maximum.accumulate((whole_bar_index(score) * stride + tick)[line.notes])
