@@ -183,7 +183,7 @@ def test_a_changed_file_is_refused(cli, change, message):
     [
         (("--count", 1), "--count 1: Expected int >= 2"),
         (("--length", 40), "over 96 steps"),
-        (("-o", "features.tab"), "end it with .npz"),
+        (("-o", "features.tab"), "must end in .npz"),
         (("--only", "plain.csv"), "plain.csv has no fingerprints"),
     ],
 )
