@@ -1,10 +1,5 @@
 """The options that clean recordings, for every command that reads them."""
 
-import click
+from musfeat.cli.options import of_extract, together
 
-from musfeat.cli.options import together
-
-cleaning = together(
-    click.option("--trim-silence", is_flag=True, help="Leave out the silences of recordings."),
-    click.option("--denoise", is_flag=True, help="Subtract steady noise from recordings."),
-)
+cleaning = together(of_extract("trim_silence"), of_extract("denoise"))

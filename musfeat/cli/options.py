@@ -5,6 +5,8 @@ from typing import Any
 
 import click
 
+from musfeat.extraction.options import OPTIONS
+
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 
@@ -23,18 +25,27 @@ def output(what: str, **settings: Any) -> Decorator:
     return click.option("-o", "--output", type=click.Path(), help=what, **settings)
 
 
+def of_extract(name: str) -> Decorator:
+    """The command line's form of one of the extraction options."""
+    option = OPTIONS[name]
+    kind: Any = click.Path() if option.is_path else option.number
+    return click.option(
+        *option.flags_for(name),
+        name,
+        type=click.Choice(option.choices, case_sensitive=False) if option.choices else kind,
+        metavar=option.metavar,
+        is_flag=option.default is False,
+        multiple=option.default == (),
+        help=option.described,
+    )
+
+
 sources = click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=click.Path())
-corpora = click.option(
-    "--corpora", type=click.Path(), help="A corpora.yaml to add to the packaged one."
-)
-label = click.option(
-    "--label",
-    metavar="RULE",
-    help="Where classes come from: folder, field:NAME, name:REGEX or csv:FILE:COLUMN.",
-)
-jobs = click.option(
-    "-j", "--jobs", type=click.IntRange(1), help="Worker processes.  [default: the usable cores]"
-)
+corpora = of_extract("corpora")
+label = of_extract("label")
+jobs = of_extract("jobs")
+timeout = of_extract("timeout")
+plugins = of_extract("plugins")
 seed = click.option(
     "--seed",
     type=click.IntRange(0, 2**32 - 1),
@@ -43,13 +54,6 @@ seed = click.option(
     help="Seeds every random choice.",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
-plugins = click.option(
-    "--plugin",
-    "plugins",
-    multiple=True,
-    type=click.Path(),
-    help="A Python file with features of your own. May be repeated.",
-)
 
 
 def given(values: dict[str, Any]) -> dict[str, Any]:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from musfeat.corpus.documents import Loaded, load
 from musfeat.corpus.sources import BUNDLED, File, Source
-from musfeat.errors import NotMusic, ReadError, UsageError
-from musfeat.progress import Progress, silent
+from musfeat.errors import MusfeatError, NotMusic, ReadError, UsageError, suggestion
+from musfeat.progress import Progress, counted, silent
 from musfeat.readers.formats import FORMATS
 
 
@@ -47,6 +47,9 @@ class Shard(NamedTuple):
             raise UsageError(f"--shard {text} is not I/N with I from 0 to N-1, as in 0/8")
         return cls(int(number), int(count))
 
+    def __str__(self) -> str:
+        return f"{self.number}/{self.of}"
+
     def holds(self, id: str) -> bool:
         # Multiplied, since the low bits of a CRC repeat over ids that count upwards.
         mixed = zlib.crc32(id.encode(errors="replace")) * 0x9E3779B1 & 0xFFFFFFFF
@@ -65,6 +68,22 @@ def list_items(
         if done % 64 == 0 or done == len(named):
             progress("files", done, len(named))
     return items
+
+
+def chosen_item(items: Sequence[Item], piece: str, sources: Sequence[Source]) -> Item:
+    """The item that has the id `piece`, or that place, counting from 1."""
+    by_id = {item.id: item for item in items}
+    if piece in by_id:
+        return by_id[piece]
+    if piece.isdecimal() and 1 <= int(piece) <= len(items):
+        return items[int(piece) - 1]
+    where = ", ".join(source.name for source in sources)
+    if not items:
+        raise MusfeatError(f"{where} holds no piece; check the path")
+    raise MusfeatError(
+        f"{where} has {counted(len(items), 'piece')}, and none is {piece}; "
+        f"{suggestion(piece, by_id)}"
+    )
 
 
 def _items(name: str, source: Source, file: File) -> Iterator[Item]:

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from musfeat.corpus.documents import load
 from musfeat.corpus.sources import File, Source
@@ -11,6 +12,7 @@ from musfeat.errors import MusfeatError, NotMusic, ReadError
 from musfeat.piece import Kind
 from musfeat.progress import counted, log
 from musfeat.readers.formats import FORMATS
+from musfeat.tables.names import SUFFIXES, FileType
 
 NOUNS: dict[Kind, str] = {"score": "score file", "audio": "recording", "lyrics": "text file"}
 
@@ -49,6 +51,27 @@ def choose_kind(sources: Sequence[Source], allowed: Sequence[Kind]) -> tuple[Kin
         replace(source, files=[f for f in _without_paperwork(source) if _kind(f) == kinds[0]])
         for source in sources
     ]
+
+
+def is_table(source: str, columns: Collection[str] = ()) -> bool:
+    """Whether a source is a table of features rather than music.
+
+    A CSV file may hold either features or song texts. It is a table if it has one of the
+    expected `columns`, or, when none are expected, if it has no song texts.
+    """
+    suffix = FileType.of(source).suffix
+    if suffix not in SUFFIXES or Path(source).is_dir():
+        return False
+    if suffix not in _SHEETS or FileType.of(source).compression:
+        return True
+    if not columns:
+        return not _has_lyrics(File(Path(source).name, source))
+    from musfeat.tables.read import read_columns
+
+    try:
+        return any(column.name in columns for column in read_columns(source))
+    except MusfeatError:
+        return False
 
 
 def _kind(file: File) -> Kind:

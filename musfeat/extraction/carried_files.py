@@ -3,10 +3,14 @@
 So `--like` and `predict` work from any folder, and after the file has been moved or replaced.
 """
 
+import atexit
 import base64
 import hashlib
+import shutil
+import tempfile
 import zlib
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 from musfeat.errors import MusfeatError
@@ -28,7 +32,7 @@ def pack(names: Iterable[str]) -> dict[str, str]:
     return {name: text for name, text in files.items() if len(text) <= _MOST_PACKED}
 
 
-def unpack(name: str, text: str, checkpoint: Path, table: str) -> str:
+def unpack(name: str, text: str, checkpoint: Path | None, table: str) -> str:
     """Put a file into the checkpoint, where workers find it, and give its feature name there."""
     try:
         data = zlib.decompressobj().decompress(base64.b64decode(text), _MOST_BYTES)
@@ -37,8 +41,17 @@ def unpack(name: str, text: str, checkpoint: Path, table: str) -> str:
             f"{table}: the copy of {name} in its header is damaged; name that with --features"
         ) from None
     prefix, _, original = name.partition(":")
-    path = checkpoint / f"carried-{hashlib.sha256(data).hexdigest()[:16]}{Path(original).suffix}"
+    folder = checkpoint or _scratch_folder()
+    path = folder / f"carried-{hashlib.sha256(data).hexdigest()[:16]}{Path(original).suffix}"
     if not path.exists():
         with atomic_write(path) as file:
             file.write(data)
     return f"{prefix}:{path}"
+
+
+@cache
+def _scratch_folder() -> Path:
+    """For a table in memory, which has no checkpoint folder."""
+    folder = tempfile.mkdtemp(prefix="musfeat-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)

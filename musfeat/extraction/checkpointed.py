@@ -10,6 +10,7 @@ import numpy as np
 
 from musfeat.arrow import to_numbers
 from musfeat.batch.checkpoint import Checkpoint
+from musfeat.batch.memory import MemoryCheckpoint
 from musfeat.corpus.items import Item
 from musfeat.extraction.work import FAILURE, Failure, PieceWork
 
@@ -22,14 +23,17 @@ class About(NamedTuple):
     fields: dict[str, str]
     notices: list[tuple[str, int]]
     rows: list[str]
-    """What the id of each of its rows ends in."""
+    """The suffix of each row's id, such as "@bars1-8"."""
     fingerprint: str
 
 
 class CheckpointedPieces:
     """Pieces are keyed by content, so a file that is renamed or copied is not computed again."""
 
-    def __init__(self, folder: Path, items: list[Item], work: PieceWork, columns: Sequence[str]):
+    def __init__(
+        self, folder: Path | None, items: list[Item], work: PieceWork, columns: Sequence[str]
+    ):
+        """Without a folder, the checkpoint is held in memory."""
         self.items = items
         self.about_column = work.about_column
         self.columns = (self.about_column, *columns)
@@ -40,8 +44,8 @@ class CheckpointedPieces:
             for item in items
         ]
         self.unopened = {n: Failure.of(item.error) for n, item in enumerate(items) if item.error}
-        """Failures that may pass, such as a file that cannot be opened, are not stored."""
-        self.checkpoint = Checkpoint(folder, self.keys)
+        """Files that could not be opened. That may be temporary, so it is not stored."""
+        self.checkpoint = Checkpoint(folder, self.keys) if folder else MemoryCheckpoint(self.keys)
 
     def lacking(self, retry: bool = False) -> dict[int, tuple[str, ...]]:
         """By position, the columns of each piece that are still to do."""
@@ -59,7 +63,7 @@ class CheckpointedPieces:
     def failures(self) -> dict[int, Failure]:
         """By position, in order, the failures that would happen again.
 
-        One does not count if a later try made up for it, or if it may be the fault of a
+        A failure is ignored if a later try succeeded, or if it may have been caused by a
         feature that is no longer asked for.
         """
         has = {column: self.checkpoint.has(column) for column in self.columns}

@@ -1,4 +1,4 @@
-"""Computing what a checkpoint lacks, and then using it."""
+"""Computing in workers what a checkpoint lacks."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -7,12 +7,14 @@ from typing import TypeVar
 from musfeat.batch import writer
 from musfeat.batch.checkpoint import CheckpointChanged
 from musfeat.batch.limits import Limits
+from musfeat.batch.memory import MemoryCheckpoint
 from musfeat.batch.records import pack
 from musfeat.batch.worker import Job
 from musfeat.corpus.items import Loader
 from musfeat.errors import ReadError
 from musfeat.extraction.checkpointed import CheckpointedPieces
 from musfeat.extraction.failure_limit import FailureLimit, allowed_failures
+from musfeat.extraction.plan import Plan
 from musfeat.extraction.work import Failure, PieceWork
 from musfeat.progress import Progress
 
@@ -32,23 +34,34 @@ class Computation:
     computed: int = 0
     """How many pieces this run has dealt with, rather than found in the checkpoint."""
 
+    @classmethod
+    def of(cls, plan: Plan) -> "Computation":
+        request = plan.request
+        return cls(
+            plan.checkpointed(),
+            plan.work,
+            plan.limits,
+            plan.progress,
+            request.retry_failed,
+            request.max_failures,
+        )
+
     def complete_and(self, use: Callable[[], T], tidy: bool = True) -> T:
-        """Complete the checkpoint and call `use`; again, if parts went from under it."""
+        """Complete the checkpoint and call `use`. Retry if another run merged a part meanwhile."""
+        checkpoint = self.checkpointed.checkpoint
         for attempts_left in reversed(range(_ATTEMPTS)):
             try:
                 self.complete()
-                if tidy:
-                    writer.tidy(self.checkpointed.checkpoint.folder)
-                self.checkpointed.checkpoint.refresh()
+                if tidy and not isinstance(checkpoint, MemoryCheckpoint):
+                    writer.tidy(checkpoint.folder)
+                checkpoint.refresh()
                 if not self.checkpointed.lacking():
                     return use()
             except CheckpointChanged:
                 if not attempts_left:
                     raise
-                self.checkpointed.checkpoint.refresh()
-        raise CheckpointChanged(
-            f"parts of {self.checkpointed.checkpoint.folder} keep going; run again"
-        )
+                checkpoint.refresh()
+        raise CheckpointChanged(f"parts of {checkpoint.folder} keep disappearing; run again")
 
     def complete(self) -> None:
         """Compute and store every piece that is neither done nor known to fail."""
@@ -71,9 +84,11 @@ class Computation:
         from musfeat.batch.pool import Workers
 
         pieces = len(self.checkpointed.items)
-        done = pieces - total
+        done, store = pieces - total, self.checkpointed.checkpoint
         with (
-            writer.PartWriter(self.checkpointed.checkpoint.folder) as parts,
+            store
+            if isinstance(store, MemoryCheckpoint)
+            else writer.PartWriter(store.folder) as parts,
             Workers(self.work, jobs, total, self.limits) as workers,
         ):
             for step in workers:

@@ -4,29 +4,38 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
+from musfeat.batch.limits import Limits
 from musfeat.corpus.items import Shard
 from musfeat.corpus.kinds import choose_kind
 from musfeat.corpus.labelling import Labelling, members_of
 from musfeat.corpus.sources import Source, find_sources
-from musfeat.errors import UsageError, suggestion
+from musfeat.errors import UsageError
 from musfeat.extraction.checkpointed import CheckpointedPieces
+from musfeat.extraction.reading import Reading
 from musfeat.extraction.recipe import Like, Recipe
 from musfeat.extraction.request import Request
 from musfeat.extraction.work import FeatureWork
 from musfeat.features.rows import Rows
 from musfeat.features.selection import Selection, families_of
-from musfeat.progress import Progress
+from musfeat.progress import Progress, silent
 from musfeat.readers.formats import ReadOptions
 from musfeat.tables.write import check_output_name, check_sentinel
 
-READERS = ("musfeat", "music21")
-
 
 class Plan:
-    def __init__(self, request: Request, progress: Progress, shard: Shard | None = None) -> None:
-        self.request = request
+    def __init__(
+        self,
+        request: Request,
+        progress: Progress = silent,
+        shard: Shard | None = None,
+        *,
+        like: Like | None = None,
+    ) -> None:
+        """`like` stands in for the option of that name, for a table that has no file."""
+        self.request, self.progress, self.shard = request, progress, shard
+        self.limits = Limits.of(request.jobs, request.timeout, request.memory)
         _check(request)
-        self.like = Like(request.like) if request.like else None
+        self.like = like or (Like(request.like) if request.like else None)
         recipe = (self.like.recipe if self.like else Recipe()).adapted_to(request)
         selection = (
             self.like.selection(request)
@@ -59,7 +68,7 @@ class Plan:
         self.families = families_of(self.features)
         self.recipe = recipe.with_versions(self.families)
         self.work = FeatureWork(
-            ReadOptions(recipe.reader, recipe.trim_silence, recipe.denoise),
+            Reading(ReadOptions(recipe.reader, recipe.trim_silence, recipe.denoise)),
             rows,
             selection=selection,
             kind=kind,
@@ -82,13 +91,13 @@ class Plan:
 
 
 def _check(request: Request) -> None:
-    check_output_name(request.output)
     if request.sentinel is not None:
         check_sentinel(request.sentinel)
-    if request.reader not in (None, *READERS):
-        raise UsageError(f"no reader {request.reader}; {suggestion(request.reader or '', READERS)}")
     if request.max_counts < 0:
         raise UsageError("--max-counts cannot be negative")
+    if request.output is None:
+        return
+    check_output_name(request.output)
     rules = filter(None, (request.label, request.group, request.fold))
     sheets = [rule.split(":", 1)[-1].rpartition(":")[0] for rule in rules]
     if (output := Path(request.output)).exists():
@@ -97,9 +106,9 @@ def _check(request: Request) -> None:
                 raise UsageError(f"{output} is also an input; write the table to another file")
 
 
-def _without(output: str, source: Source) -> Source:
-    """An earlier CSV table may lie in the folder that it was made from."""
-    if not output.lower().endswith((".csv", ".tsv")):
+def _without(output: str | None, source: Source) -> Source:
+    """The source without the output: an earlier CSV table may lie among its own sources."""
+    if not output or not output.lower().endswith((".csv", ".tsv")):
         return source
     table = os.path.abspath(output)  # noqa: PTH100
     return replace(source, files=[f for f in source.files if os.path.abspath(f.path) != table])  # noqa: PTH100

@@ -47,8 +47,7 @@ class Recipe:
 
     def adapted_to(self, request: Request) -> "Recipe":
         """With whatever the request says, and this recipe's choice where it says nothing."""
-        given = {name: getattr(request, name, None) for name in vars(self)}
-        recipe = replace(self, **{name: value for name, value in given.items() if value})
+        recipe = replace(self, **{n: v for n, v in request.options.items() if n in vars(self)})
         return replace(recipe, files=carried_files.pack(request.features) or self.files)
 
     def with_versions(self, families: Sequence[Family]) -> "Recipe":
@@ -66,11 +65,12 @@ class Recipe:
 class Like:
     """An earlier table, whose columns new pieces are to get."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, columns: Sequence[Column] | None = None) -> None:
+        """With `columns` nothing is read, and `path` only names the table in messages."""
         from musfeat.tables.read import read_columns
 
         self.path = path
-        columns = read_columns(path)
+        columns = read_columns(path) if columns is None else columns
         self.columns = [column for column in columns if column.role == "feature"]
         self.classes = next((column.values for column in columns if column.role == "class"), ())
         self.recipe = Recipe.of(columns, path)
@@ -125,10 +125,15 @@ class Like:
         sources = set(map(_source, self.columns))
         return [f for f in features if not sources.isdisjoint(_names_in_table(f))]
 
+    def changed_features(self, features: Sequence[Feature]) -> list[Feature]:
+        """Those of the features that are computed differently since the table was made."""
+        if not self.recipe.versions:
+            return []
+        return [f for f in features if self.recipe.version_of(f.name) != str(f.version)]
+
     def check_versions(self, features: Sequence[Feature]) -> None:
         """A column of the same name and another meaning would mislead a model."""
-        changed = [f for f in features if self.recipe.version_of(f.name) != str(f.version)]
-        if not (changed and self.recipe.versions):
+        if not (changed := self.changed_features(features)):
             return
         if changed[0].family in carried_files.PREFIXES:
             raise MusfeatError(

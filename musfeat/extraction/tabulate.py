@@ -1,29 +1,22 @@
-"""Writing the table of a complete checkpoint, unless it is there already."""
+"""The columns and rows of a table, from a complete checkpoint."""
 
-import hashlib
-import json
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 
-from musfeat import __version__
 from musfeat.corpus.labelling import members
 from musfeat.corpus.twins import merge_groups
 from musfeat.errors import MusfeatError
 from musfeat.extraction.assembly import Assembler
 from musfeat.extraction.checkpointed import About, CheckpointedPieces
-from musfeat.extraction.columns import meta_names, provenance, table_columns
+from musfeat.extraction.columns import meta_names, table_columns
 from musfeat.extraction.plan import Plan
 from musfeat.extraction.summary import Summary, summarise
 from musfeat.extraction.work import Failure
-from musfeat.files import atomic_write, remove_abandoned
-from musfeat.progress import Progress, counted, log
+from musfeat.progress import counted, log
 from musfeat.tables.rows import sentinel_number
-from musfeat.tables.table import METAS, Column, Table
-from musfeat.tables.write import write_table
+from musfeat.tables.table import METAS, Column, Table, joined
 
 
 class Tabulation:
@@ -31,8 +24,6 @@ class Tabulation:
 
     def __init__(self, plan: Plan, checkpointed: CheckpointedPieces) -> None:
         self.plan, self.checkpointed = plan, checkpointed
-        self._output = Path(plan.request.output)
-        self._stamp_file = checkpointed.checkpoint.folder / f"{self._output.name}.stamp"
         about, self.failures = checkpointed.about(), checkpointed.failures()
         chosen = members(checkpointed.items, [piece and piece.fields for piece in about])
         self.summary: Summary = summarise(plan, checkpointed, about, self.failures, chosen)
@@ -76,52 +67,24 @@ class Tabulation:
             f"{places[0]}: {reason}"
         )
 
-    def is_written(self) -> bool:
-        """Whether the table on disk is this one, and has not been changed since."""
-        with suppress(FileNotFoundError):
-            return self._stamp_file.read_bytes() == self._stamp()
-        return False
-
-    def write(self, progress: Progress, cores: int) -> None:
-        remove_abandoned(self._output.parent, self._output.name)
-        if self.is_written():
-            self._output.touch()  # or Make would take it for stale
-        else:
-            read = np.array([status == "ok" for status in self.statuses])
-            pieces = np.array(self.pieces)
-            checkpoint = self.checkpointed.checkpoint
-            columns = table_columns(self.plan, checkpoint, pieces[read], self.labels, cores)
-            write_table(self._output, columns, self._blocks(columns, pieces, read, progress, cores))
-        with atomic_write(self._stamp_file) as file:
-            file.write(self._stamp())
-
-    def _stamp(self) -> bytes:
-        written = self._output.stat()
-        return f"{self._digest} {written.st_size} {written.st_mtime_ns}".encode()
+    @cached_property
+    def _read(self) -> np.ndarray:
+        """For each piece, whether it could be read."""
+        return np.array([status == "ok" for status in self.statuses])
 
     @cached_property
-    def _digest(self) -> str:
-        """Of all that the table's bytes follow from."""
-        plan, request = self.plan, self.plan.request
-        inputs = [
-            [__version__, provenance(plan), request.sentinel, request.max_counts],
-            [[f.name, f.sets, f.family, f.notation, f.discrete, f.sentinel] for f in plan.features],
-            plan.like and repr((plan.like.columns, plan.like.classes)),
-            [self.checkpointed.keys[n] for n in self.pieces],
-            self.checkpointed.flawed().nonzero()[0].tolist(),
-            [[item.id for item in self.items], self.labels, self.given_groups, self.statuses],
-            self.folds,
-        ]
-        return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
+    def columns(self) -> list[Column]:
+        readable = np.array(self.pieces)[self._read]
+        checkpoint, cores = self.checkpointed.checkpoint, self.plan.limits.jobs
+        return table_columns(self.plan, checkpoint, readable, self.labels, cores)
 
-    def _blocks(
-        self,
-        columns: list[Column],
-        pieces: np.ndarray,
-        read: np.ndarray,
-        progress: Progress,
-        cores: int,
-    ) -> Iterator[Table]:
+    def table(self) -> Table:
+        return joined(list(self.blocks()))
+
+    def blocks(self) -> Iterator[Table]:
+        """The rows, a few megabytes at a time."""
+        columns, pieces, read = self.columns, np.array(self.pieces), self._read
+        output, cores = self.plan.request.output, self.plan.limits.jobs
         sizes = np.array([len(piece.rows) for piece in self.about])
         texts = self._metas(pieces)
         code = {label: n for n, label in enumerate(columns[-1].values)}
@@ -131,7 +94,8 @@ class Tabulation:
         sentinels = np.array(
             [sentinel_number(c) if c.type == "continuous" else np.nan for c in numeric], np.float32
         )
-        watched = not np.isnan(sentinels).all() and self._output.suffix.lower() != ".parquet"
+        as_text = output is not None and not output.lower().endswith(".parquet")
+        watched = as_text and not np.isnan(sentinels).all()
         start = 0
         for slab in assembler.slabs(self.checkpointed.checkpoint, pieces, sizes, read, cores):
             rows = slice(start, start := start + len(slab))
@@ -144,7 +108,7 @@ class Tabulation:
                     numeric[int(alike.argmax())].name,
                 )
             yield Table(columns, slab, {name: cells[rows] for name, cells in texts.items()})
-            progress("rows", start, len(classes))
+            self.plan.progress("rows", start, len(classes))
 
     def _metas(self, pieces: np.ndarray) -> dict[str, list[str]]:
         ids = [item.id for item in self.items]

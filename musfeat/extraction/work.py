@@ -12,13 +12,13 @@ import numpy as np
 
 from musfeat.batch.records import Record
 from musfeat.errors import MusfeatError, NotMusic, ReadError, Undefined
+from musfeat.extraction.reading import Reading
 from musfeat.features import identity
 from musfeat.features.family import Family, Measurer
 from musfeat.features.rows import Rows
 from musfeat.features.selection import Selection, families_of
 from musfeat.piece import Document, Kind, Piece
 from musfeat.readers import formats
-from musfeat.readers.formats import ReadOptions
 
 FAILURE = "failure"
 
@@ -32,7 +32,7 @@ class Failure(NamedTuple):
     attempted: tuple[str, ...] = ()
     """The columns that were asked for."""
     lost_worker: bool = False
-    """If so, any of those columns may be to blame, and otherwise only the reading."""
+    """Whether it killed its worker. Then any of those columns may be the cause."""
     time: float = 0.0
 
     @classmethod
@@ -51,7 +51,7 @@ class Failure(NamedTuple):
 class PieceWork:
     """Gives the column `about_column` or `FAILURE`, and leaves the other columns to `compute`."""
 
-    options: ReadOptions = field(default_factory=ReadOptions)
+    reading: Reading = field(default_factory=Reading)
     rows: Rows = field(default_factory=Rows)
     kind: Kind = "score"
 
@@ -63,9 +63,9 @@ class PieceWork:
 
     def settings(self, suffix: str) -> str:
         """What, besides a document, decides its excerpts. It is part of every checkpoint key."""
-        changed = {k: v for k, v in vars(self.options).items() if v != getattr(ReadOptions(), k)}
-        reader = formats.version(suffix, self.options)
-        return json.dumps([reader, changed, self.rows.unit, self.rows.size], sort_keys=True)
+        reader = formats.version(suffix, self.reading.options)
+        settings = [reader, self.reading.settings, self.rows.unit, self.rows.size]
+        return json.dumps(settings, sort_keys=True)
 
     def prepare(self) -> None:
         """Nothing to load."""
@@ -81,9 +81,9 @@ class PieceWork:
         return records
 
     def _records(self, documents: list[Document], columns: tuple[str, ...]) -> list[Record]:
-        """Each step is taken for all the documents before the next, which is quicker."""
+        """Read all the documents, then compute for all, which is faster than one by one."""
         try:
-            pieces = [formats.read(document, self.options) for document in documents]
+            pieces = [self.reading(document) for document in documents]
             rows = [self.rows.of(piece) for piece in pieces]
             about = [
                 {self.about_column: _about(piece, list(own))}

@@ -5,18 +5,21 @@ import signal
 import sys
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Unpack
 
 from musfeat.batch import slurm
-from musfeat.batch.limits import DEFAULT_TIMEOUT, Limits
+from musfeat.batch.limits import Limits
 from musfeat.errors import MusfeatError, UsageError
 from musfeat.extraction.failure_limit import allowed_failures
+from musfeat.extraction.options import Options, lists_options
 from musfeat.extraction.plan import Plan
+from musfeat.extraction.request import Request, checkpoint_folder
 from musfeat.files import StrPath
-from musfeat.pipeline.extract import extract, make_request
+from musfeat.pipeline.extract import extract
 from musfeat.progress import LoggedProgress, Progress, counted, log, silent
 
 
+@lists_options
 def submit(
     sources: StrPath | Sequence[StrPath],
     output: StrPath,
@@ -25,33 +28,29 @@ def submit(
     partition: str | None = None,
     account: str | None = None,
     time: str | int = 60,
-    jobs: int = 1,
-    timeout: float = DEFAULT_TIMEOUT,
-    memory: str | None = None,
-    retry_failed: bool = False,
-    max_failures: int | str | None = None,
     progress: Progress = silent,
-    **options: Any,
+    **options: Unpack[Options],
 ) -> tuple[str, str]:
     """Submit the work of `extract`, whose options it takes, and give the ids of the two jobs.
 
-    Each of the `shards` tasks gets `jobs` cores for `time`. Mistakes in the options are found
-    before anything is submitted.
+    Each of the `shards` tasks gets `jobs` cores, one by default, for `time`. Mistakes in the
+    options are found before anything is submitted.
     """
     if shards < 1:
         raise UsageError("--slurm needs at least one shard")
-    request = make_request(sources, output, **options)
-    limits = Limits.of(jobs, timeout, memory)
+    request = Request.of(sources, output, **options)
+    request = request.with_options(jobs=1) if request.jobs is None else request
+    limits = Limits.of(request.jobs, request.timeout, request.memory)
     allocation = slurm.Allocation(limits.jobs, limits.memory, str(time), partition, account)
-    logs = request.folder / "slurm"
+    logs = checkpoint_folder(output, request.checkpoint) / "slurm"
     slurm.check_available(allocation, logs)
     plan = Plan(request, progress)
     plan.check_rules()
-    allowed_failures(max_failures, len(plan.items))
+    allowed_failures(request.max_failures, len(plan.items))
     request.save()
-    running = {"jobs": jobs, "timeout": timeout, "memory": memory, "max_failures": max_failures}
-    last = partial(_task, **vars(request), **running)
-    tasks = [partial(last, shard=f"{n}/{shards}", retry_failed=retry_failed) for n in range(shards)]
+    task = partial(_task, sources=request.sources, output=request.output, **request.options)
+    tasks = [partial(task, shard=f"{n}/{shards}") for n in range(shards)]
+    last = partial(task, retry_failed=False)
     ids = slurm.submit(tasks, last, allocation, logs)
     log.info(
         "submitted %s and a job that writes %s; logs are in %s",

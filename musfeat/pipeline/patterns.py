@@ -4,15 +4,17 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any, NamedTuple, cast
 
-from musfeat.errors import MusfeatError, Undefined, UsageError, suggestion
+from musfeat.batch.limits import DEFAULT_TIMEOUT
+from musfeat.errors import MusfeatError, Undefined, UsageError
+from musfeat.extraction.pieces import NamedPiece
+from musfeat.extraction.training_pieces import training_pieces
 from musfeat.features.identity import fingerprint
 from musfeat.files import StrPath
 from musfeat.melody.patterns.findings import Findings, PatternSet
 from musfeat.melody.patterns.mining import mine
 from musfeat.melody.patterns.repertoire import Voices, voices_of
 from musfeat.melody.patterns.search import MOST_NOTES, Search, check_number
-from musfeat.pipeline.pieces import NamedPiece, read_pieces
-from musfeat.pipeline.training_pieces import training_pieces
+from musfeat.pipeline.pieces import read_pieces
 from musfeat.progress import Progress, counted, examples, log, silent
 from musfeat.report.pictures import picture_format, save_figure
 from musfeat.score import Score
@@ -39,6 +41,8 @@ def patterns(
     picture: StrPath | None = None,
     coverage: StrPath | None = None,
     corpora: StrPath | None = None,
+    jobs: int | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
     progress: Progress = silent,
     **limits: Any,
 ) -> Findings:
@@ -48,12 +52,14 @@ def patterns(
         top: How many patterns to give at most; by default, the few that stand out.
         exhaustive: Give every pattern within the limits, and not only the best.
         each: Search each piece by itself.
-        piece: Search only the piece with this id.
+        piece: Search only the piece with this id, or at this place from 1.
         single: Refuse several pieces, which the MIREX format cannot tell apart.
         only: A table, such as `train.tab`: search only its pieces.
         dictionary: Where to save the patterns for `--features patterns:FILE`.
         picture: Where to draw the occurrences on a piano roll.
         coverage: Where to plot, by class, how much of the pieces the patterns cover.
+        jobs: The worker processes that read the files.
+        timeout: The seconds that reading one piece may take.
         limits: The fields of `Search`: `viewpoint`, `line`, `min_support`, `min_pieces`,
             `min_length`, `max_length` and `max_distance`.
     """
@@ -65,11 +71,15 @@ def patterns(
     for path in filter(None, (picture, coverage)):
         picture_format(path)
     pieces: Iterable[NamedPiece] = read_pieces(
-        sources, corpora=corpora, label=label, progress=progress
+        sources,
+        corpora=corpora,
+        label=label,
+        piece=piece or None,
+        jobs=jobs,
+        timeout=timeout,
+        progress=progress,
     )
     pieces = training_pieces(pieces, only)
-    if piece:
-        pieces = [_named(pieces, piece)]
     if single and len(pieces := list(islice(pieces, 2))) > 1:
         raise UsageError(
             "--format mirex cannot tell several pieces apart; choose one with --piece, or use "
@@ -106,15 +116,6 @@ def patterns(
 
         save_figure(coverage_figure(findings), coverage)
     return findings
-
-
-def _named(pieces: Iterable[NamedPiece], id: str) -> NamedPiece:
-    ids = []
-    for place, piece in enumerate(pieces, 1):
-        if id in (piece.id, str(place)):
-            return piece
-        ids.append(piece.id)
-    raise MusfeatError(f"none of {counted(len(ids), 'piece')} is {id}; {suggestion(id, ids)}")
 
 
 def _members(pieces: Iterable[NamedPiece], search: Search, limited: bool) -> list[_Member]:

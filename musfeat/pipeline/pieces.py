@@ -1,26 +1,17 @@
-"""Reading the pieces of some sources one by one, in this process."""
+"""`read_pieces`: the pieces of some sources, one by one."""
 
-import random
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
-from musfeat.corpus.items import Loader
+from musfeat.batch.limits import DEFAULT_TIMEOUT, Limits
 from musfeat.corpus.kinds import choose_kind
-from musfeat.corpus.labelling import Labelling, members, members_of
 from musfeat.corpus.sources import as_arguments, find_sources
-from musfeat.errors import MusfeatError, NotMusic, ReadError
+from musfeat.errors import UsageError
+from musfeat.extraction.pieces import NamedPiece, named_pieces
+from musfeat.extraction.reading import Reading
 from musfeat.files import StrPath
-from musfeat.piece import KINDS, Kind, Piece
-from musfeat.progress import Progress, counted, log, silent
-from musfeat.readers import formats
+from musfeat.piece import KINDS, Kind
+from musfeat.progress import Progress, silent
 from musfeat.readers.formats import ReadOptions
-
-
-class NamedPiece(NamedTuple):
-    id: str
-    label: str
-    """Empty if it has none."""
-    piece: Piece
 
 
 def read_pieces(
@@ -30,52 +21,41 @@ def read_pieces(
     label: str | None = None,
     kind: Kind | None = "score",
     reader: str = "musfeat",
+    piece: str | None = None,
     notices: bool = False,
     at_most: int | None = None,
     seed: int = 0,
+    jobs: int | None = None,
+    timeout: float | None = None,
     progress: Progress = silent,
 ) -> Iterator[NamedPiece]:
     """The pieces in order. Those that cannot be read are logged and left out.
 
-    `kind` None takes whichever the sources hold. With `notices`, what a reader passed over is
-    logged too. Of more pieces than `at_most`, a sample drawn with `seed` is read.
     It is an error if nothing can be read.
+
+    Args:
+        kind: None takes whichever kind the sources hold.
+        piece: Read only one, given by its id or its place from 1.
+        notices: Also log what a reader passed over.
+        at_most: If there are more pieces than this, read a sample, drawn with `seed`.
+        jobs: With this or `timeout`, scores and texts are read in worker processes as by
+            `extract`, so that a file that hangs or crashes the reader costs only itself.
     """
     found = find_sources(as_arguments(sources), corpora)
-    _, found = choose_kind(found, [kind] if kind else KINDS)
-    labelling, items = Labelling("label", label, found), members_of(found, progress)
-    options, load = ReadOptions(reader), Loader()
-
-    def read(n: int) -> Piece | ReadError:
-        try:
-            return formats.read(load(items[n]).document, options)
-        except ReadError as error:
-            return error
-
-    chosen: Sequence[int] = range(len(items))
-    fields: list[dict[str, str] | None] = [None] * len(items)
-    if labelling.needs_reading or any(s.corpus and "field:" in s.corpus.label for s in found):
-        # Reading twice keeps no piece in memory, and takes less than anything done with them.
-        fields = [getattr(read(n), "fields", None) for n in chosen]
-        chosen = members(items, fields)
-    if at_most is not None and len(chosen) > at_most:
-        log.info("reading a sample of %s of %s", f"{at_most:,}", counted(len(chosen), "piece"))
-        chosen = sorted(random.Random(seed).sample(chosen, at_most))
-    labels = labelling.values([items[n] for n in chosen], [fields[n] or {} for n in chosen])
-    failures: list[str] = []
-    given = 0
-    for done, (n, name) in enumerate(zip(chosen, labels, strict=True), 1):
-        piece = read(n)
-        if isinstance(piece, Piece):
-            given += 1
-            for text, line in piece.notices if notices else ():
-                log.warning("%s: %s", items[n].where(line), text)
-            yield NamedPiece(items[n].id, name, piece)
-        elif len(chosen) == 1:
-            raise MusfeatError(f"{items[n].where(piece.line)}: {piece}")
-        elif not isinstance(piece, NotMusic):
-            failures.append(items[n].id)
-            log.warning("%s: %s; left out", items[n].where(piece.line), piece)
-        progress("pieces", done, len(chosen))
-    if not given:
-        raise MusfeatError(f"nothing could be read ({counted(len(failures), 'piece')} failed)")
+    kind, found = choose_kind(found, [kind] if kind else KINDS)
+    limits = None
+    if jobs is not None or timeout is not None:
+        if kind == "audio":
+            raise UsageError("recordings are read in this process; leave out jobs and timeout")
+        limits = Limits.of(jobs, DEFAULT_TIMEOUT if timeout is None else timeout)
+    yield from named_pieces(
+        found,
+        Reading(ReadOptions(reader)),
+        limits,
+        label=label,
+        piece=piece,
+        notices=notices,
+        at_most=at_most,
+        seed=seed,
+        progress=progress,
+    )

@@ -1,12 +1,11 @@
 """A picture of one recording or score."""
 
-from musfeat.corpus.items import Loader, list_items
 from musfeat.corpus.kinds import choose_kind
 from musfeat.corpus.sources import as_arguments, find_sources
 from musfeat.errors import MusfeatError, ReadError, Undefined
+from musfeat.extraction.pieces import one_piece
+from musfeat.extraction.reading import Reading
 from musfeat.files import StrPath
-from musfeat.pipeline.one_piece import chosen_item
-from musfeat.readers import formats
 from musfeat.readers.formats import ReadOptions
 from musfeat.recording import Recording
 from musfeat.report.pictures import picture_format, save_figure
@@ -30,13 +29,12 @@ def plot(
     """
     picture_format(output)
     _, found = choose_kind(find_sources(as_arguments(source), corpora), ["score", "audio"])
-    item = chosen_item(list_items(found), piece, source, "drawing")
-    options = ReadOptions(trim_silence=trim_silence, denoise=denoise)
+    reading = Reading(ReadOptions(trim_silence=trim_silence, denoise=denoise))
+    item, music = one_piece(found, piece, "drawing", reading, None)
 
     from musfeat.report.piece_plot import recording_figure, score_figure
 
     try:
-        music = formats.read(Loader()(item).document, options)
         title = f"{music.title} ({item.id})" if music.title else item.id
         if isinstance(music, Recording):
             figure = recording_figure(music, title)

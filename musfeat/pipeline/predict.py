@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from musfeat.corpus.kinds import is_table
 from musfeat.errors import MusfeatError
 from musfeat.files import StrPath, as_strings
 from musfeat.piece import Kind
 from musfeat.progress import Progress, silent
-from musfeat.tables.names import SUFFIXES, FileType
 from musfeat.tables.read import read_columns, read_table
 
 if TYPE_CHECKING:
@@ -62,18 +62,22 @@ def predict(
     stored = StoredModels(models)
     model = stored.model(leading(stored.names([learner.casefold()] if learner else ())))
     names, header = {column.name for column in stored.columns()}, stored.folder / COLUMNS
-    tables = [source for source in given if _is_table(source, names)]
+    tables = [source for source in given if is_table(source, names)]
     found = [Dataset.of(read_table(table), str(table)) for table in tables]
     if music := [source for source in given if source not in tables]:
-        from musfeat.pipeline.transient import transient_table
+        from musfeat.extraction.plan import Plan
+        from musfeat.extraction.request import Request
+        from musfeat.extraction.table import table_of
 
         if not any("recipe" in column.attributes for column in read_columns(header)):
             raise MusfeatError(
                 f"{models} was not trained on a table from extract, so it cannot take "
                 f"{music[0]}; give a table with the columns of {header}"
             )
-        options = {"kind": kind, "jobs": jobs, "plugins": tuple(plugins), "corpora": corpora}
-        table = transient_table(music, like=header, progress=progress, **options)
+        request = Request.of(
+            music, like=header, kind=kind, jobs=jobs, plugins=tuple(plugins), corpora=corpora
+        )
+        table = table_of(Plan(request, progress))
         found.append(Dataset.of(table, str(music[0])))
     return [
         prediction
@@ -91,19 +95,6 @@ def _speech_or_music(
         Prediction(*about, max(given, key=given.__getitem__, default=None), given)
         for about, given in classify(sources, jobs, corpora, progress)
     ]
-
-
-def _is_table(source: StrPath, feature_names: set[str]) -> bool:
-    """A CSV file may also hold song texts."""
-    suffix = FileType.of(source).suffix
-    if suffix not in SUFFIXES or Path(source).is_dir():
-        return False
-    if suffix not in (".csv", ".tsv"):
-        return True
-    try:
-        return any(column.name in feature_names for column in read_columns(source))
-    except MusfeatError:
-        return False
 
 
 def _predictions(model: "Model", data: "Dataset") -> list[Prediction]:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from musfeat.corpus.sources import as_arguments, find_sources
 from musfeat.errors import UsageError
+from musfeat.extraction.options import Options, lists_options
 from musfeat.files import StrPath
 from musfeat.learning.learners.choice import parse_learners
 from musfeat.learning.scoring.results import Evaluation
@@ -16,11 +17,11 @@ from musfeat.pipeline.train import train
 from musfeat.progress import Progress, silent
 
 
+@lists_options
 def run(
     sources: StrPath | Sequence[StrPath],
     output: StrPath,
     *,
-    label: str | None = None,
     method: str = "grouped",
     test_size: float = 0.2,
     folds: int | None = None,
@@ -30,13 +31,13 @@ def run(
     report: StrPath | None = None,
     predictions: StrPath | None = None,
     progress: Progress = silent,
-    **options: Any,
+    **options: Unpack[Options],
 ) -> Evaluation:
     """Write features.tab, train.tab, test.tab and models/ into the folder `output`, and score.
 
     With `folds` or a `fold` rule, nothing is split off: the score is cross-validated and the
     models learn from all rows. Without `label`, classes are those of a named corpus, or else the
-    folders. Other `options` are those of `extract`.
+    folders.
     """
     folder = Path(output)
     if folder.is_file():
@@ -48,10 +49,12 @@ def run(
     parse_learners(chosen, seed, tune)  # a misspelt name must not wait for the features
     arguments = as_arguments(sources)
     found = find_sources(arguments, options.get("corpora"))
-    if not label and not any(source.corpus and source.corpus.label for source in found):
-        label = "folder"
+    if not options.get("label") and not any(
+        source.corpus and source.corpus.label for source in found
+    ):
+        options["label"] = "folder"
     table, models = folder / "features.tab", folder / "models"
-    extract(arguments, table, label=label, progress=progress, **options)
+    extract(arguments, table, progress=progress, **options)
     learning: dict[str, Any] = {
         "learners": chosen,
         "seed": seed,

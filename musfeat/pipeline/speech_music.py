@@ -7,9 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from musfeat.errors import MusfeatError
+from musfeat.extraction.plan import Plan
+from musfeat.extraction.request import Request
+from musfeat.extraction.table import table_of
 from musfeat.features.audio import bands, harmonicity, modulation, spectral
 from musfeat.files import StrPath, atomic_write
-from musfeat.pipeline.transient import transient_table
 from musfeat.progress import Progress
 from musfeat.recording import Recording
 
@@ -71,7 +73,9 @@ def classify(
     """Each recording's id, title and status, with its probabilities if it could be measured."""
     model = SpeechMusicModel.load()
     names = [feature.name for feature in FEATURES]
-    table = transient_table(sources, features=names, jobs=jobs, corpora=corpora, progress=progress)
+    table = table_of(
+        Plan(Request.of(sources, features=names, jobs=jobs, corpora=corpora), progress)
+    )
     numeric = [column.name for column in table.columns if column.type != "string"]
     rows = table.numbers[:, [numeric.index(name) for f in FEATURES for name in f.columns]]
     about = zip(table.texts["id"], table.texts["title"], table.texts["status"], strict=True)

@@ -2,7 +2,7 @@
 
 import shlex
 from contextlib import chdir
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from musfeat.corpus.labelling import members
@@ -10,6 +10,7 @@ from musfeat.errors import UsageError
 from musfeat.extraction.plan import Plan
 from musfeat.extraction.request import Request, checkpoint_folder
 from musfeat.extraction.summary import Summary, summarise
+from musfeat.extraction.table_file import TableFile
 from musfeat.extraction.tabulate import Tabulation
 from musfeat.files import StrPath
 from musfeat.progress import Progress, silent
@@ -40,12 +41,14 @@ def status(
     move = "" if directory == Path.cwd().resolve() else f"cd {shlex.quote(str(directory))} && "
     folder = checkpoint_folder(table, checkpoint).resolve()
     with chdir(directory):
-        plan = Plan(replace(request, checkpoint=str(folder)), progress)
+        plan = Plan(request.with_options(checkpoint=str(folder)), progress)
         checkpointed = plan.checkpointed()
         about = checkpointed.about()
         chosen = members(checkpointed.items, [piece and piece.fields for piece in about])
         summary = summarise(plan, checkpointed, about, checkpointed.failures(), chosen)
         finished = bool(
-            summary.done and not summary.to_do and Tabulation(plan, checkpointed).is_written()
+            summary.done
+            and not summary.to_do
+            and TableFile(Tabulation(plan, checkpointed)).is_up_to_date()
         )
     return Status(summary, finished, move + request.command())

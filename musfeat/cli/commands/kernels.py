@@ -51,6 +51,8 @@ def kernels() -> None:
 )
 @options.seed
 @options.corpora
+@options.jobs
+@options.timeout
 def learn(sources: tuple[str, ...], output: str, **settings: Any) -> None:
     """Learn small figures under which the music is a sparse sum.
 

@@ -46,6 +46,8 @@ def _file(name: str, help: str) -> options.Decorator:
 @_file("--picture", "Draw the occurrences on a piano roll: .png, .svg or .pdf.")
 @_file("--coverage", "Plot by class how much of the pieces the patterns cover.")
 @options.corpora
+@options.jobs
+@options.timeout
 def patterns(sources: tuple[str, ...], format: str, **settings: Any) -> None:
     """Find the motifs, themes and sections that recur.
 

@@ -5,19 +5,19 @@ from pathlib import Path
 
 import numpy as np
 
-from musfeat.corpus.items import Loader, list_items
+from musfeat.batch.limits import Limits
 from musfeat.corpus.kinds import choose_kind
 from musfeat.corpus.sources import Source, as_arguments, find_sources
-from musfeat.errors import MusfeatError, ReadError, UsageError
+from musfeat.errors import MusfeatError, UsageError
+from musfeat.extraction.pieces import one_piece
+from musfeat.extraction.reading import Reading
 from musfeat.files import StrPath
 from musfeat.kernels.bank import Bank
 from musfeat.kernels.midi import write_midi
 from musfeat.kernels.phrase import Phrase, draw_phrase
 from musfeat.kernels.synthesis import Rebuilt, rebuild
 from musfeat.pipeline.kernels.scores import sampled_scores
-from musfeat.pipeline.one_piece import chosen_item
 from musfeat.progress import Progress, silent
-from musfeat.readers import formats
 from musfeat.score import Score
 
 MOST_BARS = 256
@@ -38,13 +38,9 @@ def rebuild_piece(
     """
     bank, arguments = Bank.load(kernels), as_arguments(sources)
     _, found = choose_kind(_sources_apart_from(output, arguments, corpora), ["score"])
-    item = chosen_item(list_items(found), piece, arguments[0], "rebuilding")
-    try:
-        score = formats.read(Loader()(item).document)
-        if not (isinstance(score, Score) and score.notes):
-            raise ReadError("no pitched notes; name another piece")
-    except ReadError as error:
-        raise MusfeatError(f"{item.where(error.line)}: {error}") from None
+    item, score = one_piece(found, piece, "rebuilding", Reading(), Limits.of(1))
+    if not (isinstance(score, Score) and score.notes):
+        raise MusfeatError(f"{item.where()}: no pitched notes; name another piece")
     roll, rebuilt = rebuild(score.notes, bank.kernels, bank.settings.grid)
     write_midi(output, roll, bank.settings.grid, score.metres, score.tempi)
     return rebuilt

@@ -5,7 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
+from musfeat.batch.limits import DEFAULT_TIMEOUT
 from musfeat.errors import UsageError
+from musfeat.extraction.training_pieces import training_pieces
 from musfeat.features.identity import fingerprint
 from musfeat.files import StrPath
 from musfeat.kernels.bank import Bank, Settings
@@ -16,7 +18,6 @@ from musfeat.kernels.sample import Reservoir
 from musfeat.pipeline.kernels.correlates import correlates
 from musfeat.pipeline.kernels.scores import ScoreSample, scores_with_notes
 from musfeat.pipeline.pieces import read_pieces
-from musfeat.pipeline.training_pieces import training_pieces
 from musfeat.progress import Progress, counted, log, silent
 
 PASSAGES = 4000
@@ -31,6 +32,8 @@ def learn_kernels(
     *,
     only: StrPath | None = None,
     corpora: StrPath | None = None,
+    jobs: int | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
     progress: Progress = silent,
     **settings: object,
 ) -> Bank:
@@ -38,6 +41,8 @@ def learn_kernels(
 
     Args:
         only: A table, such as `train.tab`; pieces without a row in it are left out.
+        jobs: The worker processes that read the files.
+        timeout: The seconds that reading one piece may take.
         settings: `method`, `count`, `length`, `span`, `resolution`, `values` and `seed`, as the
             options of `musfeat kernels learn`.
     """
@@ -50,7 +55,13 @@ def learn_kernels(
     # A piece has to be read to know whether it is in the table.
     at_most = PASSAGES if only is None else None
     pieces = read_pieces(
-        sources, corpora=corpora, at_most=at_most, seed=chosen.seed, progress=progress
+        sources,
+        corpora=corpora,
+        at_most=at_most,
+        seed=chosen.seed,
+        jobs=jobs,
+        timeout=timeout,
+        progress=progress,
     )
     for id, score in scores_with_notes(training_pieces(pieces, only)):
         own = fingerprint(score)

@@ -5,10 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from musfeat.batch.limits import DEFAULT_TIMEOUT
 from musfeat.errors import MusfeatError
+from musfeat.extraction.pieces import NamedPiece
 from musfeat.files import StrPath
 from musfeat.kernels.sample import Reservoir
-from musfeat.pipeline.pieces import NamedPiece, read_pieces
+from musfeat.pipeline.pieces import read_pieces
 from musfeat.progress import Progress
 from musfeat.score import Score
 
@@ -37,7 +39,12 @@ def sampled_scores(
     sample = ScoreSample(random)
     seed = int(random.integers(2**31))
     pieces = read_pieces(
-        sources, corpora=corpora, at_most=_MOST_SCORES, seed=seed, progress=progress
+        sources,
+        corpora=corpora,
+        at_most=_MOST_SCORES,
+        seed=seed,
+        timeout=DEFAULT_TIMEOUT,
+        progress=progress,
     )
     for _, score in scores_with_notes(pieces):
         sample.offer(score)

@@ -1,25 +1,24 @@
 """The pieces that `similar` compares, and its queries after them: as melodies or as features."""
 
-import logging
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from musfeat.corpus.kinds import is_table
 from musfeat.corpus.sources import find_sources
 from musfeat.errors import MusfeatError, Undefined, UsageError
 from musfeat.extraction.arrays import cache_folder, stored_arrays
 from musfeat.melody.similarity.melodies import VERSION, Melodies, encode
 from musfeat.melody.viewpoints import Viewpoint
 from musfeat.pipeline.similar.query import is_typed, query_pieces
-from musfeat.progress import counted, examples, log
-from musfeat.tables.names import SUFFIXES, FileType
+from musfeat.progress import Progress, counted, examples, log
 
 if TYPE_CHECKING:
     from musfeat.learning.dataset import Dataset
+    from musfeat.tables.table import Table
 
 _REMEDY = "see what `musfeat notes` reads, or change --viewpoint"
 
@@ -37,7 +36,7 @@ def as_melodies(
     sources: Sequence[str], query: str | None, seen: Viewpoint, line: str, **settings: Any
 ) -> tuple[Names, Melodies]:
     """`settings` are those of `stored_arrays`."""
-    if tables := [source for source in sources if _is_table(source)]:
+    if tables := [source for source in sources if is_table(source)]:
         raise UsageError(
             f"{tables[0]} is a table and has no melodies; name the scores, or use "
             "--distance euclidean, manhattan or cosine"
@@ -74,37 +73,45 @@ def as_features(
     query: str | None,
     features: str | Sequence[str] | None,
     normalise: bool,
+    progress: Progress,
     **settings: Any,
 ) -> tuple[Names, np.ndarray]:
     """From one table, or from music through `extract`, which is given the `settings`."""
+    from musfeat.extraction.plan import Plan
     from musfeat.extraction.recipe import Like
+    from musfeat.extraction.request import Request
+    from musfeat.extraction.table import table_of
     from musfeat.learning.learners.encoding import scaled, unscaled
     from musfeat.learning.models.conforming import conformed
+    from musfeat.tables.read import read_table
 
-    with TemporaryDirectory(prefix="musfeat-") as folder:
-        table = sources[0]
-        if not any(map(_is_table, sources)):
-            table = str(Path(folder, "features.parquet"))
-            if not settings["checkpoint"]:
-                # Apart from the melodies, since a run opens all that its checkpoint holds.
-                cache = cache_folder(find_sources(sources, settings["corpora"]))
-                settings["checkpoint"] = cache.with_suffix(".features.checkpoint")
-            _extract(sources, table, settings | {"features": features})
-        elif len(sources) > 1 or features:
-            raise UsageError("a table is compared as it is; leave out other sources and --features")
-        corpus = _rows(table, sources[0])
-        chosen, queries = [n for n, id in enumerate(corpus.ids()) if id == query], corpus[:0]
-        if query is not None and not chosen:
-            if is_typed(query):
-                raise UsageError(
-                    f"--query {query[:40]!r} is no file and no piece's id; "
-                    "for a typed fragment use --distance alignment or levenshtein"
-                )
-            extracted = query if _is_table(query) else str(Path(folder, "query.parquet"))
-            if extracted != query:
-                _extract([query], extracted, settings | {"like": table, "checkpoint": None})
-            queries = conformed(_rows(extracted, query), corpus.columns, sources[0])
-            Like(table).check_table(queries.table.columns, query)
+    if not any(map(is_table, sources)):
+        if not settings["checkpoint"]:
+            # Apart from the melodies, since a run opens all that its checkpoint holds.
+            cache = cache_folder(find_sources(sources, settings["corpora"]))
+            settings["checkpoint"] = cache.with_suffix(".features.checkpoint")
+        request = Request.of(sources, features=features, **settings)
+        table = table_of(Plan(request, progress), quiet=True)
+    elif len(sources) > 1 or features:
+        raise UsageError("a table is compared as it is; leave out other sources and --features")
+    else:
+        table = read_table(sources[0])
+    corpus = _rows(table, sources[0])
+    chosen, queries = [n for n, id in enumerate(corpus.ids()) if id == query], corpus[:0]
+    if query is not None and not chosen:
+        if is_typed(query):
+            raise UsageError(
+                f"--query {query[:40]!r} is no file and no piece's id; "
+                "for a typed fragment use --distance alignment or levenshtein"
+            )
+        like = Like(sources[0], table.columns)
+        if is_table(query):
+            table = read_table(query)
+        else:
+            request = Request.of(query, **(settings | {"checkpoint": None}))
+            table = table_of(Plan(request, progress, like=like), quiet=True)
+        queries = conformed(_rows(table, query), corpus.columns, sources[0])
+        like.check_table(queries.table.columns, query)
     values = corpus.values()
     if not (np.fmax.reduce(values) > np.fmin.reduce(values)).any():
         raise MusfeatError(f"no feature varies in {sources[0]}; give more pieces or --features")
@@ -116,29 +123,12 @@ def as_features(
     return Names(ids, titles, len(corpus), chosen), vectors
 
 
-def _extract(sources: Sequence[str], table: str, settings: dict[str, Any]) -> None:
-    """Without its summary, which is of a table that the user never sees."""
-    from musfeat.pipeline.extract import extract
-
-    level = log.level
-    log.setLevel(max(level, logging.WARNING))
-    try:
-        extract(sources, table, **settings)
-    finally:
-        log.setLevel(level)
-
-
-def _rows(table: str, name: str) -> "Dataset":
+def _rows(table: "Table", name: str) -> "Dataset":
     from musfeat.learning.dataset import Dataset
-    from musfeat.tables.read import read_table
 
-    data = Dataset.of(read_table(table), name)
+    data = Dataset.of(table, name)
     if (failed := data.failed()).all():
         raise MusfeatError(f"{name} has no piece with features; check that it can be read")
     if failed.any():
         log.warning("left out %s of %s", counted(int(failed.sum()), "unreadable piece"), name)
     return data[~failed]
-
-
-def _is_table(source: str) -> bool:
-    return FileType.of(source).suffix in SUFFIXES and Path(source).is_file()

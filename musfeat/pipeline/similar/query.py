@@ -43,13 +43,8 @@ def query_pieces(query: str) -> list[tuple[str, Piece]]:
     if is_typed(query):
         return [(TYPED, _fragment(query))]
     file = without_number(query)
-    pieces = [(id, piece) for id, _, piece in read_pieces(file, notices=True)]
-    number = query[len(file) :]
-    if chosen := [(id, piece) for id, piece in pieces if id.endswith(number)]:
-        return chosen
-    if number == "#1" and len(pieces) == 1:
-        return pieces
-    raise MusfeatError(f"{file} has no piece {number[1:]}; it holds {len(pieces):,}")
+    number = query[len(file) + 1 :] or None
+    return [(id, piece) for id, _, piece in read_pieces(file, piece=number, notices=True)]
 
 
 def _fragment(text: str) -> Piece:

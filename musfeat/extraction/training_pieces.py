@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from musfeat.errors import MusfeatError
+from musfeat.extraction.pieces import NamedPiece
 from musfeat.features.identity import fingerprint
 from musfeat.files import StrPath
-from musfeat.pipeline.pieces import NamedPiece
 from musfeat.progress import counted, examples, log
 
 

@@ -1,0 +1,38 @@
+"""From a document to the piece that features see: a reader, and then any steps of preparation."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from musfeat.piece import Document, Piece
+from musfeat.readers import formats
+from musfeat.readers.formats import ReadOptions
+
+
+class Step(NamedTuple):
+    """A change to each piece between reading it and computing its features."""
+
+    name: str
+    """With its version, as in "played@1". It is part of the checkpoint's keys."""
+    apply: Callable[[Piece], Piece]
+    """Workers must be able to import it. It may raise `ReadError`."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    options: ReadOptions = field(default_factory=ReadOptions)
+    steps: tuple[Step, ...] = ()
+
+    def __call__(self, document: Document) -> Piece:
+        """The prepared piece, or a `ReadError`."""
+        piece = formats.read(document, self.options)
+        for step in self.steps:
+            piece = step.apply(piece)
+        return piece
+
+    @property
+    def settings(self) -> dict[str, object]:
+        """All that differs from the default, so that a new option leaves earlier keys alone."""
+        usual = vars(ReadOptions())
+        changed = {name: v for name, v in vars(self.options).items() if v != usual[name]}
+        return changed | ({"steps": [step.name for step in self.steps]} if self.steps else {})
