@@ -13,7 +13,8 @@ from benchmarks.measure import BUNDLED, DATA, cpu_seconds, print_table
 from musfeat.errors import Undefined
 from musfeat.features.catalogue import in_set
 from musfeat.features.declaration import Feature
-from musfeat.features.family import Family, Measurer
+from musfeat.features.family import Family
+from musfeat.features.measurer import Measurer
 from musfeat.piece import Document
 from musfeat.readers import formats
 from musfeat.score import Score

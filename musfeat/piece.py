@@ -119,7 +119,7 @@ def _cached(compute: Any, many: bool) -> Callable[[Any], Any]:
         batch = piece.__dict__.get(_BATCH)
         pieces = [piece]
         if batch and key not in batch.failed_views:
-            pieces = [p for p in batch.pieces if not (key in vars(p) or reason_key in vars(p))]
+            pieces = [p for p in batch.pieces() if not (key in vars(p) or reason_key in vars(p))]
         try:
             results = compute(pieces)
             if len(results) != len(pieces):
@@ -142,14 +142,19 @@ def _cached(compute: Any, many: bool) -> Callable[[Any], Any]:
 
 
 class _Batch(NamedTuple):
-    pieces: Sequence[Piece]
+    pieces: Callable[[], Sequence[Piece]]
     failed_views: set[str]
 
 
 @contextmanager
-def together(pieces: Sequence[Piece]) -> Iterator[None]:
-    """Within the block, a view with `many=True` is computed for all these pieces in one call."""
-    batch = _Batch(pieces, set())
+def together(
+    pieces: Sequence[Piece], with_others: Callable[[], Sequence[Piece]] | None = None
+) -> Iterator[None]:
+    """Within the block, a view with `many=True` is computed for all these pieces in one call.
+
+    `with_others` gives these pieces and further ones, which are then made only if they are needed.
+    """
+    batch = _Batch(with_others or (lambda: pieces), set())
     for piece in pieces:
         piece.__dict__[_BATCH] = batch
     try:
@@ -157,6 +162,12 @@ def together(pieces: Sequence[Piece]) -> Iterator[None]:
     finally:
         for piece in pieces:
             piece.__dict__.pop(_BATCH, None)
+
+
+def batch_of(piece: Piece) -> Sequence[Piece]:
+    """The pieces that are `together` with this one, itself included."""
+    batch = piece.__dict__.get(_BATCH)
+    return batch.pieces() if batch else [piece]
 
 
 class _ViewProperty(Generic[T]):

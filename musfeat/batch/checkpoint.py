@@ -16,7 +16,7 @@ from musfeat.progress import log
 
 
 class CheckpointChanged(MusfeatError):
-    """A part went while it was in use, as when another run merges parts. Look again."""
+    """A part disappeared while in use, as when another run merges parts. The caller retries."""
 
 
 class _Part(NamedTuple):
@@ -24,7 +24,7 @@ class _Part(NamedTuple):
     footer: pq.FileMetaData
     columns: frozenset[str]
     slots: np.ndarray
-    """For each row, the number of its key; -1 for a key that nobody asked about."""
+    """For each row, the number of its key; -1 for a key that was not asked for."""
 
 
 class Found(NamedTuple):
@@ -36,7 +36,7 @@ class Found(NamedTuple):
     records: pa.StructArray
 
     def flat(self, name: str) -> pa.Array:
-        """One of the lists of every record, end to end."""
+        """The list of this name from every record, concatenated."""
         return self.records.field(name).flatten()
 
     def lists(self, name: str) -> Iterator[tuple[int, list]]:
@@ -55,8 +55,8 @@ class Checkpoint:
         self.refresh()
 
     def refresh(self) -> None:
-        """Take in new parts, forget those that are gone and remove those that are damaged."""
-        # A merged part is written before its sources go, so a stable listing lacks nothing.
+        """Load new parts, forget those that are gone and remove those that are damaged."""
+        # A merged part is written before its sources are deleted, so a stable listing is complete.
         while (paths := parts.listed(self.folder)) != list(self._parts):
             opened = {path: self._parts.get(path) or self._open(path) for path in paths}
             self._parts = {path: part for path, part in opened.items() if part}

@@ -15,7 +15,8 @@ from musfeat.batch.records import Batch, Lists
 from musfeat.errors import MusfeatError
 from musfeat.files import atomic_write
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 2 stores the reasons for missing values as JSON. Parts of version 1 are read too."""
 KEY = "key"
 
 _NAME = re.compile(r"v(\d+)-[0-9a-f]+-[0-9a-f]+-([0-9a-f]{8})\.parquet")
@@ -41,7 +42,7 @@ def _list_array(lists: Lists) -> pa.Array:
 
 
 def write(folder: Path, table: pa.Table) -> Path:
-    """Add a part. Its name is new whoever else writes to the folder, so nothing is locked."""
+    """Add a part. Its name is unique, so several runs can write to a folder without a lock."""
     sink = pa.BufferOutputStream()
     pq.write_table(
         table.combine_chunks(),
@@ -70,7 +71,7 @@ def listed(folder: Path) -> list[Path]:
 
 
 def verified(path: Path) -> pq.ParquetFile:
-    """A part in memory. The checksum in its name also covers the footer, as page sums do not."""
+    """A part in memory. The checksum in its name covers the footer, unlike Parquet's own."""
     data = path.read_bytes()
     if not path.stem.endswith(f"{zlib.crc32(data):08x}"):
         raise Damaged(path)

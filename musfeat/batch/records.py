@@ -1,4 +1,4 @@
-"""What a job gives back, and many such records packed into flat arrays for the way home."""
+"""A job's result, and many results as flat arrays to send from a worker to the main process."""
 
 from collections.abc import Iterable, Sequence
 from itertools import chain
@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 PROVISIONAL = "!"
-"""A column whose name ends in it stands in for the plain one until that is stored."""
+"""Ends the name of a column in which a feature failed. It is used until a retry succeeds."""
 
 Values = np.ndarray | list[str]
 Record = dict[str, dict[str, Values]]
@@ -15,7 +15,7 @@ Record = dict[str, dict[str, Values]]
 
 
 class Lists(NamedTuple):
-    """One list a record, end to end."""
+    """The same list of several records, concatenated, with each record's length."""
 
     lengths: list[int]
     values: Values
@@ -29,7 +29,7 @@ class Batch(NamedTuple):
 
 
 def pack(records: Iterable[tuple[str, Record]]) -> list[Batch]:
-    """Batches from keys and their records. Pickling each small array would cost more than it."""
+    """Batches from keys and their records. A few large arrays pickle faster than many small."""
     alike: dict[tuple[str, ...], dict[str, Record]] = {}
     for key, record in records:
         alike.setdefault(tuple(record), {})[key] = record

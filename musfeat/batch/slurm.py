@@ -1,4 +1,4 @@
-"""Jobs on Slurm: an array of tasks and one job after it, which go on when their time runs out."""
+"""Jobs on Slurm: an array of tasks and a final job. Each is requeued if its time runs out."""
 
 import io
 import math

@@ -6,14 +6,14 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 MAX_THREADS = 3
-"""More gain little, and each holds a result in memory."""
+"""More threads gain little speed, and each one holds a result in memory."""
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 
 def in_threads(function: Callable[[T], R], items: Iterable[T], cores: int) -> Iterator[R]:
-    """As `map`. Unlike an executor's, it works ahead by only one item a thread."""
+    """`map` in threads. To save memory, it works ahead by only one item for each thread."""
     if cores == 1:
         yield from map(function, items)
         return

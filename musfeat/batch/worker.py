@@ -19,7 +19,7 @@ from typing import Any, NamedTuple, Protocol
 from musfeat.batch.records import Batch, Record, pack
 
 CHUNK_SECONDS = 0.5
-"""A worker hands back what it has after this long, so that little is lost and limits hold."""
+"""A worker returns its results after this long, so that a crash or a timeout loses little."""
 
 _GROUP_JOBS, _GROUP_BYTES, _GROUP_SECONDS = 32, 256 << 10, CHUNK_SECONDS / 2
 
@@ -34,7 +34,7 @@ _starting = threading.Lock()
 class Job(NamedTuple):
     key: str
     size: int
-    """Bytes, which bound how many jobs travel together."""
+    """In bytes. It limits how many jobs are sent to a worker together."""
     arguments: tuple[Any, ...]
 
 
@@ -49,7 +49,7 @@ class Work(Protocol):
 
 
 class Finished(NamedTuple):
-    """The first `jobs` of a chunk."""
+    """The results of a chunk's first jobs; `jobs` is how many were done."""
 
     jobs: int
     seconds: float
@@ -68,7 +68,7 @@ class _Process(SpawnProcess):
 
 @contextmanager
 def _as_inherited() -> Iterator[None]:
-    """One BLAS thread, no Ctrl-C while it starts, and no caller's script to run once more."""
+    """Set what a new worker inherits: one BLAS thread, Ctrl-C blocked, and no script to rerun."""
     with ExitStack() as restore:
         restore.callback(sys.modules.__setitem__, "__main__", sys.modules["__main__"])
         sys.modules["__main__"] = ModuleType("__main__")

@@ -33,7 +33,7 @@ class PartWriter:
         self._flush()
 
     def add(self, batches: Iterable[Batch]) -> None:
-        """Take batches. Call it every second or so, also with none."""
+        """Queue batches for writing. Call it every second or so, even with no batches."""
         for batch in batches:
             self._waiting.setdefault(tuple(batch.columns), []).append(batch)
         if time.monotonic() >= self._due:
@@ -58,8 +58,8 @@ def tidy(folder: Path) -> None:
 def compact(paths: list[Path]) -> list[Path]:
     """Merge those that are small and have the same columns, and give the parts that result.
 
-    Sources go only once their merger is on disk. Two runs doing this at once store some
-    records twice, which readers do not mind.
+    The small parts are deleted only after the merged one is on disk. If two runs do this at
+    once, some records are stored twice, which does no harm.
     """
     alike: dict[frozenset[str], dict[Path, pa.Table]] = {}
     merged = []

@@ -6,7 +6,7 @@ from collections import Counter
 from musfeat.batch.records import PROVISIONAL, Batch
 from musfeat.errors import MusfeatError, UsageError
 from musfeat.extraction.work import FAILURE, Failure
-from musfeat.features.family import FAILED, missing_reasons
+from musfeat.features.missing import from_stored
 from musfeat.progress import counted, examples, log
 
 _ENOUGH_PIECES = 10
@@ -44,7 +44,9 @@ class FailureLimit:
             self._warn()
         if len(self._failed) > self._allowed:
             causes = [reason for reason, _ in self._unread.most_common(1)]
-            causes += [f"{name} {self._latest[name]}" for name, _ in self._faults.most_common(1)]
+            causes += [
+                f"{name} failed: {self._latest[name]}" for name, _ in self._faults.most_common(1)
+            ]
             raise MusfeatError(
                 f"stopped after {counted(len(self._failed), 'failed piece')}, more than "
                 f"--max-failures allows ({'; '.join(causes) or 'see musfeat status'}); what was "
@@ -63,7 +65,7 @@ class FailureLimit:
         for lists in (lists for c, lists in batch.columns.items() if c.endswith(PROVISIONAL)):
             self._failed.update(batch.keys)
             for text in lists["missing"].values:
-                faults = {n: why for n, why in missing_reasons(text) if why.startswith(FAILED)}
+                faults = {m.feature: m.reason for m in from_stored(text) if m.cause == "failed"}
                 self._faults.update(faults.keys())
                 self._latest |= faults
 
@@ -79,5 +81,5 @@ class FailureLimit:
             self._told.update(always)
             log.warning(
                 "%s failed on all of the first %d pieces (%s)",
-                *(examples(always), read, self._latest[always[0]].removeprefix(FAILED)),
+                *(examples(always), read, self._latest[always[0]]),
             )

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from musfeat.extraction.checkpointed import About, CheckpointedPieces
 from musfeat.extraction.plan import Plan
 from musfeat.extraction.work import Failure
-from musfeat.features.family import FAILED, PARTLY, missing_reasons
+from musfeat.features.missing import Cause, Missing, from_stored
 from musfeat.progress import counted, examples
 
 _PROJECTS = (".mscz", ".mscx", ".sib", ".mus", ".musx", ".dorico", ".ly", ".gp", ".gp5", ".gpx")
@@ -30,6 +30,8 @@ class Summary:
     """By reason, the places."""
     missing: dict[str, dict[str, int]] = field(default_factory=dict)
     """By feature and reason, how many rows lack a value."""
+    causes: dict[str, Cause] = field(default_factory=dict)
+    """For each reason in `missing`, whether it is "undefined", "partial" or "failed"."""
     notices: dict[str, list[str]] = field(default_factory=dict)
     """By what a reader passed over, the places."""
     skipped: list[str] = field(default_factory=list)
@@ -52,10 +54,11 @@ class Summary:
             yield f"the readers passed over something in {counted(count, 'place')}:"
             yield from _at_most(limit, _by_reason(self.notices, limit))
         # That a solo has no values for a second part is not news; `status` still tells it.
+        hidden = {r for r, cause in self.causes.items() if limit and cause == "partial"}
         missing = {
             name: told
             for name, reasons in self.missing.items()
-            if (told := {r: n for r, n in reasons.items() if not (limit and r.startswith(PARTLY))})
+            if (told := {r: n for r, n in reasons.items() if r not in hidden})
         }
         if missing:
             yield f"{counted(len(missing), 'feature')} with missing values:"
@@ -78,7 +81,7 @@ class Summary:
                 together.setdefault((reason, rows), []).append(name)
         # A feature that failed matters more than one that is undefined.
         order = sorted(
-            together, key=lambda k: (not k[0].startswith(FAILED), -k[1] * len(together[k]), k)
+            together, key=lambda k: (self.causes.get(k[0]) != "failed", -k[1] * len(together[k]), k)
         )
         return [
             f"{rows:,} of {counted(self.rows, 'row')} lack "
@@ -128,7 +131,10 @@ def summarise(
     summary.done = len(done)
     summary.failures = _commonest_first(summary.failures)
     summary.notices = _commonest_first(summary.notices)
-    summary.missing = _missing(plan, checkpointed, np.array(done, np.int64))
+    rows_lacking = _missing(plan, checkpointed, np.array(done, np.int64))
+    for missing, rows in rows_lacking.items():
+        summary.missing.setdefault(missing.feature, {})[missing.description] = rows
+        summary.causes[missing.description] = missing.cause
     return summary
 
 
@@ -136,16 +142,16 @@ def _commonest_first(places: dict[str, list[str]]) -> dict[str, list[str]]:
     return dict(sorted(places.items(), key=lambda entry: -len(entry[1])))
 
 
-def _missing(
-    plan: Plan, checkpointed: CheckpointedPieces, done: np.ndarray
-) -> dict[str, dict[str, int]]:
+def _missing(plan: Plan, checkpointed: CheckpointedPieces, done: np.ndarray) -> dict[Missing, int]:
+    """How many rows lack each feature for each reason, in the order of the features."""
     texts: Counter[str] = Counter()
     columns = [family.stored_as for family in plan.families]
     for found in checkpointed.checkpoint.gather(columns, done, only="missing"):
         tally = pc.value_counts(found.flat("missing"))
         texts.update(dict(zip(tally.field(0).to_pylist(), tally.field(1).to_pylist(), strict=True)))
-    missing: dict[str, Counter[str]] = {feature.name: Counter() for feature in plan.features}
+    place = {feature.name: n for n, feature in enumerate(plan.features)}
+    rows_lacking: Counter[Missing] = Counter()
     for text, rows in texts.items():
-        for name, reason in missing_reasons(text):
-            missing.get(name, Counter())[reason] += rows
-    return {name: dict(sorted(reasons.items())) for name, reasons in missing.items() if reasons}
+        rows_lacking.update({each: rows for each in from_stored(text) if each.feature in place})
+    ordered = sorted(rows_lacking, key=lambda each: (place[each.feature], each.description))
+    return {each: rows_lacking[each] for each in ordered}

@@ -14,7 +14,8 @@ from musfeat.batch.records import Record
 from musfeat.errors import MusfeatError, NotMusic, ReadError, Undefined
 from musfeat.extraction.reading import Reading
 from musfeat.features import identity
-from musfeat.features.family import Family, Measurer
+from musfeat.features.family import Family
+from musfeat.features.measurer import Measurer
 from musfeat.features.rows import Rows
 from musfeat.features.selection import Selection, families_of
 from musfeat.piece import Document, Kind, Piece

@@ -81,7 +81,7 @@ def feature(
 
     Args:
         name: The column's name; the function's by default.
-        family: What it is checkpointed with; its module's name by default.
+        family: The group that it is computed and stored with; its module's name by default.
         columns: For a vector, a label for each value. The columns are named `name.label`.
         version: Raise it when the value changes, so that checkpoints compute it again. The
             versions of the views that it uses are added without being named.
@@ -140,7 +140,7 @@ def _for_one_piece(function: Callable[[Any], Any], name: str) -> Callable[[Any],
 
 
 def _class_name(annotation: object) -> str:
-    """Annotations may be strings, and music21 has a `Score` too."""
+    """The kind of piece that an annotation names. It may be a string, or music21's `Score`."""
     written = annotation if isinstance(annotation, str) else repr(annotation)
     if "stream" in written.lower():
         return "Stream"

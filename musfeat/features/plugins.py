@@ -16,11 +16,11 @@ import numpy as np
 
 from musfeat.errors import MusfeatError, Undefined
 from musfeat.features.declaration import Feature
-from musfeat.features.family import FAILED
+from musfeat.features.missing import FeatureFailed
 from musfeat.features.source_hash import Definitions, hash_of_file
 from musfeat.files import read_bytes
 from musfeat.notes import Notes
-from musfeat.piece import Piece
+from musfeat.piece import Piece, batch_of, together
 from musfeat.score import Bars, Score
 
 ENTRY_POINTS = "musfeat.features"
@@ -91,7 +91,7 @@ def _declared(module: ModuleType, name: str, source: bytes) -> list[Feature]:
 
 
 def _guarded(feature: Feature, path: str) -> Callable[[Any], Any]:
-    """Keep a plugin from changing what other features see, and tell its author what went wrong."""
+    """The feature's function, run on a copy of the piece and with faults described by line."""
 
     def compute(piece: Piece) -> Any:
         try:
@@ -107,29 +107,47 @@ def _guarded(feature: Feature, path: str) -> Callable[[Any], Any]:
             if not line or isinstance(error, Undefined | MemoryError):
                 raise
             problem = " ".join(f"{type(error).__name__}: {error}".split())[:200]
-            raise Undefined(f"{FAILED}{Path(path).name}, line {line}: {problem}") from None
+            raise FeatureFailed(f"{Path(path).name}, line {line}: {problem}") from None
         if keyword := _lacking_keyword(feature, value):
-            raise Undefined(f"{FAILED}it gives a {type(value).__name__}; add {keyword} to @feature")
+            raise FeatureFailed(f"it gives a {type(value).__name__}; add {keyword} to @feature")
         return value
 
     return compute
 
 
 def _on_copy(feature: Feature, piece: Piece) -> Any:
+    """A plugin may change its score, and no other feature must see that."""
     if not isinstance(piece, Score):
         return feature.compute(piece)
-    own = replace(piece)
+    own = _copy(piece)
+    copies: dict[Piece, Piece] = {piece: own}
+
+    def copy_batch() -> list[Piece]:
+        """Called only if the feature or one of its views takes many pieces."""
+        copies.update({each: _copy(each) for each in batch_of(piece) if each not in copies})
+        return list(copies.values())
+
+    try:
+        with together([own], copy_batch):
+            return feature.compute(own)
+    finally:
+        # `view` stores results under dotted names. Plugins share theirs with each other only,
+        # but the score's own arrays are made afresh for each feature.
+        for original, used in copies.items():
+            vars(original)[__name__] |= {
+                name: value
+                for name, value in vars(used).items()
+                if "." in name and not name.startswith(f"{Score.__module__}.")
+            }
+
+
+def _copy(score: Any) -> Score:
+    own = replace(score)
     for name, value in vars(own).items():
         # Lists hold tuples of plain values, so only the arrays need a deep copy.
         vars(own)[name] = deepcopy(value) if isinstance(value, Notes | Bars) else copy(value)
-    # `view` keeps its results under dotted names; the plugins share theirs with each other only.
-    views = vars(piece).setdefault(__name__, {})
-    vars(own).update(views)
-    try:
-        return feature.compute(own)
-    finally:
-        shared = (n for n in vars(own) if "." in n and not n.startswith(f"{Score.__module__}."))
-        views.update({name: vars(own)[name] for name in shared})
+    vars(own).update(vars(score).setdefault(__name__, {}))
+    return own
 
 
 def _lacking_keyword(feature: Feature, value: object) -> str:

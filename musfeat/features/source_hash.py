@@ -25,7 +25,7 @@ class Definitions:
         self._path = path
 
     def hash_of(self, name: str) -> str:
-        """Of what binds the name, all that this refers to, and what may change anything."""
+        """A hash of the name's definition, all that it uses, and statements with side effects."""
         names = {name}
         while True:
             used = [s for s, bound in self._statements if bound is None or bound & names]
@@ -37,7 +37,7 @@ class Definitions:
 
 
 def hash_of_file(source: bytes, path: Path) -> str:
-    """Of a whole module with all that it depends on."""
+    """A hash of a whole module and all that it depends on."""
     return _hash(_parsed(source), path)
 
 
@@ -56,7 +56,7 @@ def _hash(statements: list[ast.stmt], path: Path) -> str:
 
 
 def _parsed(source: bytes) -> list[ast.stmt]:
-    """Nothing for faulty code, which is reported with its line when it is run."""
+    """The statements; none for faulty code, which is reported with its line when it is run."""
     try:
         return ast.parse(source).body
     except (SyntaxError, ValueError):

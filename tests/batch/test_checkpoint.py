@@ -78,7 +78,7 @@ def test_a_long_run_keeps_few_parts(tmp_path, monkeypatch):
 
 
 def test_parts_of_a_later_format_are_refused_and_kept(tmp_path):
-    later = tmp_path / "v2-1-1-00000000.parquet"
+    later = tmp_path / f"v{parts.FORMAT_VERSION + 1}-1-1-00000000.parquet"
     later.touch()
     with pytest.raises(MusfeatError, match="later musfeat"):
         Checkpoint(tmp_path, [])

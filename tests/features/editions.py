@@ -6,7 +6,8 @@ from functools import cache
 import numpy as np
 
 from musfeat.features.catalogue import DEFAULT_SETS, in_set
-from musfeat.features.family import Measurer, missing_reasons
+from musfeat.features.measurer import Measurer
+from musfeat.features.missing import from_stored
 from musfeat.features.selection import families_of
 from musfeat.notes import FERMATA, UNRELEASED, UNSPELLED
 from musfeat.score import Bars, KeySignature, Metre, Tempo
@@ -21,13 +22,13 @@ def _measurer(sets):
 
 
 def row(piece, sets=DEFAULT_SETS["score"]):
-    """By feature, its numbers (or its counts by term) and its reason, if any."""
+    """By feature, its numbers (or its counts by term) and its `Missing`, if any."""
     families, measurer = _measurer(sets)
     stored = {column.removesuffix("!"): lists for column, lists in measurer([piece]).items()}
     values, reasons = {}, {}
     for family in families:
         lists = stored[family.stored_as]
-        reasons.update(missing_reasons(lists["missing"][0]))
+        reasons.update({each.feature: each for each in from_stored(lists["missing"][0])})
         if family.counts:
             values[family.name] = dict(zip(lists["terms"], lists["values"], strict=True))
             continue

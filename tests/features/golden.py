@@ -85,8 +85,8 @@ def current():
     return checksums
 
 
-def stored():
-    return json.loads(FILE.read_text(encoding="utf-8"))
+def stored(file=FILE):
+    return json.loads(file.read_text(encoding="utf-8"))
 
 
 def changed_unannounced(now, before):
@@ -105,7 +105,10 @@ def main():
     parser.add_argument("--force", action="store_true", help="for values that were never released")
     now = current()
     if not parser.parse_args().force and (names := changed_unannounced(now, stored())):
-        parser.exit(1, f"the values of {', '.join(sorted(names))} changed; raise their versions\n")
+        parser.exit(
+            1,
+            f"the values of {', '.join(sorted(names))} changed; raise their or a view's version\n",
+        )
     lines = (f"{json.dumps(family)}: {json.dumps(now[family])}" for family in sorted(now))
     FILE.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
 

@@ -11,7 +11,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from musfeat.features.catalogue import DEFAULT_SETS, built_in, in_set
-from musfeat.features.family import FAILED, PARTLY
 from musfeat.notes import UNRELEASED, UNSPELLED
 from musfeat.piece import Document
 from musfeat.readers import formats
@@ -35,9 +34,9 @@ def read(path):
 
 def assert_numbers_or_reasons(score):
     values, reasons = row(score)
-    assert not {name: why for name, why in reasons.items() if why.startswith(FAILED)}
+    assert not {name: why for name, why in reasons.items() if why.cause == "failed"}
     # An infinity or a NaN that no feature has accounted for gets this reason.
-    assert not [name for name, why in reasons.items() if why.removeprefix(PARTLY) == "undefined"]
+    assert not [name for name, why in reasons.items() if why.reason == "undefined"]
     for name, value in values.items():
         if not isinstance(value, dict):
             assert np.isfinite(value).all() != (name in reasons), name
@@ -92,7 +91,7 @@ def test_without_pitches_theory_is_missing_and_not_zero(name):
 def test_a_vector_that_lacks_some_values_keeps_the_rest_and_says_why():
     values, reasons = row(abc("CDEF"))
     assert np.array_equal(values["part_range"], [5, np.nan, np.nan], equal_nan=True)
-    assert reasons["part_range"] == f"{PARTLY}too few parts or notes"
+    assert reasons["part_range"] == ("part_range", "partial", "too few parts or notes")
 
 
 def build(notes, spelled, metre=(3, 4)):

@@ -16,6 +16,12 @@ def test_values_change_only_with_the_version(now):
     assert not names, "raise their versions, and run: python -m tests.features.golden"
 
 
+def test_a_key_of_the_first_release_still_has_its_values(now):
+    """Users' checkpoints hold these, whatever golden.json has been refreshed to since."""
+    released = golden.stored(golden.FILE.parents[1] / "stored/feature-values-1.json")
+    assert not golden.changed_unannounced(now, released), "raise a feature's or a view's version"
+
+
 def test_every_family_has_stored_values(now):
     assert now.keys() == golden.stored().keys(), "run: python -m tests.features.golden"
 

@@ -10,7 +10,8 @@ from musfeat.errors import Undefined
 from musfeat.features import identity, plugins
 from musfeat.features.catalogue import SETS, in_set, kinds_of
 from musfeat.features.declaration import feature
-from musfeat.features.family import Family, Measurer
+from musfeat.features.family import Family
+from musfeat.features.measurer import Measurer
 from musfeat.features.versions import views_used
 from musfeat.piece import together, view, view_property
 from musfeat.recording import Recording
@@ -139,3 +140,17 @@ def test_a_view_of_many_pieces_is_called_once_and_a_fault_costs_one_piece():
 
 def test_every_stored_property_of_a_score_can_have_a_version():
     assert not [name for name, each in vars(Score).items() if isinstance(each, cached_property)]
+
+
+def test_a_plugin_gets_its_batch_in_one_call_as_copies(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    (path := tmp_path / "batched.py").write_text(
+        "from musfeat import feature\nCALLS = []\n"
+        "@feature(many=True, columns=['calls', 'pitch'])\ndef first(scores):\n"
+        "    CALLS.append(1)\n    for score in scores: score.notes.pitch += 1\n"
+        "    return [(len(CALLS), score.notes.pitch[0]) for score in scores]\n"
+    )
+    family, scores = Family("f", tuple(plugins.from_file(str(path)))), [abc("C"), abc("D")]
+    records = Measurer([family]).records([[score] for score in scores])
+    assert [list(each[family.stored_as]["values"]) for each in records] == [[1, 61], [1, 63]]
+    assert scores[1].notes.pitch[0] == 62

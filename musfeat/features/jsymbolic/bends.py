@@ -7,14 +7,14 @@ import numpy as np
 
 from musfeat.features.declaration import feature
 from musfeat.features.jsymbolic.playing import with_pitch
-from musfeat.features.jsymbolic.statistics import ratio
+from musfeat.features.statistics import ratio
 from musfeat.piece import view
 from musfeat.score import Score
 
 
 @view
 def bent_notes(score: Score) -> list[list[int]]:
-    """For each note that has any, its bends in 64 coarse steps either way."""
+    """The bend values of each bent note, on a scale of 64 steps up or down."""
     with_pitch(score)
     by_part = defaultdict(list)
     for bend in score.bends:

@@ -15,11 +15,11 @@ class Steps(NamedTuple):
     semitones: np.ndarray
     size: np.ndarray
     note: np.ndarray
-    """The index into `Played` of the note that it leaves."""
+    """The index into `Played` of the interval's first note."""
 
 
 class Channel(NamedTuple):
-    """Means are rounded down, as in jSymbolic."""
+    """The summary of one channel. Its means are rounded down, as in jSymbolic."""
 
     notes: int
     lowest: int

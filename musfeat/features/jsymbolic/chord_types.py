@@ -6,9 +6,10 @@ import numpy as np
 
 from musfeat.errors import Undefined
 from musfeat.features.declaration import feature
+from musfeat.features.jsymbolic.histogram import Histogram, tally
 from musfeat.features.jsymbolic.playing import WRAPPED
 from musfeat.features.jsymbolic.slices import Slices, slices
-from musfeat.features.jsymbolic.statistics import Histogram, ratio, tally
+from musfeat.features.statistics import ratio
 from musfeat.piece import view
 from musfeat.runs import changes
 from musfeat.score import Score
@@ -31,7 +32,7 @@ SHAPES = {
 
 
 def _types_of_sets() -> np.ndarray:
-    """The type of each set of pitch classes, indexed by a bit for each class."""
+    """The chord type of each set of pitch classes. A set is a number with a bit for each class."""
     by_size = np.array([NO_CHORD, NO_CHORD, TWO, OTHER_THREE, OTHER_FOUR, *[COMPLEX] * 8])
     types = by_size[np.bitwise_count(np.arange(1 << 12))]
     for chord_type, shape in SHAPES.items():
@@ -44,7 +45,7 @@ TYPES_OF_SETS = _types_of_sets()
 
 class Chords(NamedTuple):
     class_counts: Histogram
-    """The ticks in which each number of pitch classes sounds."""
+    """How many ticks one, two, three or more pitch classes sound together."""
     type_ticks: list[float]
     changes: int
 

@@ -1,9 +1,9 @@
-"""What jSymbolic takes from MEI alone, here from all notation (S-1 and S-2)."""
+"""Grace notes and slurs (S-1 and S-2), from any notation; jSymbolic has them only for MEI."""
 
 from musfeat.errors import Undefined
 from musfeat.features.declaration import feature, fraction
 from musfeat.features.jsymbolic.playing import is_midi
-from musfeat.features.jsymbolic.statistics import ratio
+from musfeat.features.statistics import ratio
 from musfeat.notes import SLUR_START, SLUR_STOP
 from musfeat.score import Score
 

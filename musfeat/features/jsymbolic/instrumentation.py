@@ -6,7 +6,7 @@ from musfeat.errors import Undefined
 from musfeat.features.declaration import feature
 from musfeat.features.jsymbolic.general_midi import DRUM_KEYS, DRUM_NAMES, PROGRAM_NAMES
 from musfeat.features.jsymbolic.playing import clock, is_midi, played, seconds_between
-from musfeat.features.jsymbolic.statistics import spread
+from musfeat.features.statistics import sample_deviation
 from musfeat.piece import view
 from musfeat.runs import union
 from musfeat.score import Score
@@ -16,7 +16,7 @@ UNNAMED = len(PROGRAM_NAMES)
 
 @view
 def programs(score: Score) -> np.ndarray:
-    """For each pitched note of `played`."""
+    """The General MIDI program of each pitched note of `played`."""
     notes, default = played(score), 0 if is_midi(score) else UNNAMED
     of_parts = [default if part.program is None else part.program for part in score.parts]
     return np.array(of_parts)[notes.part[: notes.pitched]]
@@ -46,7 +46,7 @@ def _spread_of_used(counts: np.ndarray, otherwise: str) -> float:
     used = counts[counts.nonzero()]
     if not len(used):
         raise Undefined(otherwise)
-    return spread(used)
+    return sample_deviation(used)
 
 
 @feature(jsymbolic="I-1", columns=PROGRAM_NAMES, notation=True)

@@ -4,7 +4,7 @@ import numpy as np
 
 from musfeat.features.declaration import feature
 from musfeat.features.jsymbolic.playing import performed_levels, played
-from musfeat.features.jsymbolic.statistics import group_spreads, mean, spread
+from musfeat.features.statistics import group_deviations, mean, sample_deviation
 from musfeat.score import Score
 
 
@@ -21,14 +21,14 @@ def dynamic_range(score: Score) -> float:
 @feature(jsymbolic="D-2", notation=True)
 def variation_of_dynamics(score: Score) -> float:
     """Standard deviation of the loudness of the notes."""
-    return spread(performed_levels(score))
+    return sample_deviation(performed_levels(score))
 
 
 @feature(jsymbolic="D-3", notation=True)
 def variation_of_dynamics_in_each_voice(score: Score) -> float:
     """Standard deviation of the loudness within a channel, averaged over the channels."""
     levels = performed_levels(score)
-    return mean(group_spreads(played(score).channel, levels))
+    return mean(group_deviations(played(score).channel, levels))
 
 
 @feature(jsymbolic="D-4", notation=True)

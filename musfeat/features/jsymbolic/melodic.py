@@ -7,8 +7,9 @@ import numpy as np
 from musfeat.errors import Undefined
 from musfeat.features.declaration import feature
 from musfeat.features.jsymbolic.channels import steps
+from musfeat.features.jsymbolic.histogram import Histogram, tally
 from musfeat.features.jsymbolic.playing import MIDI_PITCHES, attacks, played, with_pitch
-from musfeat.features.jsymbolic.statistics import Histogram, mean, ratio, tally
+from musfeat.features.statistics import mean, ratio
 from musfeat.piece import view
 from musfeat.runs import changes
 from musfeat.score import Score
@@ -18,10 +19,10 @@ LONGEST_RETURN = 16
 
 class Arcs(NamedTuple):
     moves: int
-    """Intervals other than repeated notes."""
+    """How many intervals are not repeated notes."""
     turns: int
     semitones: int
-    """Covered by the arcs that end in a turn."""
+    """The semitones covered by the arcs that end in a change of direction."""
 
 
 @view

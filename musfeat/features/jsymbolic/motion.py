@@ -4,7 +4,7 @@ import numpy as np
 
 from musfeat.features.declaration import feature
 from musfeat.features.jsymbolic.slices import Slices, slices
-from musfeat.features.jsymbolic.statistics import ratio
+from musfeat.features.statistics import ratio
 from musfeat.piece import view
 from musfeat.runs import expand, pairs
 from musfeat.score import Score
@@ -34,7 +34,7 @@ def motions(score: Score) -> list[int]:
 
 
 def _progressions(cut: Slices) -> tuple[list[int], list[int]]:
-    """The slices that are followed soon by one of as many pitches, and those followers."""
+    """Pairs of slices that follow each other closely and have the same number of pitches."""
     before: list[int] = []
     after: list[int] = []
     if not cut.has_chords:

@@ -7,9 +7,9 @@ import numpy as np
 from musfeat.errors import Undefined
 from musfeat.features.declaration import feature
 from musfeat.features.jsymbolic.channels import channels
+from musfeat.features.jsymbolic.histogram import Histogram, tally
 from musfeat.features.jsymbolic.playing import MIDI_PITCHES
 from musfeat.features.jsymbolic.slices import slices
-from musfeat.features.jsymbolic.statistics import Histogram, tally
 from musfeat.notes import UNRELEASED
 from musfeat.piece import view
 from musfeat.score import Score

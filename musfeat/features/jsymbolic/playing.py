@@ -24,7 +24,7 @@ class Played(NamedTuple):
     onset: np.ndarray
     duration: np.ndarray
     stop: np.ndarray
-    """Where it stops sounding: at once, if it is never released."""
+    """The tick at which it stops sounding; its onset, if it is never released."""
     pitch: np.ndarray
     velocity: np.ndarray
     part: np.ndarray
@@ -117,7 +117,7 @@ def _next_releases(
 
 
 def with_pitch(score: Score) -> Played:
-    """`played`, for features that drums alone leave undefined."""
+    """`played`, but undefined if the piece has only drums."""
     notes = played(score)
     if not notes.pitched:
         raise Undefined("no pitched notes")
@@ -153,7 +153,7 @@ def spans(score: Score) -> Spans:
 
 @view
 def channels_sounding(score: Score) -> list[float]:
-    """For each number of channels from 0, the ticks in which just so many sound."""
+    """How many ticks exactly 0, 1, 2 or more channels sound together."""
     notes, (_, start, stop) = played(score), spans(score)
     times = np.concatenate((start, stop))
     order = times.argsort(kind="stable")
@@ -196,7 +196,7 @@ def levels(score: Score) -> np.ndarray:
 
 
 def performed_levels(score: Score) -> np.ndarray:
-    """`levels`, for features that say nothing where all notes get the same velocity."""
+    """`levels`, but undefined where the format gives all notes the same velocity."""
     if not is_midi(score):
         raise Undefined("no velocities")
     return levels(score)

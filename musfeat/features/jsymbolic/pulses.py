@@ -7,14 +7,14 @@ import numpy as np
 
 from musfeat.errors import Undefined
 from musfeat.features.jsymbolic.playing import clock, levels, onsets, played
-from musfeat.features.jsymbolic.statistics import spread
+from musfeat.features.statistics import sample_deviation
 from musfeat.piece import view
 from musfeat.runs import pairs
 from musfeat.score import DEFAULT_TEMPO, Score
 
 RATES = range(40, 201)
 RELATIVELY_STRONG = 0.3
-# Beyond any real tempo; the pairs of onsets to weigh grow with it.
+# Faster than any real tempo. It limits the number of pairs of onsets to compare.
 FASTEST_TEMPO = 10_000
 _EDGE_RATES = np.arange(RATES[-1], RATES[0] - 2, -1)
 _MULTIPLES = (1, 2, 3, 4, 6, 8)
@@ -31,7 +31,7 @@ class Pulses:
 
     def __init__(self, shares: np.ndarray) -> None:
         self.shares = shares
-        self.spread = spread(shares)
+        self.spread = sample_deviation(shares)
         used = shares.nonzero()[0]
         self._bins = dict(zip((used + RATES[0]).tolist(), shares[used].tolist(), strict=True))
         self.strongest = Pulse(RATES[shares.argmax()], max(self._bins.values()))
@@ -71,7 +71,7 @@ class Pulses:
         return sum(near) / len(peaks)
 
     def peaks(self, floor: float) -> list[int]:
-        """The rates stronger than `floor`. Going up, of two adjacent ones the stronger stays."""
+        """The rates stronger than `floor`. Of two adjacent rates, only the stronger is kept."""
         peaks: list[int] = []
         for rate, strength in self._bins.items():
             if strength > floor:

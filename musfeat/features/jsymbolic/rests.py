@@ -6,7 +6,7 @@ from musfeat.errors import Undefined
 from musfeat.features.declaration import feature
 from musfeat.features.jsymbolic.playing import channels_sounding, played, spans
 from musfeat.features.jsymbolic.slices import slices
-from musfeat.features.jsymbolic.statistics import mean, median, spread
+from musfeat.features.statistics import mean, median, sample_deviation
 from musfeat.piece import view
 from musfeat.score import Score
 
@@ -15,7 +15,7 @@ SHORTEST_REST = 0.1
 
 @view
 def complete_gaps(score: Score) -> np.ndarray:
-    """Ticks before, between and after the slices; most are 0."""
+    """The silences before, between and after the slices, in ticks. Most are 0."""
     notes = played(score)
     if not notes.pitched:
         return np.array([notes.length])
@@ -40,7 +40,7 @@ def partial_rests(score: Score) -> np.ndarray:
 
 @view
 def silent_ticks(score: Score) -> np.ndarray:
-    """For each channel."""
+    """How many ticks each channel is silent."""
     notes, (channel, start, stop) = played(score), spans(score)
     return notes.length - np.bincount(channel, stop - start, notes.channels)
 
@@ -146,7 +146,7 @@ def variability_of_complete_rest_durations(score: Score) -> float:
 
     Differs from jSymbolic: only where the tempo changes, since it times rests in seconds.
     """
-    return spread(_some(complete_rests(score)))
+    return sample_deviation(_some(complete_rests(score)))
 
 
 @feature(jsymbolic="R-51", notation=True)
@@ -155,7 +155,7 @@ def variability_of_partial_rest_durations(score: Score) -> float:
 
     Differs from jSymbolic: only where the tempo changes, since it times rests in seconds.
     """
-    return spread(_some(partial_rests(score)))
+    return sample_deviation(_some(partial_rests(score)))
 
 
 @feature(jsymbolic="R-52", notation=True)
@@ -164,4 +164,4 @@ def variability_across_voices_of_combined_rests(score: Score) -> float:
 
     Differs from jSymbolic: only where the tempo changes, since it times rests in seconds.
     """
-    return spread(silent_ticks(score)) / score.resolution
+    return sample_deviation(silent_ticks(score)) / score.resolution

@@ -5,16 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from musfeat.features.declaration import feature
+from musfeat.features.jsymbolic.histogram import Histogram, density_spread
 from musfeat.features.jsymbolic.playing import onsets, played
-from musfeat.features.jsymbolic.statistics import (
-    Histogram,
-    density_spread,
-    group_spreads,
-    mean,
-    median,
-    normalised,
-    spread,
-)
+from musfeat.features.statistics import group_deviations, mean, median, normalised, sample_deviation
 from musfeat.piece import view
 from musfeat.runs import changes, run_lengths
 from musfeat.score import Score
@@ -254,13 +247,13 @@ def median_rhythmic_value_run_length(score: Score) -> float:
 @feature(jsymbolic="R-36", notation=True)
 def variability_in_rhythmic_value_run_lengths(score: Score) -> float:
     """Standard deviation of the number of notes in a run of one rhythmic value."""
-    return spread(runs(score).notes)
+    return sample_deviation(runs(score).notes)
 
 
 @feature(jsymbolic="R-37", columns=VALUE_NAMES, notation=True)
 def rhythmic_value_variability_in_run_lengths_histogram(score: Score) -> list[float]:
     """Standard deviation of each rhythmic value's run lengths, scaled so that they sum to 1."""
-    return normalised(group_spreads(*runs(score), 12).tolist(), "no run lengths vary")
+    return normalised(group_deviations(*runs(score), 12).tolist(), "no run lengths vary")
 
 
 @feature(jsymbolic="R-38", notation=True)
@@ -278,4 +271,4 @@ def median_rhythmic_value_offset(score: Score) -> float:
 @feature(jsymbolic="R-40", notation=True)
 def variability_of_rhythmic_value_offsets(score: Score) -> float:
     """Standard deviation of the distances of durations from rhythmic values, in quarter notes."""
-    return spread(rounded(score).offset)
+    return sample_deviation(rounded(score).offset)

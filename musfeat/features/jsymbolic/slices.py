@@ -12,7 +12,7 @@ from musfeat.score import Score
 
 
 class Slices(NamedTuple):
-    """One entry a slice, and one a tone: a distinct pitch in a slice, sorted by both."""
+    """Arrays for the slices and for their tones (distinct pitches), by slice and then pitch."""
 
     start: np.ndarray
     duration: np.ndarray
@@ -22,7 +22,7 @@ class Slices(NamedTuple):
     tone_slice: np.ndarray
     tone_pitch: np.ndarray
     tone_velocity: np.ndarray
-    """The sum over the notes that sound it."""
+    """The summed velocity of the notes that sound the tone."""
     tone_doubled: np.ndarray
 
     @property

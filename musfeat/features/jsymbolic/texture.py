@@ -7,6 +7,7 @@ import numpy as np
 from musfeat.errors import Undefined
 from musfeat.features.declaration import feature, fraction
 from musfeat.features.jsymbolic.channels import channels, steps
+from musfeat.features.jsymbolic.histogram import Histogram
 from musfeat.features.jsymbolic.playing import (
     MIDI_PITCHES,
     channels_sounding,
@@ -15,7 +16,7 @@ from musfeat.features.jsymbolic.playing import (
     seconds_between,
     spans,
 )
-from musfeat.features.jsymbolic.statistics import Histogram, mean, ratio, spread
+from musfeat.features.statistics import mean, ratio, sample_deviation
 from musfeat.piece import view
 from musfeat.score import Score
 
@@ -44,7 +45,7 @@ def mean_levels(score: Score) -> np.ndarray:
 
 @view
 def mean_leaps(score: Score) -> dict[int, float]:
-    """For each channel that has melodic intervals."""
+    """The mean size of the melodic intervals of each channel that has any."""
     found = steps(score)
     if not len(found.note):
         raise Undefined("no melodic intervals")
@@ -118,21 +119,21 @@ def variability_of_number_of_independent_voices(score: Score) -> float:
 def voice_equality_number_of_notes(score: Score) -> float:
     """Standard deviation over the channels of their numbers of notes."""
     _require_several(played(score).channels)
-    return spread(note_counts(score))
+    return sample_deviation(note_counts(score))
 
 
 @feature(jsymbolic="T-5", notation=True)
 def voice_equality_note_duration(score: Score) -> float:
     """Standard deviation over the channels of the seconds in which they sound."""
     _require_several(played(score).channels)
-    return spread(seconds_sounding(score))
+    return sample_deviation(seconds_sounding(score))
 
 
 @feature(jsymbolic="T-6", notation=True)
 def voice_equality_dynamics(score: Score) -> float:
     """Standard deviation over the channels of their mean loudness, rounded down."""
     _require_several(played(score).channels)
-    return spread(mean_levels(score))
+    return sample_deviation(mean_levels(score))
 
 
 @feature(jsymbolic="T-7")
@@ -140,7 +141,7 @@ def voice_equality_melodic_leaps(score: Score) -> float:
     """Standard deviation over the channels of their mean melodic interval, rounded down."""
     leaps = mean_leaps(score)
     _require_several(len(leaps))
-    return spread(np.array(list(leaps.values())))
+    return sample_deviation(np.array(list(leaps.values())))
 
 
 @feature(jsymbolic="T-8")
@@ -148,7 +149,7 @@ def voice_equality_range(score: Score) -> float:
     """Standard deviation over the channels of their ranges, in semitones."""
     found = channels(score)
     _require_several(len(found))
-    return spread(np.array([channel.range for channel in found]))
+    return sample_deviation(np.array([channel.range for channel in found]))
 
 
 @feature(jsymbolic="T-9", notation=True)
@@ -233,4 +234,4 @@ def voice_separation(score: Score) -> float:
 @feature(jsymbolic="T-18")
 def variability_of_voice_separation(score: Score) -> float:
     """Standard deviation of the distances that `voice_separation` averages."""
-    return spread(_separations(score))
+    return sample_deviation(_separations(score))

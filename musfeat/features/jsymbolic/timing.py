@@ -4,14 +4,9 @@ import numpy as np
 
 from musfeat.errors import Undefined
 from musfeat.features.declaration import feature, fraction
+from musfeat.features.jsymbolic.histogram import Histogram, density_spread
 from musfeat.features.jsymbolic.playing import attacks, clock, is_midi, onsets, played
-from musfeat.features.jsymbolic.statistics import (
-    Histogram,
-    density_spread,
-    group_spreads,
-    mean,
-    spread,
-)
+from musfeat.features.statistics import group_deviations, mean, sample_deviation
 from musfeat.piece import view
 from musfeat.score import DEFAULT_TEMPO, Score, Tempo
 
@@ -40,7 +35,7 @@ def gaps(score: Score) -> np.ndarray:
 
 @view
 def channel_gaps(score: Score) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The gaps within channels, the channel of each, and how many each channel has."""
+    """The times between attacks within a channel, each time's channel, and their counts."""
     order, _, starts = attacks(score)
     notes, channel = order[starts], played(score).channel[starts]
     same = (channel[1:] == channel[:-1]).nonzero()[0]
@@ -113,14 +108,14 @@ def average_time_between_attacks_for_each_voice(score: Score) -> float:
 @feature(jsymbolic="RT-9", notation=True)
 def variability_of_time_between_attacks(score: Score) -> float:
     """Standard deviation of the seconds between one onset and the next in any channel."""
-    return spread(gaps(score))
+    return sample_deviation(gaps(score))
 
 
 @feature(jsymbolic="RT-10", notation=True)
 def average_variability_of_time_between_attacks_for_each_voice(score: Score) -> float:
     """`variability_of_time_between_attacks` within a channel, averaged over the channels."""
     seconds, channel, count = channel_gaps(score)
-    return np.add.reduce(group_spreads(channel, seconds)) / np.count_nonzero(count)
+    return np.add.reduce(group_deviations(channel, seconds)) / np.count_nonzero(count)
 
 
 @feature(jsymbolic="RT-11", notation=True)
@@ -144,7 +139,7 @@ def average_note_duration(score: Score) -> float:
 @feature(jsymbolic="RT-14", notation=True)
 def variability_of_note_durations(score: Score) -> float:
     """Standard deviation of the durations of the notes, in seconds."""
-    return spread(clock(score).duration)
+    return sample_deviation(clock(score).duration)
 
 
 @feature(jsymbolic="RT-15", notation=True)

@@ -6,9 +6,10 @@ import numpy as np
 
 from musfeat.errors import Undefined
 from musfeat.features.declaration import feature
+from musfeat.features.jsymbolic.histogram import Histogram, tally
 from musfeat.features.jsymbolic.playing import MIDI_PITCHES, WRAPPED
 from musfeat.features.jsymbolic.slices import slices
-from musfeat.features.jsymbolic.statistics import Histogram, ratio, tally
+from musfeat.features.statistics import ratio
 from musfeat.piece import view
 from musfeat.runs import pairs
 from musfeat.score import Score
@@ -18,7 +19,7 @@ INTERVAL_NAMES = ("P1", "m2", "M2", "m3", "M3", "P4", "tritone", "P5", "m6", "M6
 
 class Sounded(NamedTuple):
     weights: np.ndarray
-    """For each interval in semitones."""
+    """The weight of each interval, indexed by its size in semitones."""
     minor_third_time: float
     major_third_time: float
 

@@ -11,7 +11,7 @@ from musfeat.theory.lines import Line
 LONGEST = 4
 
 _BITS = 15
-"""For each symbol of a code. One more bit stands before the first, and so tells the length."""
+"""An n-gram's code has this many bits a symbol, after a leading 1 that shows its length."""
 
 # As arrays, since converting a Python number would be half the time of each step.
 _SHIFT, _LENGTH_BIT = np.array(_BITS), np.array(1 << _BITS)
@@ -75,9 +75,9 @@ class LineGrams(Grams):
 
 
 def count_grams(sequences: Iterable[np.ndarray]) -> Counts:
-    """The n-grams within each of some sequences of symbols, but for those with `NO_SYMBOL`."""
+    """The n-grams within each of some sequences of symbols, except those with `NO_SYMBOL`."""
     symbols = np.concatenate([part for own in sequences for part in (own, _BREAK)])
-    # All bits of NO_SYMBOL are set, so any code that takes it in is negative from then on.
+    # All bits of NO_SYMBOL are set, so every code that contains it is negative.
     runs = [symbols | _LENGTH_BIT]
     for length in range(1, LONGEST):
         runs.append(runs[-1][:-1] << _SHIFT | symbols[length:])

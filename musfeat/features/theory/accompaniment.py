@@ -3,7 +3,7 @@
 import numpy as np
 
 from musfeat.features.declaration import feature, fraction
-from musfeat.features.theory.tally import mean, shares
+from musfeat.features.statistics import mean, shares
 from musfeat.piece import view
 from musfeat.score import Score
 from musfeat.theory.lines import MOVES, bass, melody, moves

@@ -6,7 +6,7 @@ Only whole chords count: triads, sevenths, ninths and augmented sixths.
 import numpy as np
 
 from musfeat.features.declaration import feature
-from musfeat.features.theory.tally import Bins, shares, with_other
+from musfeat.features.statistics import Bins, shares, with_other
 from musfeat.piece import view
 from musfeat.score import Score
 from musfeat.theory.chords import MAJOR_THIRD, QUALITIES, Chords, merged, slice_chords

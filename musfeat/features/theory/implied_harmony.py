@@ -6,7 +6,7 @@ import numpy as np
 
 from musfeat.errors import Undefined
 from musfeat.features.declaration import feature
-from musfeat.features.theory.tally import shares
+from musfeat.features.statistics import shares
 from musfeat.piece import view
 from musfeat.runs import changes
 from musfeat.score import Score

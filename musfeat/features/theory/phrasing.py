@@ -6,7 +6,7 @@ import numpy as np
 
 from musfeat.errors import Undefined
 from musfeat.features.declaration import feature, fraction
-from musfeat.features.theory.tally import DEGREES, deviation, mean, shares
+from musfeat.features.statistics import DEGREES, deviation, mean, shares
 from musfeat.score import Score
 from musfeat.theory.cadences import CADENCES, cadences
 from musfeat.theory.key import MINOR, above_tonic, key

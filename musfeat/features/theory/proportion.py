@@ -4,7 +4,7 @@ import numpy as np
 
 from musfeat.errors import Undefined
 from musfeat.features.declaration import feature
-from musfeat.features.theory.tally import mean, shares
+from musfeat.features.statistics import mean, shares
 from musfeat.piece import view
 from musfeat.score import Score
 from musfeat.theory.lines import melody

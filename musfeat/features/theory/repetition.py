@@ -3,8 +3,8 @@
 import numpy as np
 
 from musfeat.features.declaration import feature
+from musfeat.features.statistics import entropy
 from musfeat.features.theory.proportion import gap_ratios
-from musfeat.features.theory.tally import entropy
 from musfeat.piece import view
 from musfeat.runs import distinct, run_hashes
 from musfeat.score import Score

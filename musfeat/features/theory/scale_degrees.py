@@ -4,7 +4,7 @@ import numpy as np
 
 from musfeat.errors import Undefined
 from musfeat.features.declaration import feature, fraction
-from musfeat.features.theory.tally import DEGREES, Bins, deviation, shares, with_other
+from musfeat.features.statistics import DEGREES, Bins, deviation, shares, with_other
 from musfeat.piece import view
 from musfeat.score import Score
 from musfeat.theory.key import above_tonic, local_keys, note_weight

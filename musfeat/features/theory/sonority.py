@@ -6,7 +6,7 @@ import numpy as np
 
 from musfeat.errors import Undefined
 from musfeat.features.declaration import feature, fraction
-from musfeat.features.theory.tally import mean, shares
+from musfeat.features.statistics import mean, shares
 from musfeat.runs import distinct
 from musfeat.score import Score
 from musfeat.theory.chords import DOMINANT_NINTH, DOMINANT_SEVENTH, QUALITIES, slice_chords

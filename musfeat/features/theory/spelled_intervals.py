@@ -3,7 +3,7 @@
 import numpy as np
 
 from musfeat.features.declaration import feature, fraction
-from musfeat.features.theory.tally import Bins, shares, with_other
+from musfeat.features.statistics import Bins, shares, with_other
 from musfeat.piece import view
 from musfeat.score import Score
 from musfeat.theory.names import interval_name

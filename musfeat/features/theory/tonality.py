@@ -4,7 +4,7 @@ import numpy as np
 
 from musfeat.errors import Undefined
 from musfeat.features.declaration import feature
-from musfeat.features.theory.tally import DEGREES, mean, shares
+from musfeat.features.statistics import DEGREES, mean, shares
 from musfeat.score import Score
 from musfeat.theory.key import above_tonic, key, local_keys, note_weight
 from musfeat.theory.names import pitch_name, simplest_fifths

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from musfeat.features.family import Family, Measurer
+from musfeat.features.family import Family
+from musfeat.features.measurer import Measurer
 from musfeat.features.selection import Selection
 from musfeat.kernels.bank import Correlate
 from musfeat.kernels.coding import encode

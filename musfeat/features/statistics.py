@@ -1,6 +1,7 @@
-"""Small statistics for these features. NumPy's own take several times as long on a tune."""
+"""Statistics that features share. NumPy's own functions take several times as long on a tune."""
 
 from collections.abc import Iterable, Sequence
+from math import sqrt
 
 import numpy as np
 
@@ -44,10 +45,40 @@ def mean(values: np.ndarray, weights: np.ndarray | None = None) -> float:
     return float(np.add.reduce(values) if weights is None else values @ weights) / total
 
 
-def deviation(values: np.ndarray) -> float:
-    """The standard deviation."""
+def median(values: np.ndarray) -> float:
+    """The middle value; of two middle values, the higher."""
+    return np.sort(values)[len(values) // 2]
+
+
+def deviation(values: np.ndarray, sample: bool = False) -> float:
+    """The standard deviation. That of a `sample` divides by n - 1, and is 0 for one value."""
     centred = values - mean(values)
-    return (float(centred @ centred) / len(values)) ** 0.5
+    return sqrt(centred.dot(centred) / max(len(values) - sample, 1))
+
+
+def sample_deviation(values: np.ndarray) -> float:
+    return deviation(values, sample=True)
+
+
+def group_deviations(groups: np.ndarray, values: np.ndarray, size: int = 0) -> np.ndarray:
+    """The sample standard deviation in each group, which is 0 in an empty one."""
+    counts = np.maximum(np.bincount(groups, minlength=size), 1)
+    centred = values - (np.bincount(groups, values, size) / counts)[groups]
+    return np.sqrt(np.bincount(groups, centred * centred, size) / np.maximum(counts - 1, 1))
+
+
+def ratio(numerator: float, denominator: float, otherwise: str) -> float:
+    """Their quotient. With a denominator of 0 it is undefined, and `otherwise` is the reason."""
+    if not denominator:
+        raise Undefined(otherwise)
+    return numerator / denominator
+
+
+def normalised(values: Iterable[float], otherwise: str) -> list[float]:
+    """The values scaled to a sum of 1. If their sum is 0, `otherwise` is the reason."""
+    values = list(values)
+    scale = ratio(1, sum(values), otherwise)
+    return [value * scale for value in values]
 
 
 def entropy(codes: np.ndarray) -> float:

@@ -1,6 +1,6 @@
-"""Summary statistics as jSymbolic takes them. Tiny histograms are quickest in plain Python."""
+"""Histograms and note densities, summarised by the definitions that jSymbolic uses."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import compress
 from math import sqrt
 
@@ -11,7 +11,10 @@ from musfeat.runs import changes, run_lengths
 
 
 class Histogram:
-    """How often each of some values occurs. By default the values are the bins' numbers."""
+    """How often each of some values occurs. By default the values are the bins' numbers.
+
+    It is plain Python, which is quicker than NumPy for so few bins.
+    """
 
     def __init__(self, counts: Sequence[float], values: Sequence[float] | None = None) -> None:
         self.counts = counts
@@ -80,11 +83,11 @@ class Histogram:
         return sum(self.counts[first : last + 1]) / self.total
 
     def common(self, least_share: float) -> list[int]:
-        """The bins that each hold at least some share."""
+        """The bins that each hold at least `least_share` of the total."""
         return [index for index in self.used if self.counts[index] / self.total >= least_share]
 
     def shares(self, bins: int) -> np.ndarray:
-        """Each bin's share, with zeros up to a number of bins."""
+        """Each bin's share, padded with zeros to a length of `bins`."""
         shares = np.zeros(bins)
         shares[: len(self.counts)] = self.counts
         return shares / self.total
@@ -99,38 +102,6 @@ def tally(bins: np.ndarray, size: int = 0, weights: np.ndarray | None = None) ->
     return Histogram(np.bincount(bins, weights, size).tolist())
 
 
-def ratio(numerator: float, denominator: float, otherwise: str) -> float:
-    if not denominator:
-        raise Undefined(otherwise)
-    return numerator / denominator
-
-
-def mean(values: np.ndarray) -> float:
-    return np.add.reduce(values) / len(values)
-
-
-def median(values: np.ndarray) -> float:
-    return np.sort(values)[len(values) // 2]
-
-
-def spread(values: np.ndarray) -> float:
-    deviations = values - mean(values)
-    return sqrt(deviations.dot(deviations) / max(len(values) - 1, 1))
-
-
-def group_spreads(groups: np.ndarray, values: np.ndarray, size: int = 0) -> np.ndarray:
-    """The standard deviation in each group, which is 0 in an empty one."""
-    counts = np.maximum(np.bincount(groups, minlength=size), 1)
-    deviations = values - (np.bincount(groups, values, size) / counts)[groups]
-    return np.sqrt(np.bincount(groups, deviations * deviations, size) / np.maximum(counts - 1, 1))
-
-
-def normalised(values: Iterable[float], otherwise: str) -> list[float]:
-    values = list(values)
-    scale = ratio(1, sum(values), otherwise)
-    return [value * scale for value in values]
-
-
 def density_spread(times: np.ndarray, length: float, window: float) -> float:
     """The standard deviation of the rate of some sorted times, over a piece's whole windows."""
     windows = int(length / window + 1e-9)
@@ -138,7 +109,7 @@ def density_spread(times: np.ndarray, length: float, window: float) -> float:
         raise Undefined("shorter than two windows")
     index = (times / window + 1e-9).astype(int)
     index = index[: index.searchsorted(windows)]
-    # Only windows that hold notes are laid out, since a piece may be mostly silence.
+    # Only windows that hold notes are counted one by one, since a piece may be mostly silence.
     counts = run_lengths(changes(index).nonzero()[0], len(index))
     squares = counts.dot(counts) - len(index) ** 2 / windows
     return sqrt(max(squares, 0) / (windows - 1)) / window
