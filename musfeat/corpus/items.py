@@ -35,7 +35,7 @@ class Item(NamedTuple):
 
 
 class Shard(NamedTuple):
-    """One of `of` shares of any corpus. An id stays in its share whatever else is added."""
+    """Share `number` out of `of`. A piece stays in its share when others are added."""
 
     number: int = 0
     of: int = 1
@@ -101,7 +101,7 @@ def _items(name: str, source: Source, file: File) -> Iterator[Item]:
 
 
 def _named_files(sources: Sequence[Source]) -> list[tuple[str, Source, File]]:
-    """Each file once. If two have one name, all names start with that of their source."""
+    """Each file once, with a unique name. If two names clash, all start with their source's."""
     files = [(source, file) for source in sources for file in source.files]
     if len(sources) > 1:
         once: dict[tuple[str, str], tuple[Source, File]] = {}
@@ -131,7 +131,7 @@ def short_name(source: Source) -> str:
 
 
 class Loader:
-    """Gives the documents of items again, opening a file once for neighbouring items."""
+    """Loads the documents of items. Consecutive items from one file open it only once."""
 
     def __init__(self) -> None:
         self._file: File | None = None

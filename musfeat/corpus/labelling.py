@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class Labelling:
-    """One way of naming pieces: `role` is label, group or fold, and `given` the user's rule."""
+    """Gives each piece its label, group or fold (the `role`), by the rule `given` if any."""
 
     def __init__(self, role: str, given: str | None, sources: Sequence[Source]) -> None:
         self.role = role
@@ -67,10 +67,10 @@ def members_of(sources: list[Source], progress: Progress, shard: Shard | None = 
 
 
 def members(items: Sequence[Item], fields: Sequence[Fields | None] | None = None) -> list[int]:
-    """The positions of the items that their corpus's `classes` and `at_most` let in.
+    """The positions of the items that pass their corpus's `classes` and `at_most`.
 
-    Without `fields`, a corpus whose rule needs them keeps all for now. So does any corpus with
-    an unreadable piece (None), whose class is not known.
+    If the rule needs header fields and `fields` is not given, all items pass for now. An
+    unreadable piece, whose fields are None, always passes, since its class is unknown.
     """
     left_out = set()
     for source in dict.fromkeys(item.source for item in items):

@@ -32,7 +32,7 @@ class Corpus(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
     classes: list[str] = []
     at_most: dict[str, Count] = {}
     folder: str = ""
-    """Of the file that it stands in, which its paths are relative to."""
+    """The folder of its YAML file. Its paths are relative to that."""
 
 
 _KEYS = [key for key in Corpus.__struct_fields__ if key != "folder"]

@@ -51,7 +51,7 @@ class Rule:
         return self.kind == "field"
 
     def values(self, items: Sequence[Item], fields: Sequence[Fields], report: bool) -> list[str]:
-        """Each item's value, or "". With `report`, rows of a sheet that match none are told."""
+        """Each item's value, or "". With `report`, a sheet's unmatched rows are logged."""
         if self.sheet:
             found = sheet_values(self.sheet, self.argument, items, report)
         elif self.kind == "field":
@@ -81,7 +81,9 @@ def _in_name(item: Item, pattern: str) -> str:
 
 
 def _folders(items: Sequence[Item]) -> list[str]:
-    """The first folder below the source; beside other sources, its own name for its top files."""
+    """The first folder below the source. With several sources, a file at the top gets the
+    name of its source.
+    """
     sources = dict.fromkeys(item.source for item in items)
     own_names = {source: short_name(source) if len(sources) > 1 else "" for source in sources}
     # Packing a folder puts that folder around everything in the archive.

@@ -45,7 +45,7 @@ class Source:
     """In sorted order."""
     corpus: "Corpus | None" = None
     loose: bool = False
-    """Whether the user named each file, rather than a place to look in."""
+    """Whether the user named a single file, rather than a folder or archive."""
     others: list[str] = field(default_factory=list)
     """The names of the files there that no reader takes."""
 
@@ -99,7 +99,7 @@ def _named(name: str, corpora: StrPath | None) -> Source:
     known = named_corpora(corpora)
     corpus = known.get(name)
     if Path(name).exists():
-        # The user's own music comes first, but not a folder of results with a corpus's name.
+        # A folder of music wins over a corpus of the same name, but a folder of results does not.
         folder = _place(name, Path(), allow_empty=corpus is not None)
         own_entry = corpus and Path(corpus.folder, corpus.source).resolve().is_relative_to(
             Path(name).resolve()
@@ -216,7 +216,7 @@ def _members(path: Path) -> list[File]:
 
 
 def _of_loose_files(paths: list[str]) -> Source:
-    """Their names start below the folder that they have in common."""
+    """One source for files that were named singly. Names are relative to their common folder."""
     given = {os.path.abspath(path): path for path in paths}  # noqa: PTH100
     folders = {os.path.dirname(path) for path in given}  # noqa: PTH120
     same_drive = len({os.path.splitdrive(folder)[0] for folder in folders}) == 1

@@ -84,7 +84,7 @@ def stored_arrays(
 
 
 def cache_folder(sources: Sequence[Source]) -> Path:
-    """The checkpoint of a command that writes no table to keep it beside."""
+    """A checkpoint folder in the user's cache, for a command that writes no table."""
     places = [os.path.abspath(s.files[0].path) for s in sources if s.files]  # noqa: PTH100
     cache = user_cache_path("musfeat")
     with suppress(OSError):

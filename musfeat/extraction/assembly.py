@@ -1,4 +1,4 @@
-"""Filling a table's rows from a checkpoint, a slab at a time, so that memory stays bounded."""
+"""Filling a table's rows from a checkpoint, one block at a time to bound memory."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -16,12 +16,12 @@ from musfeat.progress import examples, log
 from musfeat.runs import expand
 from musfeat.tables.table import Column
 
-_SLAB_CELLS = 1 << 23
+_BLOCK_CELLS = 1 << 23
 _NOWHERE = from_numbers(np.array([-1], np.int32))[0]
 
 
 class Assembler:
-    """Knows where each stored value goes among `columns`, none of which is a string."""
+    """Puts each stored value in its place among `columns`, which are all numeric."""
 
     def __init__(self, columns: Sequence[Column], families: Sequence[Family]) -> None:
         self._columns = columns
@@ -59,7 +59,7 @@ class Assembler:
                         else {float(value): n for n, value in listed}
                     )
 
-    def slabs(
+    def blocks(
         self,
         checkpoint: Checkpoint,
         pieces: np.ndarray,
@@ -69,44 +69,44 @@ class Assembler:
     ) -> Iterator[np.ndarray]:
         """The rows of the pieces, which have `sizes` rows each. Those not `read` are missing."""
         starts = offsets(sizes)
-        slab_rows = max(1, _SLAB_CELLS // len(self._columns))
-        firsts = np.unique(starts[:-1] // slab_rows, return_index=True)[1].tolist()
+        block_rows = max(1, _BLOCK_CELLS // len(self._columns))
+        firsts = np.unique(starts[:-1] // block_rows, return_index=True)[1].tolist()
 
         def filled(span: tuple[int, int]) -> np.ndarray:
             first, last = span
-            slab = np.zeros((starts[last] - starts[first], len(self._columns)), np.float32)
-            slab[np.repeat(~read[first:last], sizes[first:last])] = np.nan
+            block = np.zeros((starts[last] - starts[first], len(self._columns)), np.float32)
+            block[np.repeat(~read[first:last], sizes[first:last])] = np.nan
             chosen = first + read[first:last].nonzero()[0]
             for found in checkpoint.gather(list(self._families), pieces[chosen]):
                 at = chosen[found.positions]
-                self._place(found, slab, expand(starts[at] - starts[first], sizes[at]))
-            self._encode(slab)
-            return slab
+                self._place(found, block, expand(starts[at] - starts[first], sizes[at]))
+            self._encode(block)
+            return block
 
         yield from in_threads(filled, pairwise([*firsts, len(pieces)]), cores)
         if self._unlisted:
             names = examples(sorted(self._unlisted))
             log.warning("values that the earlier table does not list are missing in %s", names)
 
-    def _place(self, found: Found, slab: np.ndarray, rows: np.ndarray) -> None:
+    def _place(self, found: Found, block: np.ndarray, rows: np.ndarray) -> None:
         places, values = self._places[found.column], to_numbers(found.flat("values"))
         if found.column in self._picked:
             picked = values.reshape(len(rows), -1)[:, self._picked[found.column]]
-            slab[np.ix_(rows, places)] = picked
+            block[np.ix_(rows, places)] = picked
             return
         term = pc.index_in(found.flat("terms"), self._terms[found.column])
         term = to_numbers(pc.coalesce(term, _NOWHERE))
         kept = (term >= 0).nonzero()[0]
         row = np.repeat(rows, to_numbers(found.flat("sizes")))
-        slab[row[kept], places[term[kept]]] = values[kept]
+        block[row[kept], places[term[kept]]] = values[kept]
         undefined = to_numbers(pc.binary_length(found.flat("missing"))) > 0
-        slab[np.ix_(rows[undefined], places)] = np.nan
+        block[np.ix_(rows[undefined], places)] = np.nan
 
-    def _encode(self, slab: np.ndarray) -> None:
+    def _encode(self, block: np.ndarray) -> None:
         """Turn the numbers in discrete columns into indices into their lists of values."""
         for place, codes in self._codes.items():
-            numbers, which = np.unique(slab[:, place], return_inverse=True)
-            slab[:, place] = np.array([codes.get(n, np.nan) for n in numbers.tolist()])[which]
+            numbers, which = np.unique(block[:, place], return_inverse=True)
+            block[:, place] = np.array([codes.get(n, np.nan) for n in numbers.tolist()])[which]
             if not codes.keys() >= set(numbers[~np.isnan(numbers)].tolist()):
                 self._unlisted.add(self._columns[place].name)
 

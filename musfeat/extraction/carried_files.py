@@ -1,6 +1,6 @@
 """The files of `kernels:FILE` and `patterns:FILE`, carried in a table's header.
 
-So `--like` and `predict` work from any folder, and after the file has been moved or replaced.
+This lets `--like` and `predict` work from any folder, even if the file has been moved or replaced.
 """
 
 import atexit
@@ -23,7 +23,7 @@ _MOST_PACKED = 400_000
 
 
 def pack(names: Iterable[str]) -> dict[str, str]:
-    """By feature name, the text that stands for its file."""
+    """For each feature that names a file, that file compressed and encoded as text."""
     files = {}
     for name in names:
         prefix, _, path = name.partition(":")

@@ -13,7 +13,7 @@ _ENOUGH_PIECES = 10
 
 
 def allowed_failures(limit: int | str | None, pieces: int) -> float:
-    """A count from `--max-failures`, which is one already or a percentage."""
+    """How many pieces may fail, given `--max-failures` as a count or a percentage."""
     if limit is None:
         return float("inf")
     if not (match := re.fullmatch(r"(\d+)|(\d*\.?\d+) ?%", str(limit).strip())):
@@ -39,7 +39,7 @@ class FailureLimit:
                 self._see_failures(batch)
             else:
                 self._see_features(batch)
-        # At the very end the summary tells the same.
+        # At the end of the run the summary says it, so no warning is needed.
         if _ENOUGH_PIECES <= self._seen < self._total:
             self._warn()
         if len(self._failed) > self._allowed:

@@ -1,4 +1,4 @@
-"""How a table's columns were made, which it carries so that `--like` can make them again."""
+"""How a table's columns were made. Its header holds this, so that `--like` can repeat it."""
 
 import json
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ class Recipe:
     files: dict[str, str] = field(default_factory=dict)
     """For features such as `kernels:FILE`, the file itself, packed."""
     feature_versions: dict[str, str] = field(default_factory=dict)
-    """Of the features whose version is not 1. That of a plugin or a file holds its hash."""
+    """By feature, its version unless that is 1. For a plugin or a file it includes a hash."""
 
     @classmethod
     def of(cls, columns: Sequence[Column], path: str) -> "Recipe":
@@ -46,7 +46,7 @@ class Recipe:
         return self.feature_versions.get(feature, "1")
 
     def adapted_to(self, request: Request) -> "Recipe":
-        """With whatever the request says, and this recipe's choice where it says nothing."""
+        """This recipe, with any options that the request gives in place of its own."""
         recipe = replace(self, **{n: v for n, v in request.options.items() if n in vars(self)})
         return replace(recipe, files=carried_files.pack(request.features) or self.files)
 
@@ -63,7 +63,7 @@ class Recipe:
 
 
 class Like:
-    """An earlier table, whose columns new pieces are to get."""
+    """An earlier table. New pieces get the same columns."""
 
     def __init__(self, path: str, columns: Sequence[Column] | None = None) -> None:
         """With `columns` nothing is read, and `path` only names the table in messages."""
@@ -147,7 +147,7 @@ class Like:
         )
 
     def check_table(self, columns: Sequence[Column], path: str) -> None:
-        """Likewise for a finished table, if both come from `extract`."""
+        """Refuse a table whose columns have the same names as these but other meanings."""
         other = Recipe.of(columns, path)
         if not (other.versions and self.recipe.versions):
             return

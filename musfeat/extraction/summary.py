@@ -1,4 +1,4 @@
-"""What became of a corpus: failures by reason and missing values by feature."""
+"""The outcome of an extraction: failures by reason and missing values by feature."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -23,22 +23,22 @@ class Summary:
     done: int = 0
     to_do: int = 0
     computed: int = 0
-    """In this run, rather than found in the checkpoint."""
+    """How many pieces this run computed, rather than found in the checkpoint."""
     rows: int = 0
-    """Of the pieces that are done."""
+    """How many rows the finished pieces have."""
     failures: dict[str, list[str]] = field(default_factory=dict)
-    """By reason, the places."""
+    """For each reason, the places where it occurred."""
     missing: dict[str, dict[str, int]] = field(default_factory=dict)
     """By feature and reason, how many rows lack a value."""
     causes: dict[str, Cause] = field(default_factory=dict)
     """For each reason in `missing`, whether it is "undefined", "partial" or "failed"."""
     notices: dict[str, list[str]] = field(default_factory=dict)
-    """By what a reader passed over, the places."""
+    """For each thing that a reader skipped, the places."""
     skipped: list[str] = field(default_factory=list)
     """Files that are not music."""
     unlabelled: list[str] = field(default_factory=list)
     ungrouped: list[str] = field(default_factory=list)
-    """Pieces that the rule for groups gives none, so that a split may part them from their work."""
+    """Pieces that got no group from the rule. A split may separate them from their work."""
 
     @property
     def failed(self) -> int:
@@ -53,7 +53,7 @@ class Summary:
             count = sum(map(len, self.notices.values()))
             yield f"the readers passed over something in {counted(count, 'place')}:"
             yield from _at_most(limit, _by_reason(self.notices, limit))
-        # That a solo has no values for a second part is not news; `status` still tells it.
+        # A solo naturally has no values for a second part, so only `status` lists those.
         hidden = {r for r, cause in self.causes.items() if limit and cause == "partial"}
         missing = {
             name: told

@@ -97,17 +97,17 @@ class Tabulation:
         as_text = output is not None and not output.lower().endswith(".parquet")
         watched = as_text and not np.isnan(sentinels).all()
         start = 0
-        for slab in assembler.slabs(self.checkpointed.checkpoint, pieces, sizes, read, cores):
-            rows = slice(start, start := start + len(slab))
-            slab[:, -1] = classes[rows]
-            if watched and (alike := (slab == sentinels).any(axis=0)).any():
+        for block in assembler.blocks(self.checkpointed.checkpoint, pieces, sizes, read, cores):
+            rows = slice(start, start := start + len(block))
+            block[:, -1] = classes[rows]
+            if watched and (alike := (block == sentinels).any(axis=0)).any():
                 watched = False
                 log.warning(
                     "the sentinel is also a true value of %s; musfeat tells them apart, but Orange "
                     "and spreadsheets do not, so choose another --sentinel for those",
                     numeric[int(alike.argmax())].name,
                 )
-            yield Table(columns, slab, {name: cells[rows] for name, cells in texts.items()})
+            yield Table(columns, block, {name: cells[rows] for name, cells in texts.items()})
             self.plan.progress("rows", start, len(classes))
 
     def _metas(self, pieces: np.ndarray) -> dict[str, list[str]]:

@@ -12,7 +12,7 @@ from musfeat.progress import counted, examples, log
 def training_pieces(pieces: Iterable[NamedPiece], table: StrPath | None) -> Iterator[NamedPiece]:
     """The pieces that have a row in the table; without a table, all.
 
-    They are known by their music, so that the source may have been moved or named otherwise.
+    They are matched by fingerprint, so the files may have been moved or renamed.
     """
     if table is None:
         yield from pieces

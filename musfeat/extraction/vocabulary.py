@@ -1,4 +1,4 @@
-"""Which terms of the count features become columns: those in most rows, whatever their class."""
+"""Choosing the n-grams and words that become columns: those that occur in the most rows."""
 
 from collections.abc import Iterable, Sequence
 

@@ -76,13 +76,13 @@ def test_an_edited_table_is_written_again():
     assert Path("features.tab").read_bytes() == whole
 
 
-def test_the_same_bytes_from_any_workers_shards_and_slabs(corpus, monkeypatch):
+def test_the_same_bytes_from_any_workers_shards_and_blocks(corpus, monkeypatch):
     write_files(corpus, {"bad.abc": BROKEN, "copy.abc": tune(1)})
     options = {"features": None, "label": "folder"}
     extract("plain.tab", **options)
     assert extract(shard="0/2", **options).done + extract(shard="1/2", **options).done == 13
     assert not Path("features.tab").exists()
-    monkeypatch.setattr(assembly, "_SLAB_CELLS", 20_000)
+    monkeypatch.setattr(assembly, "_BLOCK_CELLS", 20_000)
     assert extract(**options).computed == 0
     extract("two.tab", shard="2/3", **options)
     extract("two.tab", jobs=2, **options)

@@ -108,7 +108,7 @@ def as_features(
         if is_table(query):
             table = read_table(query)
         else:
-            request = Request.of(query, **(settings | {"checkpoint": None}))
+            request = Request.of(query, corpora=settings["corpora"], jobs=settings["jobs"])
             table = table_of(Plan(request, progress, like=like), quiet=True)
         queries = conformed(_rows(table, query), corpus.columns, sources[0])
         like.check_table(queries.table.columns, query)
