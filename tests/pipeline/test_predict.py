@@ -1,5 +1,7 @@
 """`predict` on new files and on tables."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 from musfeat.tables.table import Column
@@ -21,6 +23,19 @@ def test_new_files_get_a_class_or_a_reason(cli):
     assert [row["class"] for row in (jig, reel, broken)] == ["jig", "reel", "?"]
     assert float(jig["p(jig)"]) > 0.7
     assert broken["status"] != "ok"
+
+
+def test_stored_models_need_no_learning_library_and_no_pickle(cli):
+    cli("train", saved("t.tab", *blobs()), "-o", "m", "--learner", "auto,forest,svm")
+    for export in Path("m").glob("*.pkcls"):
+        export.unlink()
+    program = """import sys, musfeat
+sys.modules.update(dict.fromkeys(["Orange", "sklearn", "scipy", "xgboost"]))
+for learner in "auto", "forest", "svm":
+    print(*(piece.predicted for piece in musfeat.predict("m", "new.tab", learner=learner)))
+"""
+    saved("new.tab", *blobs(2, seed=1))
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "jig reel\n" * 3
 
 
 def test_printed_text_is_one_cell_and_no_formula(cli):

@@ -1,6 +1,7 @@
 """`train` and its folder of models."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -47,11 +48,18 @@ def test_bad_input_leaves_earlier_models_untouched(cli, labels, learner, message
 
 
 @pytest.mark.parametrize("learner", ["auto", "tree"])
-def test_a_stored_folder_of_format_1_still_answers(tmp_path, learner):
-    folder = Path(__file__).parents[1] / "stored" / "models-1"
+@pytest.mark.parametrize("stored", ["models-1", "models-2"])
+def test_a_stored_folder_still_answers(tmp_path, stored, learner):
+    folder = Path(__file__).parents[1] / "stored" / stored
     result = evaluate(saved(tmp_path / "t.tab", *blobs(20, seed=2)), models=folder)
     assert result.learners[learner].accuracy == 1
     assert explain(folder).tree.column == "x0"
+
+
+def test_training_over_a_folder_of_format_1_leaves_none_of_its_files(tmp_path):
+    folder = shutil.copytree(Path(__file__).parents[1] / "stored" / "models-1", tmp_path / "m")
+    train(saved(tmp_path / "t.tab", *blobs()), folder)
+    assert not {"audit.pickle", "tree.pkcls"} & contents(folder).keys()
 
 
 def test_another_programs_manifest_is_not_overwritten(cli):

@@ -1,4 +1,4 @@
-"""The default learner: kernel ridge regression and trees, weighed on held-out groups."""
+"""The default learner: kernel ridge regression and trees, combined on held-out groups."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -24,8 +24,9 @@ _ROWS_TO_CHOOSE = 1200
 _ROWS_TO_JUDGE = 3000
 _TREE_FOLDS = 5
 _CLEARLY_BETTER = 0.5
-"""The fall in the log loss of all rows together for which a setting is changed."""
-_WORTH_A_SCORER = 1.0
+"""A setting is changed only if that lowers the log loss of all rows together by this much."""
+_COST_OF_A_SCORER = 1.0
+"""Trees are used only if they lower the log loss of all rows together by this much."""
 
 
 class Settings(NamedTuple):
@@ -56,11 +57,11 @@ _CHOICES = {
 
 def auto(data: Dataset, seed: int) -> Model:
     """Kernel ridge regression, with trees where they help, and calibrated probabilities."""
-    # A large table has rows to spare for judging; a small one leaves out each group in turn.
-    spared = np.zeros(len(data), bool)
+    # A large table reserves rows for calibration. A small one leaves out each group in turn.
+    reserved = np.zeros(len(data), bool)
     if len(data) > _LANDMARKS:
-        spared = _spared(data, seed)
-    landmarks = data[~spared].sample(_LANDMARKS, seed)
+        reserved = _rows_for_calibration(data, seed)
+    landmarks = data[~reserved].sample(_LANDMARKS, seed)
     values = landmarks.values()
     if not (blocks := space.blocks(data.columns, values)):
         return named.majority(data, seed)
@@ -69,9 +70,11 @@ def auto(data: Dataset, seed: int) -> Model:
     points = encoded(values)
     compare = chain(steps.squared_distances(points), steps.gaussian(settings.gamma))
     kernel = rbf_kernel(points.astype(float), gamma=settings.gamma)
-    if spared.any():
-        judged = data[spared]
-        solution, settings = _streamed(data, spared, chain(encoded.step, compare), kernel, settings)
+    if reserved.any():
+        judged = data[reserved]
+        solution, settings = _streamed(
+            data, reserved, chain(encoded.step, compare), kernel, settings
+        )
     else:
         judged = data
         solution = ridge.exact(kernel, _targets(data), inner_groups(data), settings.ridge)
@@ -85,7 +88,7 @@ def auto(data: Dataset, seed: int) -> Model:
         points[:, plain], landmarks.labels, folds, seed
     ).items():
         step = chain(steps.take(plain), trees)
-        held_out = step(encoded(judged.values())) if spared.any() else votes
+        held_out = step(encoded(judged.values())) if reserved.any() else votes
         scorers[name] = _Scorer(step, held_out)
     kept, blend = _blended(scorers, judged.labels)
     chosen = settings._asdict() | {"uses": kept}
@@ -100,7 +103,7 @@ def _blended(scorers: dict[str, _Scorer], labels: np.ndarray) -> tuple[list[str]
 
     first, *others = scorers
     options = [[first, *some] for n in range(len(scorers)) for some in combinations(others, n)]
-    kept = min(options, key=lambda names: calibrated(names).loss + _WORTH_A_SCORER * len(names))
+    kept = min(options, key=lambda names: calibrated(names).loss + _COST_OF_A_SCORER * len(names))
     scores = steps.side_by_side([scorers[name].step for name in kept])
     return kept, chain(scores, calibrated(kept).log_odds())
 
@@ -135,27 +138,27 @@ def _neighbours(settings: Settings) -> Iterator[Settings]:
                 yield settings._replace(**{name: value})
 
 
-def _spared(data: Dataset, seed: int) -> np.ndarray:
+def _rows_for_calibration(data: Dataset, seed: int) -> np.ndarray:
     """Whole groups, but never all of a class."""
     folds = inner_folds(data, max(5, len(data) // _ROWS_TO_JUDGE), seed)
     return (folds == 0) & np.isin(data.labels, data.labels[folds != 0])
 
 
 def _streamed(
-    data: Dataset, spared: np.ndarray, compare: Step, kernel: np.ndarray, settings: Settings
+    data: Dataset, reserved: np.ndarray, compare: Step, kernel: np.ndarray, settings: Settings
 ) -> tuple[ridge.Solution, Settings]:
-    """Fit on a large table. The spared rows come in last, after choosing the penalty on them."""
+    """Fit on a large table. The reserved rows come in last, after choosing the penalty on them."""
 
     def compared(rows: Dataset) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         return ((compare(block.values()), _targets(block)) for block in rows.blocks())
 
     regression = ridge.Streamed(kernel, len(data.classes))
-    regression.add(compared(data[~spared]))
-    last = list(compared(data[spared]))
+    regression.add(compared(data[~reserved]))
+    last = list(compared(data[reserved]))
     unseen = np.concatenate([rows for rows, _ in last])
     options = [settings._replace(penalty=penalty) for penalty in _CHOICES["penalty"]]
     scores = {option: regression.solve(option.ridge, unseen).held_out for option in options}
-    best = min(options, key=lambda option: calibrate([scores[option]], data.labels[spared]).loss)
+    best = min(options, key=lambda option: calibrate([scores[option]], data.labels[reserved]).loss)
     regression.add(last)
     return regression.solve(best.ridge, unseen)._replace(held_out=scores[best]), best
 

@@ -11,7 +11,7 @@ from musfeat.learning.learners.named import COLUMNS_A_TREE
 from musfeat.progress import counted, log
 
 _MOST_HOURS = 24
-_MINUTES_WORTH_A_WORD = 5
+_MINUTES_TO_ANNOUNCE = 5
 _BYTES_A_CELL = 28
 """The table, its encoding, and the copies in double precision of Orange and scikit-learn."""
 _USUAL_EPOCHS = 50
@@ -51,7 +51,7 @@ def check_affordable(data: Dataset, learners: Sequence[Learner], folds: int = 1)
                 f"{data.name}: {learner.name} would take about {time} on {size}, and the limit "
                 f"is {_MOST_HOURS}; {remedy}"
             )
-        if minutes > _MINUTES_WORTH_A_WORD:
+        if minutes > _MINUTES_TO_ANNOUNCE:
             log.info("%s will take about %s on %s", learner.name, time, size)
 
 
