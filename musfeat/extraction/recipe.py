@@ -16,6 +16,14 @@ from musfeat.progress import counted, examples
 from musfeat.tables.table import Column
 
 
+class ChangedFeatures(MusfeatError):
+    """Some columns of an earlier table can no longer be computed as they were."""
+
+    def __init__(self, message: str, names: Sequence[str]) -> None:
+        super().__init__(message)
+        self.names = list(names)
+
+
 @dataclass(frozen=True)
 class Recipe:
     features: Sequence[str] = ()
@@ -95,10 +103,11 @@ class Like:
             remedy = (
                 f"add {plugins}" if plugins else "name a table from extract, or add its --plugin"
             )
-            raise MusfeatError(
+            message = (
                 f"{self.path} has {counted(len(unknown), 'column')} that no feature gives "
                 f"({examples(unknown)}); {remedy}"
             )
+            raise MusfeatError(message) if plugins else ChangedFeatures(message, unknown)
         return selection
 
     def _outside_features(self, request: Request) -> list[str]:
@@ -140,10 +149,12 @@ class Like:
                 f"{self.path} was made with another {changed[0].family} file; name that one with "
                 "--features, or extract and train again"
             )
-        raise MusfeatError(
-            f"{examples([f.name for f in changed])} changed since {self.path} was made, so its "
+        names = [f.name for f in changed]
+        raise ChangedFeatures(
+            f"{examples(names)} changed since {self.path} was made, so its "
             "columns would mean something else; restore the earlier plugin or version, or extract "
-            "and train again"
+            "and train again",
+            names,
         )
 
     def check_table(self, columns: Sequence[Column], path: str) -> None:

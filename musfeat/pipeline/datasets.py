@@ -4,7 +4,8 @@ from musfeat.extraction.recipe import Like
 from musfeat.files import StrPath
 from musfeat.learning.dataset import Dataset
 from musfeat.learning.models.conforming import conformed
-from musfeat.learning.models.store import COLUMNS, StoredModels
+from musfeat.learning.models.manifest import COLUMNS
+from musfeat.learning.models.store import StoredModels
 from musfeat.progress import log
 from musfeat.tables.read import read_table
 
@@ -19,5 +20,10 @@ def load(table: StrPath) -> Dataset:
 def for_models(data: Dataset, stored: StoredModels, origin: str) -> Dataset:
     """With the models' columns, which must mean the same. `origin` is a table to extract like."""
     data = conformed(data, stored.columns(), origin)
-    Like(str(stored.folder / COLUMNS)).check_table(data.table.columns, data.name)
+    like(stored).check_table(data.table.columns, data.name)
     return data
+
+
+def like(stored: StoredModels) -> Like:
+    """The training table's columns, for extracting new pieces in the same way."""
+    return Like(str(stored.folder / COLUMNS), stored.header)

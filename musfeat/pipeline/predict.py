@@ -3,20 +3,25 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Unpack
 
 import numpy as np
 
 from musfeat.corpus.kinds import is_table
 from musfeat.errors import MusfeatError
+from musfeat.extraction.options import Options
+from musfeat.extraction.recipe import ChangedFeatures
+from musfeat.extraction.request import Request
 from musfeat.files import StrPath, as_strings
+from musfeat.learning.dataset import Dataset
+from musfeat.learning.models.model import Model, leading
+from musfeat.learning.models.store import StoredModels
 from musfeat.piece import Kind
-from musfeat.progress import Progress, silent
-from musfeat.tables.read import read_columns, read_table
-
-if TYPE_CHECKING:
-    from musfeat.learning.dataset import Dataset
-    from musfeat.learning.models.model import Model
+from musfeat.pipeline.datasets import for_models, like
+from musfeat.pipeline.rebuilding import rebuilding_advice
+from musfeat.progress import Progress, counted, examples, silent
+from musfeat.tables.read import read_table
+from musfeat.tables.table import Table
 
 
 @dataclass(frozen=True)
@@ -54,36 +59,49 @@ def predict(
     if models == "speech-music" and not Path(models, "manifest.json").exists():
         return _speech_or_music(given, jobs, corpora, progress)
 
-    from musfeat.learning.dataset import Dataset
-    from musfeat.learning.models.model import leading
-    from musfeat.learning.models.store import COLUMNS, StoredModels
-    from musfeat.pipeline.datasets import for_models
-
     stored = StoredModels(models)
     model = stored.model(leading(stored.names([learner.casefold()] if learner else ())))
-    names, header = {column.name for column in stored.columns()}, stored.folder / COLUMNS
+    options: Options = {"kind": kind, "jobs": jobs, "plugins": tuple(plugins), "corpora": corpora}
+    found = new_rows(stored, given, progress=progress, **options)
+    return [prediction for data in found for prediction in _predictions(model, data)]
+
+
+def new_rows(
+    stored: StoredModels,
+    sources: StrPath | Iterable[StrPath],
+    *,
+    progress: Progress = silent,
+    **options: Unpack[Options],
+) -> list[Dataset]:
+    """With the models' columns: the rows of each table among the sources, then all other pieces."""
+    given, names = as_strings(sources), {column.name for column in stored.columns()}
     tables = [source for source in given if is_table(source, names)]
     found = [Dataset.of(read_table(table), str(table)) for table in tables]
     if music := [source for source in given if source not in tables]:
-        from musfeat.extraction.plan import Plan
-        from musfeat.extraction.request import Request
-        from musfeat.extraction.table import table_of
-
-        if not any("recipe" in column.attributes for column in read_columns(header)):
-            raise MusfeatError(
-                f"{models} was not trained on a table from extract, so it cannot take "
-                f"{music[0]}; give a table with the columns of {header}"
-            )
-        request = Request.of(
-            music, like=header, kind=kind, jobs=jobs, plugins=tuple(plugins), corpora=corpora
-        )
-        table = table_of(Plan(request, progress))
+        table = _extracted(stored, Request.of(music, **options), progress)
         found.append(Dataset.of(table, str(music[0])))
-    return [
-        prediction
-        for data in found
-        for prediction in _predictions(model, for_models(data, stored, str(header)))
-    ]
+    return [for_models(data, stored, like(stored).path) for data in found]
+
+
+def _extracted(stored: StoredModels, request: Request, progress: Progress) -> Table:
+    from musfeat.extraction.plan import Plan
+    from musfeat.extraction.table import table_of
+
+    earlier = like(stored)
+    if not any("recipe" in column.attributes for column in stored.header):
+        raise MusfeatError(
+            f"{stored.folder} was not trained on a table from extract, so it cannot take "
+            f"{request.sources[0]}; give a table with the columns of {earlier.path}"
+        )
+    try:
+        plan = Plan(request, progress, like=earlier)
+    except ChangedFeatures as error:
+        raise MusfeatError(
+            f"{stored.folder} needs {counted(len(error.names), 'feature')} that changed after it "
+            f"was trained ({examples(error.names, 8)}), so it cannot judge new files. To rebuild "
+            f"it, {rebuilding_advice(stored)}"
+        ) from None
+    return table_of(plan)
 
 
 def _speech_or_music(
@@ -97,7 +115,7 @@ def _speech_or_music(
     ]
 
 
-def _predictions(model: "Model", data: "Dataset") -> list[Prediction]:
+def _predictions(model: Model, data: Dataset) -> list[Prediction]:
     if not len(data):
         raise MusfeatError(f"{data.name} has no rows; name a table with pieces to classify")
     # A score without words is read, but gives a model of words nothing to go by.

@@ -1,5 +1,7 @@
 """`predict` on new files and on tables."""
 
+import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -78,6 +80,23 @@ def test_columns_that_changed_their_meaning_are_refused(cli):
         code, out, err = cli(*command.split())
         assert (code, out) == (1, "")
         assert "highest" in err and "lowest" not in err and "extract" in err
+
+
+def test_the_command_for_changed_features_rebuilds_the_models(cli):
+    write_files(".", {"mine.py": PLUGIN, "new/a.abc": tune(50, "6/8")})
+    options = ["--features", "starter", "-j", 1, "--plugin", "mine.py", "--learner", "tree"]
+    assert cli("run", dances("old"), "-o", "out", *options).code == 0
+    write_files(".", {"mine.py": PLUGIN.replace("max()", "max() / 12")})
+    predict = ["predict", "out/models", "new", "-j", 1, "--plugin", "mine.py"]
+    message = cli(*predict).err
+    assert "1 feature that changed after it was trained (highest)" in message
+    for command in message.partition("run: ")[2].split(" && "):
+        assert cli(*shlex.split(command)[1:]).code == 0
+    assert rows(cli(*predict))[0]["class"] == "jig"
+
+    shutil.rmtree("out/features.checkpoint")
+    write_files(".", {"mine.py": PLUGIN})
+    assert "extract SOURCES -o out/train.tab" in cli(*predict).err
 
 
 def test_a_table_without_rows_and_a_single_model_file_get_one_line(cli):
