@@ -66,24 +66,31 @@ def for_sounds(data: Dataset, folder: Path, splits: Splits) -> Baselines:
     """An SVM on librosa's MFCC, GFCC, spectral and chroma features, or on MFCC through time."""
     from benchmarks.audio import with_librosa
 
-    for name, describe in [
-        ("librosa's four families, SVM", with_librosa),
-        ("librosa's MFCC in five time segments, SVM", _segment_means),
+    paths = [folder / id_ for id_ in data.ids()]
+    with warnings.catch_warnings(action="ignore"):  # short clips, and frames of silence
+        families = np.nan_to_num([with_librosa(path).ravel() for path in paths])
+        segments = np.array([_segment_means(path).ravel() for path in paths])
+    svms = [*_RBF_SVMS, SVC(kernel="linear", C=0.03)]
+    for name, values in [
+        ("librosa's four families, SVM", families),
+        ("librosa's MFCC in five time segments, SVM", segments),
+        ("librosa's four families and MFCC in five segments, SVM", np.hstack([families, segments])),
     ]:
-        with warnings.catch_warnings(action="ignore"):  # short clips, and frames of silence
-            values = np.nan_to_num([describe(folder / id_).ravel() for id_ in data.ids()])
-        svms = [*_RBF_SVMS, SVC(kernel="linear", C=0.03)]
         yield name, _best_accuracy(StandardScaler(), svms, values, data.labels, splits)
 
 
 def _segment_means(path: Path) -> np.ndarray:
+    """The mean MFCC of each fifth of the sound, less the mean of the whole, and that mean."""
     import librosa
 
     signal, rate = librosa.load(path, sr=None)
+    signal = librosa.effects.trim(signal, top_db=30, frame_length=256, hop_length=64)[0]
     frames = librosa.feature.mfcc(
         y=signal, sr=rate, n_mfcc=13, n_mels=40, n_fft=rate // 32, hop_length=rate // 100
     )
-    return np.array([part.mean(axis=1) for part in np.array_split(frames, _TIME_SEGMENTS, axis=1)])
+    whole = frames.mean(axis=1)
+    parts = np.array_split(frames, _TIME_SEGMENTS, axis=1)
+    return np.array([whole, *(part.mean(axis=1) - whole for part in parts)])
 
 
 def _best_accuracy(
