@@ -2,7 +2,7 @@
 # make CORPUS=ryan-types         a corpus or a folder, to results/NAME/report.html
 # make CORPUS=tunes EXTRACT='--label field:R' TRAIN='--learner auto --learner tree'
 # make slurm CORPUS=essen SHARDS=16 SLURM='--partition short --time 30'
-# make test | lint | bench | docs | speech-music
+# make test | test-lowest | lint | bench | docs | speech-music
 #
 # To use it in a project of your own, copy it and set MUSFEAT to the installed command.
 
@@ -22,7 +22,7 @@ SLURM   ?=
 INSTALLED := $(if $(filter $(BIN)/musfeat,$(MUSFEAT)),$(VENV)/installed)
 
 .DELETE_ON_ERROR:
-.PHONY: all demo slurm install test lint bench docs speech-music FORCE
+.PHONY: all demo slurm install test test-lowest lint bench docs speech-music FORCE
 
 all: $(OUT)/scores.txt
 	@cat $<
@@ -65,17 +65,26 @@ slurm: | $(INSTALLED)
 
 # What follows is for a checkout of musfeat itself.
 
+CONSTRAINTS ?= constraints.txt
+
 install: $(VENV)/installed
 
-$(VENV)/installed: pyproject.toml constraints.txt
+$(VENV)/installed: pyproject.toml $(CONSTRAINTS)
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
-	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -c constraints.txt -e '.[audio,dev]'
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -c $(CONSTRAINTS) -e '.[audio,dev]'
 	$(BIN)/python -m compileall -q musfeat
 	touch $@
 
 test: install
 	$(BIN)/python -m pytest -n auto $(PYTEST)
+
+# The same tests with each dependency at the lowest version that pyproject.toml allows.
+test-lowest: install
+	mkdir -p build
+	$(BIN)/uv pip compile --quiet --python $(BIN)/python --resolution lowest-direct --extra audio \
+		--no-deps pyproject.toml -o build/lowest.txt --upgrade
+	$(MAKE) --no-print-directory test VENV=build/lowest CONSTRAINTS=build/lowest.txt
 
 lint: install
 	$(BIN)/ruff check .

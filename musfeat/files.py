@@ -1,10 +1,11 @@
 """Bytes to text, and files that appear whole or not at all."""
 
+import errno
 import glob
 import os
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -66,9 +67,19 @@ def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
         ) from error
 
 
+@contextmanager
+def unless_deleted() -> Iterator[None]:
+    """Leave the block quietly if its file has been deleted. On NFS that is a stale handle."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOENT, errno.ESTALE):
+            raise
+
+
 def remove_abandoned(folder: Path, name: str = "") -> None:
     """Remove what killed runs left half written there: for one file's name, or for all."""
     for path in folder.glob(f".{glob.escape(name) or '*'}.{'?' * 12}.tmp"):
-        with suppress(FileNotFoundError):
+        with unless_deleted():
             if time.time() - path.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
                 path.unlink()

@@ -1,5 +1,6 @@
 """Reading a checkpoint: which records its parts hold, and their values."""
 
+import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from musfeat.arrow import from_numbers
 from musfeat.batch import parts
 from musfeat.batch.records import PROVISIONAL
 from musfeat.errors import MusfeatError
+from musfeat.files import unless_deleted
 from musfeat.progress import log
 
 
@@ -60,17 +62,18 @@ class Checkpoint:
         while (paths := parts.listed(self.folder)) != list(self._parts):
             opened = {path: self._parts.get(path) or self._open(path) for path in paths}
             self._parts = {path: part for path, part in opened.items() if part}
-            if len(self._parts) == len(paths) and all(path.exists() for path in paths):
+            if len(self._parts) == len(paths) and all(map(os.path.exists, paths)):
                 return
 
     def _open(self, path: Path) -> _Part | None:
-        try:
-            file = parts.verified(path)
-        except FileNotFoundError:
-            return None
-        except parts.Damaged:
-            log.warning("%s is damaged; its pieces will be computed again", path)
-            path.unlink(missing_ok=True)
+        file = None
+        with unless_deleted():
+            try:
+                file = parts.verified(path)
+            except parts.Damaged:
+                log.warning("%s is damaged; its pieces will be computed again", path)
+                path.unlink()
+        if file is None:
             return None
         keys = file.read([parts.KEY], use_threads=False)[0].to_pylist()
         slots = np.array([self._slot_of.get(key, -1) for key in keys], np.int32)

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from musfeat.batch import parts
 from musfeat.batch.records import Batch, joined
-from musfeat.files import remove_abandoned
+from musfeat.files import remove_abandoned, unless_deleted
 
 FLUSH_SECONDS = 2.0
 MERGE_FROM_PARTS = 16
@@ -64,7 +64,7 @@ def compact(paths: list[Path]) -> list[Path]:
     alike: dict[frozenset[str], dict[Path, pa.Table]] = {}
     merged = []
     for path in _small(paths):
-        with suppress(FileNotFoundError, parts.Damaged):
+        with unless_deleted(), suppress(parts.Damaged):
             table = parts.verified(path).read(use_threads=False)
             group = alike.setdefault(frozenset(table.column_names), {})
             group[path] = table.select(sorted(table.column_names))
@@ -79,14 +79,15 @@ def _merge(tables: dict[Path, pa.Table]) -> Path:
         return first
     merged = parts.write(first.parent, pa.concat_tables(tables.values()))
     for path in tables:
-        path.unlink(missing_ok=True)
+        with unless_deleted():
+            path.unlink()
     return merged
 
 
 def _small(paths: list[Path]) -> list[Path]:
     small = []
     for path in paths:
-        with suppress(FileNotFoundError):
+        with unless_deleted():
             if path.stat().st_size < SMALL_PART_BYTES:
                 small.append(path)
     return small

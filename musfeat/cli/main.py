@@ -12,6 +12,7 @@ from typing import NoReturn
 
 import click
 
+from musfeat import __version__
 from musfeat.cli import commands
 from musfeat.errors import MusfeatError, UsageError, suggestion
 from musfeat.progress import log
@@ -30,7 +31,7 @@ class Commands(click.Group):
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="musfeat", message="musfeat %(version)s")
+@click.version_option(__version__, message="musfeat %(version)s")
 def musfeat() -> None:
     """From a folder of music to a classification result.
 
@@ -57,8 +58,6 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     log.propagate = False
     # Schedulers stop a job with SIGTERM; as an exception it lets checkpoints be flushed.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
-    # A job that a script starts in the background inherits SIGINT as ignored.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         code = musfeat.main(arguments, prog_name="musfeat", standalone_mode=False)
         sys.stdout.flush()

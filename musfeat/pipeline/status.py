@@ -5,6 +5,7 @@ from contextlib import chdir
 from dataclasses import dataclass
 from pathlib import Path
 
+from musfeat.batch.slurm_jobs import SlurmJob, jobs_of
 from musfeat.corpus.labelling import members
 from musfeat.errors import UsageError
 from musfeat.extraction.plan import Plan
@@ -23,6 +24,8 @@ class Status:
     """Whether the table is there and has all that its sources now hold."""
     command: str
     """The command line that finishes the job."""
+    jobs: list[SlurmJob]
+    """Those of the table's latest submission to Slurm, if there was one."""
 
 
 def status(
@@ -40,6 +43,7 @@ def status(
     request, directory = Request.load(table, checkpoint)
     move = "" if directory == Path.cwd().resolve() else f"cd {shlex.quote(str(directory))} && "
     folder = checkpoint_folder(table, checkpoint).resolve()
+    jobs = jobs_of(folder / "slurm", Path(table).name)
     with chdir(directory):
         plan = Plan(request.with_options(checkpoint=str(folder)), progress)
         checkpointed = plan.checkpointed()
@@ -51,4 +55,4 @@ def status(
             and not summary.to_do
             and TableFile(Tabulation(plan, checkpointed)).is_up_to_date()
         )
-    return Status(summary, finished, move + request.command())
+    return Status(summary, finished, move + request.command(), jobs)

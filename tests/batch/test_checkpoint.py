@@ -1,3 +1,8 @@
+import errno
+import os
+from contextlib import suppress
+from pathlib import Path
+
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
@@ -83,3 +88,22 @@ def test_parts_of_a_later_format_are_refused_and_kept(tmp_path):
     with pytest.raises(MusfeatError, match="later musfeat"):
         Checkpoint(tmp_path, [])
     assert later.exists()
+
+
+@pytest.mark.parametrize("operation", ["read_bytes", "stat", "unlink"])
+def test_a_part_that_another_machine_merged_away_is_stale_on_nfs(tmp_path, monkeypatch, operation):
+    for n in range(writer.MERGE_FROM_PARTS + 1):
+        store(tmp_path, "a", {str(n): [n]})
+    gone, real = parts.listed(tmp_path)[0], getattr(Path, operation)
+
+    def stale(path, *arguments, **options):
+        if path != gone:
+            return real(path, *arguments, **options)
+        with suppress(FileNotFoundError):
+            os.unlink(gone)  # noqa: PTH108
+        raise OSError(errno.ESTALE, "Stale file handle")
+
+    monkeypatch.setattr(Path, operation, stale)
+    assert stored(Checkpoint(tmp_path, ["1", "2"]), "a", 2) == {0: [1], 1: [2]}
+    writer.tidy(tmp_path)
+    assert len(parts.listed(tmp_path)) == 1

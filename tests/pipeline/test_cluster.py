@@ -3,11 +3,13 @@
 import os
 import re
 import subprocess
+import sys
 import time
 from pathlib import Path
 
 import pytest
 
+import musfeat
 from tests.tunes import dances
 
 on_slurm = pytest.mark.skipif(not os.environ.get("MUSFEAT_TEST_SLURM"), reason="needs a Slurm")
@@ -92,6 +94,44 @@ def test_a_task_that_reaches_its_time_limit_resumes(cli):
 def test_a_refusal_is_one_line(cli):
     outcome = cli("extract", "tunes", "-o", "f.tab", *OPTIONS, "--slurm", 2, "--partition", "none")
     assert outcome.code == 1 and "partition" in outcome.err and outcome.err.count("\n") == 1
+
+
+@on_slurm
+def test_from_inside_an_allocation_and_with_further_options(cli):
+    Path("pause").write_text("0")
+    command = [sys.executable, "-m", "musfeat", "extract", "tunes", "-o", "f.tab", *OPTIONS]
+    command += ["--slurm", "2", "--sbatch", "comment='two words'", "--sbatch", "--nice 5"]
+    done = subprocess.run(["salloc", "-n", "2", "-O", *command], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    jobs = done.stdout.split()
+    shown = subprocess.check_output(["scontrol", "show", "job", jobs[1]], text=True)
+    assert "Comment=two words" in shown and "Nice=5" in shown and "Requeue=1" in shown
+    assert_finishes_as_one_run_does(cli, jobs)
+    assert "f.tab: 80 pieces (0 computed" in logs(), logs()
+    assert [job.state for job in musfeat.status("f.tab").jobs] == ["done"] * 3
+
+
+@on_slurm
+def test_status_names_the_jobs_that_died(cli):
+    dying = "import os, sys\nif os.environ.get('SLURM_JOB_ID'): sys.exit('no such module')\n"
+    Path("slow.py").write_text(dying + PLUGIN)
+    jobs = cli("extract", "tunes", "-o", "f.tab", *OPTIONS, "--slurm", 1).out.split()
+    until(lambda: {job.state for job in musfeat.status("f.tab").jobs} == {"died"})
+    shown = cli("status", "f.tab").out
+    assert "2 died" in shown and f"job {jobs[0]} (shard 0/1) died: failed; " in shown
+    assert "no such module" in shown
+
+
+@on_slurm
+def test_too_large_an_array_names_the_option(cli):
+    outcome = cli("extract", "tunes", "-o", "f.tab", *OPTIONS, "--slurm", 1002)
+    assert outcome.code == 1 and "--slurm 1002 is more jobs" in outcome.err
+
+
+@pytest.mark.parametrize("option", ["-C avx2", "qos=a\\\nb", "ntasks=4", "time=5", "qos='a"])
+def test_an_option_that_cannot_go_to_sbatch_is_refused(cli, option):
+    outcome = cli("extract", "tunes", "-o", "f.tab", "--slurm", 2, "--sbatch", option)
+    assert outcome.code == 2 and "sbatch" in outcome.err
 
 
 def test_without_slurm_the_message_names_shards(cli, monkeypatch):

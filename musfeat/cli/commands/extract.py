@@ -23,6 +23,12 @@ from musfeat.errors import UsageError
 @click.option(
     "--time", metavar="LIMIT", help="With --slurm: minutes or H:MM:SS a task.  [default: 60]"
 )
+@click.option(
+    "--sbatch",
+    metavar="OPTION",
+    multiple=True,
+    help="With --slurm: a further option for sbatch, such as qos=long or constraint=avx2.",
+)
 def extract(sources: tuple[str, ...], output: str, slurm: int | None, **settings: Any) -> None:
     """Compute features into a table, resuming from its checkpoint.
 
@@ -33,7 +39,7 @@ def extract(sources: tuple[str, ...], output: str, slurm: int | None, **settings
     Example:
       musfeat extract tunes/ -o features.tab --label folder
     """
-    settings = options.given(settings)
+    settings = options.given(settings | {"sbatch": settings["sbatch"] or None})
     if slurm:
         from musfeat.pipeline.cluster import submit
 
@@ -41,7 +47,7 @@ def extract(sources: tuple[str, ...], output: str, slurm: int | None, **settings
             raise UsageError("--slurm makes its own shards; leave out --shard")
         click.echo("\n".join(submit(sources, output, slurm, progress=ShowProgress(), **settings)))
         return
-    for name in settings.keys() & {"partition", "account", "time"}:
+    for name in settings.keys() & {"partition", "account", "time", "sbatch"}:
         raise UsageError(f"--{name} is for a job on Slurm; add --slurm N")
     from musfeat.pipeline.extract import extract
 

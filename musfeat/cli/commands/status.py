@@ -1,6 +1,7 @@
 """`musfeat status`."""
 
 import json
+from collections import Counter
 
 import click
 
@@ -26,12 +27,18 @@ def status(table: str, checkpoint: str | None, as_json: bool) -> None:
     if as_json:
         counts = {"done": summary.done, "failed": summary.failed, "to_do": summary.to_do}
         details = {name: getattr(summary, name) for name in ("failures", "missing", "notices")}
-        ending = {"finished": found.finished, "command": found.command}
+        ending: dict[str, object] = {"finished": found.finished, "command": found.command}
+        ending["jobs"] = [job._asdict() for job in found.jobs]
         click.echo(json.dumps(counts | details | ending, indent=2))
         return
     click.echo(f"{summary.done:,} done, {summary.failed:,} failed, {summary.to_do:,} to do")
     for line in summary.details():
         click.echo(line)
+    if found.jobs and not found.finished:
+        states = Counter(job.state for job in found.jobs)
+        click.echo("Slurm jobs: " + ", ".join(f"{n:,} {state}" for state, n in states.items()))
+        for job in (job for job in found.jobs if job.state == "died"):
+            click.echo(f"  job {job.id} ({job.task}) died: {job.cause}; see {job.log}")
     click.echo(f"{table} is up to date" if found.finished else f"to finish: {found.command}")
     if found.finished and summary.failed:
         click.echo(f"to try the failures again: {found.command} --retry-failed")
