@@ -7,6 +7,7 @@ import os
 import pkgutil
 import signal
 import sys
+from contextlib import redirect_stdout
 from importlib import import_module
 from typing import NoReturn
 
@@ -14,6 +15,7 @@ import click
 
 from musfeat import __version__
 from musfeat.cli import commands
+from musfeat.cli.terminal import HarmlessOutput, harmless
 from musfeat.errors import MusfeatError, UsageError, suggestion
 from musfeat.progress import log
 
@@ -44,7 +46,7 @@ def musfeat() -> None:
 class Messages(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         clear_bar = "\r\x1b[K" if sys.stderr.isatty() else ""
-        click.echo(clear_bar + record.getMessage(), err=True)
+        click.echo(clear_bar + harmless(record.getMessage()), err=True)
 
 
 def main(arguments: list[str] | None = None) -> NoReturn:
@@ -59,7 +61,8 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     # Schedulers stop a job with SIGTERM; as an exception it lets checkpoints be flushed.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:
-        code = musfeat.main(arguments, prog_name="musfeat", standalone_mode=False)
+        with redirect_stdout(HarmlessOutput(sys.stdout)):
+            code = musfeat.main(arguments, prog_name="musfeat", standalone_mode=False)
         sys.stdout.flush()
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()

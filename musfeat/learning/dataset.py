@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from musfeat.errors import MusfeatError
+from musfeat.errors import MusfeatError, suggestion
 from musfeat.progress import counted
 from musfeat.tables.folds import numbered, quantile_bins
+from musfeat.tables.ranges import named_ranges
 from musfeat.tables.table import Column, Table
 
 UNLABELLED = -1
+_BOOKKEEPING = ("id", "title", "group", "status", "fingerprint", "sketch", "fold")
 _BLOCK_CELLS = 1 << 24
 
 
@@ -86,6 +88,13 @@ class Dataset:
         """What every fold should have its share of: the classes, or ranges of a numeric target."""
         return self.labels if self.targets is None else quantile_bins(self.targets)
 
+    def in_ranges(self, count: int) -> "Dataset":
+        """With a numeric target cut into at most `count` classes, such as "1797 to 1843"."""
+        if self.targets is None:
+            return self
+        classes, labels = named_ranges(self.targets, count)
+        return replace(self, classes=classes, labels=labels, targets=None)
+
     def values(self) -> np.ndarray:
         """The feature cells, NaN where missing."""
         return self.table.numbers.take(self.rows, axis=0).take(self.places, axis=1)
@@ -143,6 +152,24 @@ class Dataset:
                     for x in self.table.numbers[self.rows, place].tolist()
                 ]
         return [""] * len(self)
+
+    def metas(self) -> list[Column]:
+        return [column for column in self.table.columns if column.role in ("meta", "ignore")]
+
+    def descriptive_metas(self) -> list[str]:
+        """The meta columns that say something about a piece, and do not just identify it."""
+        return [c.name for c in self.metas() if c.role == "meta" and c.name not in _BOOKKEEPING]
+
+    def meta_name(self, typed: str) -> str:
+        """The name of the meta column that a user means, or an error if there is none."""
+        names = [column.name for column in self.metas()]
+        for name in [name for name in names if name == typed] or names:
+            if name.casefold() == typed.strip().casefold():
+                return name
+        remedy = suggestion(typed, names) if names else "flag it as meta in the third header row"
+        if self.attribute("musfeat"):
+            remedy += f" (extract adds one with --meta {typed}=RULE)"
+        raise MusfeatError(f"{self.name} has no meta column {typed}; {remedy}")
 
     def ids(self) -> list[str]:
         return [id_ or f"row {n + 1}" for id_, n in zip(self.meta("id"), self.rows, strict=True)]

@@ -5,6 +5,8 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
+from musfeat.tables.ranges import named_ranges
+
 Labels = Sequence[Hashable] | np.ndarray
 
 _SIZE_WEIGHT = 2
@@ -37,10 +39,22 @@ def numbered(labels: Labels) -> np.ndarray:
 def quantile_bins(values: np.ndarray) -> np.ndarray:
     """Numbers sorted into a few ranges of equal size, which can be dealt out like classes."""
     count = min(_MOST_BINS, len(values) // _SMALLEST_BIN)
-    if count < 2:
-        return np.zeros(len(values), int)
-    edges = np.quantile(values, np.arange(1, count) / count)
-    return numbered(np.searchsorted(edges, values))
+    return named_ranges(values, count)[1] if count > 1 else np.zeros(len(values), int)
+
+
+def merged_groups(groups: Labels, names: Sequence[Hashable]) -> np.ndarray:
+    """The groups, joined wherever their rows have the same name. An empty name joins nothing."""
+    named = np.array([name != "" for name in names], bool)
+    joined = numbered(groups)
+    if not named.any():
+        return joined
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    others = len(joined) + numbered(names)
+    links = (np.ones(named.sum()), (joined[named], others[named]))
+    graph = coo_array(links, shape=(2 * len(joined), 2 * len(joined)))
+    return numbered(connected_components(graph, directed=False)[1][joined])
 
 
 def _members(classes: Labels, groups: Labels) -> tuple[list[dict[int, int]], np.ndarray]:

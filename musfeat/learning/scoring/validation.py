@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from musfeat.errors import MusfeatError, suggestion
+from musfeat.errors import MusfeatError
 from musfeat.learning.dataset import Dataset
 from musfeat.learning.models.model import Model
 from musfeat.progress import counted
@@ -31,11 +31,7 @@ def outer_folds(data: Dataset, count: int | None, seed: int) -> np.ndarray:
 
 def given_folds(data: Dataset, column: str) -> np.ndarray:
     """A fold for each value of a meta column, in the order of the values."""
-    metas = [each.name for each in data.table.columns if each.role in ("meta", "ignore")]
-    if column not in metas:
-        remedy = suggestion(column, metas) if metas else "flag it as meta in the third header row"
-        raise MusfeatError(f"{data.name} has no meta column {column}; {remedy}")
-    cells = data.meta(column)
+    cells = data.meta(data.meta_name(column))
     if "" in cells:
         piece = data.ids()[cells.index("")]
         raise MusfeatError(f"{data.name}: {piece} has no {column}; fill it in")
