@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from musfeat import skyline, timing
 from musfeat.errors import Undefined
 from musfeat.notes import UNSPELLED, Notes
 from musfeat.piece import Piece, view_property
-from musfeat.runs import changes, run_ends, stable_order
-from musfeat.skyline import outer_notes
+from musfeat.runs import changes, run_ends, run_lengths, stable_order
 
 DEFAULT_TEMPO = 120.0
 
@@ -130,35 +130,47 @@ class Score(Piece):
         """Whether the file tells F sharp from G flat."""
         return bool(len(self.notes)) and self.notes.fifths[0] != UNSPELLED
 
-    @view_property
-    def looseness(self) -> float:
-        """The quarter notes within which a performer's onsets may be meant to fall together.
+    @view_property(version=2)
+    def played(self) -> bool:
+        """Whether this is a performance: a MIDI file whose onsets do not lie on its own grid."""
+        onsets = self.notes.onset
+        return self.format == "midi" and timing.is_off_grid(onsets[changes(onsets)])
 
-        It is 0 in notation. In MIDI it is a share of the usual gap between onsets and of the
-        usual duration, so that it does not matter in what note values the file counts.
-        """
-        if self.format != "midi" or len(self.onset_notes) < 2:
-            return 0.0
-        gaps = np.sort(np.diff(self.notes.onset))
-        elapsed = gaps.cumsum()
-        # By time and not by count, or the tiny gaps within chords would be the usual ones.
-        gap = gaps[elapsed.searchsorted(elapsed[-1] / 2)]
-        return float(min(gap / 4, np.sort(self.notes.duration)[len(self.notes) // 2] * 3 / 8))
+    @property
+    def barred(self) -> bool:
+        """Whether `bars` and `metres` can be trusted. A performance has only the sequencer's."""
+        return bool(self.metres) and not self.played
+
+    @view_property(version=2)
+    def looseness(self) -> float:
+        """The quarter notes within which events may be meant to fall together; 0 in notation."""
+        return timing.looseness(self.notes, self.played) if self.format == "midi" else 0.0
+
+    @view_property(version=2)
+    def chord_starts(self) -> np.ndarray:
+        """The index into `notes` of the first note of each onset. A spread chord is one onset."""
+        return timing.chord_starts(self.notes, self.looseness)
+
+    @view_property
+    def chord_index(self) -> np.ndarray:
+        """For each note, its index into `chord_starts`."""
+        starts = self.chord_starts
+        return np.arange(len(starts)).repeat(run_lengths(starts, len(self.notes)))
 
     @view_property
     def onset_notes(self) -> np.ndarray:
         """Indices into `notes` of one note for each onset: the highest that starts there."""
-        return run_ends(self.notes.onset).nonzero()[0]
+        return skyline.outermost(self.notes, self.chord_starts, 1)
 
     @view_property(version=2)
     def melody(self) -> np.ndarray:
-        """Indices into `notes` of the highest notes, without those that move under a held one."""
-        return outer_notes(self.notes, self.onset_notes, 1, self.looseness)
+        """Indices into `notes` of the highest notes, without those of the accompaniment."""
+        return skyline.outer_line(self.notes, self.chord_starts, 1, self.played)
 
     @view_property(version=2)
     def bass(self) -> np.ndarray:
-        """Indices into `notes` of the lowest notes, without those that move above a held one."""
-        return outer_notes(self.notes, changes(self.notes.onset).nonzero()[0], -1, self.looseness)
+        """Indices into `notes` of the lowest notes, without those that move above the bass."""
+        return skyline.outer_line(self.notes, self.chord_starts, -1, self.played)
 
     @property
     def top_line(self) -> np.ndarray:
@@ -171,8 +183,11 @@ class Score(Piece):
         voice = self.notes.voice
         if not np.count_nonzero(voice):
             return self.onset_notes
-        order = stable_order(voice)
-        return order[run_ends(voice[order]) | run_ends(self.notes.onset[order])]
+        chord = self.chord_index
+        order = (
+            np.lexsort((self.notes.pitch, chord, voice)) if self.looseness else stable_order(voice)
+        )
+        return order[run_ends(voice[order]) | run_ends(chord[order])]
 
     @view_property
     def lines(self) -> list[np.ndarray]:

@@ -1,22 +1,67 @@
-"""How the melody and the bass are picked from the notes, whatever voices the file has."""
+"""How the melody and the bass are picked from the notes, whatever voices the file has.
+
+A note is left out of the melody if it starts under a higher note that is still held, or if it lies
+far below the notes both before and after it in an accompanied passage. The second rule needs no
+durations, so it also works where a pianist lets go of a note and leaves it to the pedal. The bass
+is the same upside down.
+"""
 
 import numpy as np
 
 from musfeat.notes import Notes
+from musfeat.runs import run_lengths
+
+_MARGIN = 5
+"""A note belongs to the accompaniment if it is more semitones than this below the melody."""
+_MARGIN_IN_CHORDS = 12
+"""The same for the outer note of a full chord, since a bass leaps by fifths and octaves."""
+_FADING = 1
+"""The semitones by which a high note's hold on the ear sinks at each further onset."""
+_NEARBY = np.ones(13)
+_CHORDS_NEARBY = 2
+"""A passage is accompanied if this many of the 13 onsets around a note are chords."""
+
+_HIDING_OVERLAP = 0.7
+"""The share of a lower note that a held note must overlap to hide it. Less is only legato."""
+_FINGER_LEGATO = 2
+"""Players often hold a note over the next one if that is within this many semitones."""
 
 
-def outer_notes(notes: Notes, candidates: np.ndarray, upward: int, looseness: float) -> np.ndarray:
-    """The candidates that are not hidden by a held note further out.
+def outermost(notes: Notes, starts: np.ndarray, upward: int) -> np.ndarray:
+    """The index of the highest note of each chord, or the lowest. Of a unison, the longer note.
 
     Args:
-        candidates: Indices into `notes` of the outermost note at each onset.
-        upward: 1 for a melody, where further out is higher, and -1 for a bass.
-        looseness: Notes that start within this time and overlap are one spread chord.
+        starts: The index of each chord's first note.
+        upward: 1 for the highest notes, and -1 for the lowest.
     """
+    if len(starts) == len(notes):
+        return starts
+    sizes = run_lengths(starts, len(notes))
+    height = notes.pitch * upward
+    end = np.where(height == np.maximum.reduceat(height, starts).repeat(sizes), notes.end, -1)
+    chosen = end == np.maximum.reduceat(end, starts).repeat(sizes)
+    return np.maximum.reduceat(np.arange(len(notes)) * chosen, starts)
+
+
+def outer_line(notes: Notes, starts: np.ndarray, upward: int, played: bool) -> np.ndarray:
+    """The indices of the melody's notes if `upward` is 1, and of the bass's if it is -1."""
+    candidates = outermost(notes, starts, upward)
+    if len(notes) - len(starts) >= _CHORDS_NEARBY:
+        sizes = run_lengths(starts, len(notes))
+        chords_nearby = np.convolve(sizes > 1, _NEARBY)[len(_NEARBY) // 2 :][: len(starts)]
+        margin = np.where(sizes > 2, _MARGIN_IN_CHORDS, _MARGIN)
+        in_register = _depth(notes.pitch[candidates] * upward) <= margin
+        candidates = candidates[in_register | (chords_nearby < _CHORDS_NEARBY)]
+    return without_hidden(notes, candidates, upward, played)
+
+
+def without_hidden(notes: Notes, candidates: np.ndarray, upward: int, played: bool) -> np.ndarray:
+    """The candidates, one for each onset, that do not start inside a held note further out."""
     onsets, ends = notes.onset[candidates], notes.end[candidates]
     if not np.count_nonzero(ends[:-1] > onsets[1:]):
         return candidates
     kept: list[int] = []
+    near = _FINGER_LEGATO if played else 0
     held_onset = held_end = held_height = -np.inf
     for index, onset, end, height in zip(
         candidates.tolist(),
@@ -25,15 +70,18 @@ def outer_notes(notes: Notes, candidates: np.ndarray, upward: int, looseness: fl
         (notes.pitch[candidates] * upward).tolist(),
         strict=True,
     ):
-        if held_end > onset:
-            lag, overlap = onset - held_onset, held_end - onset
-            if lag < looseness and overlap > lag:
-                if height <= held_height:
-                    continue
-                kept.pop()
-            elif height < held_height and (overlap >= lag or 2 * overlap >= end - onset):
-                # An overlap of less than half of either note is only legato.
+        if held_end > onset and height < held_height - near:
+            overlap = held_end - onset
+            if overlap >= onset - held_onset or overlap >= _HIDING_OVERLAP * (end - onset):
                 continue
         kept.append(index)
         held_onset, held_end, held_height = onset, end, height
     return np.array(kept, np.intp)
+
+
+def _depth(height: np.ndarray) -> np.ndarray:
+    """How far each note lies below both what is left of the notes before it and those after."""
+    fading = np.arange(len(height)) * _FADING
+    before = np.maximum.accumulate(height + fading) - fading
+    after = np.maximum.accumulate((height - fading)[::-1])[::-1] + fading
+    return np.minimum(before, after) - height

@@ -3,7 +3,9 @@
 A sketch is a sorted set of hashes. Two pieces are twins when their sketches overlap enough.
 """
 
-from collections.abc import Iterator, Sequence
+import base64
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -24,6 +26,8 @@ _SMALL_SET = 20
 """Up to this size, a set takes in a twin of any of its members."""
 _LARGEST_SHARE = 0.1
 """Twins may not chain the user's groups into one that has more than this share of the pieces."""
+
+_CELL_PREFIX = "s1:"
 
 _MIN_HASHES = 64
 _ESTIMATE_MARGIN = 0.11
@@ -103,6 +107,40 @@ def merge_groups(
             *(ids[piece] for piece in refused[0]),
         )
     return _names(ids, given_groups, [groups.root(piece) for piece in range(len(ids))])
+
+
+def twins_between(
+    new: Mapping[str, Sequence[str]], known: Mapping[str, Sequence[str]]
+) -> list[int]:
+    """For each row of one table, a row of another that is the same piece or its twin, or -1.
+
+    Both tables are given by the cells of their columns `fingerprint` and `sketch`. Without
+    sketches, as in tables of musfeat 0.1, only exact copies are found.
+    """
+    fingerprints = [*known["fingerprint"], *new["fingerprint"]]
+    cells = [c for t in (known, new) for c in t.get("sketch") or [""] * len(t["fingerprint"])]
+    twins, _ = _find_twins(fingerprints, list(map(sketch_of_cell, cells)))
+    count = len(known["fingerprint"])
+    by_set = {twins.root(row): row for row in reversed(range(count))}
+    copies = {fingerprints[row]: row for row in reversed(range(count)) if fingerprints[row]}
+    return [
+        copies.get(fingerprints[row], by_set.get(twins.root(row), -1))
+        for row in range(count, len(fingerprints))
+    ]
+
+
+def sketch_cell(sketch: np.ndarray) -> str:
+    """A sketch as text for a table. The prefix gives its version."""
+    data = np.asarray(sketch, "<u4").tobytes()
+    return _CELL_PREFIX + base64.b64encode(data).decode() if data else ""
+
+
+def sketch_of_cell(cell: str) -> np.ndarray:
+    """The sketch in a table's cell; empty if the cell is damaged or of another version."""
+    if cell.startswith(_CELL_PREFIX):
+        with suppress(ValueError):
+            return np.frombuffer(base64.b64decode(cell.removeprefix(_CELL_PREFIX)), "<u4")
+    return np.empty(0, np.uint32)
 
 
 def similarity(one: np.ndarray, other: np.ndarray) -> float:

@@ -11,6 +11,7 @@ import numpy as np
 from musfeat.corpus.twins import FEWEST_SHARED, SKETCH_SIZE
 from musfeat.errors import Undefined
 from musfeat.features.lyrics.tokens import words
+from musfeat.features.traits import traits
 from musfeat.features.versions import with_view_versions
 from musfeat.piece import Kind, Piece
 from musfeat.recording import Recording
@@ -19,7 +20,7 @@ from musfeat.score import Score
 from musfeat.theory.lines import melody_line
 
 VERSION = 1
-"""Raise it when fingerprints or sketches change, so that checkpoints compute them again."""
+"""Raise it when fingerprints, sketches or traits change, so that checkpoints compute them again."""
 
 _TICKS_PER_QUARTER = 48
 _INTERVAL_RUN = 5
@@ -31,7 +32,7 @@ def version(kind: Kind) -> int | str:
     if kind == "audio":
         audio = import_module("musfeat.features.audio.identity")
         return with_view_versions(VERSION, (audio.fingerprint, audio.sketch), Recording)
-    return with_view_versions(VERSION, (fingerprint, sketch), Score)
+    return with_view_versions(VERSION, (fingerprint, sketch, traits), Score)
 
 
 def fingerprint(piece: Piece) -> str:

@@ -3,9 +3,11 @@
 from musfeat.errors import Undefined
 from musfeat.features.declaration import feature, fraction
 from musfeat.score import Metre, Score
+from musfeat.theory.metre import check_not_played
 
 
 def _first_metre(score: Score) -> Metre:
+    check_not_played(score)
     if not score.metres:
         raise Undefined("no metre")
     return score.metres[0]
@@ -26,6 +28,7 @@ def time_signature_denominator(score: Score) -> int:
 @feature(notation=True)
 def eighth_note_fraction(score: Score) -> float:
     """Fraction of notes that are eighth notes."""
+    check_not_played(score)
     return fraction(score.notes.duration == 0.5)
 
 

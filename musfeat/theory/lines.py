@@ -8,7 +8,7 @@ import numpy as np
 from musfeat.errors import Undefined, UsageError, suggestion
 from musfeat.piece import view
 from musfeat.score import Score
-from musfeat.skyline import outer_notes
+from musfeat.skyline import without_hidden
 from musfeat.theory.slices import is_single_line
 
 LINE_CHOICES = ("top", "parts")
@@ -115,7 +115,7 @@ def voice_lines(score: Score) -> list[Line]:
     """The melody of each voice of each part."""
     if len(score.lines) == 1:
         return [melody_line(score)]
-    return [Line(score, outer_notes(score.notes, own, 1, score.looseness)) for own in score.lines]
+    return [Line(score, without_hidden(score.notes, own, 1, score.played)) for own in score.lines]
 
 
 def moves(intervals: np.ndarray) -> np.ndarray:

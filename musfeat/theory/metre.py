@@ -32,9 +32,16 @@ class Grid(NamedTuple):
     """In quarter notes."""
 
 
+def check_not_played(score: Score) -> None:
+    """Raise `Undefined` for a performance, whose bars and note values are the sequencer's."""
+    if score.played:
+        raise Undefined("a performance has no bars or note values")
+
+
 @view
 def grid(score: Score) -> Grid:
     """Each note's place in its bar, and its metre. The first metre applies from time 0."""
+    check_not_played(score)
     if not score.metres:
         raise Undefined("no time signature")
     if not len(score.notes):

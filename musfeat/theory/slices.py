@@ -36,7 +36,7 @@ def is_single_line(score: Score) -> bool:
     notes = score.notes
     if not len(notes):
         raise Undefined("no pitched notes")
-    if len(score.onset_notes) < len(notes):
+    if len(score.chord_starts) < len(notes):
         return False
     return not np.count_nonzero(notes.end[:-1] - notes.onset[1:] > score.looseness)
 
@@ -47,8 +47,7 @@ def slices(score: Score) -> Slices:
     if is_single_line(score):
         raise Undefined("no notes sound together")
     notes = score.notes
-    times = _slice_onsets(score)
-    start = times.searchsorted(notes.onset, "right") - 1
+    times, start = notes.onset[score.chord_starts], score.chord_index
     count = times.searchsorted(notes.end - score.looseness) - start
     count = np.minimum(np.maximum(count, 1), _MOST_SLICES)
     note = np.arange(len(notes)).repeat(count)
@@ -62,18 +61,6 @@ def slices(score: Score) -> Slices:
     np.minimum(end[:-1], times[1:], out=end[:-1])
     bass, top = note[first], note[first + size - 1]
     return Slices(times, end - times, first, size, bass, top, note, within, age[order] == 0)
-
-
-def _slice_onsets(score: Score) -> np.ndarray:
-    """The onsets, but for the later ones of a chord that a performer spreads."""
-    times = score.notes.onset[score.onset_notes]
-    if not score.looseness:
-        return times
-    gap = times[1:] - times[:-1]
-    shortest = np.minimum.reduceat(score.notes.duration, score.notes.onset.searchsorted(times))
-    # In a fast run, unlike a chord, a note ends about when the next starts.
-    spread = (gap < score.looseness) & (shortest[:-1] > 2 * gap)
-    return times[np.concatenate(([True], ~spread))]
 
 
 @view

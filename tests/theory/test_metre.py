@@ -20,8 +20,8 @@ def test_known_weights(metre, body, weights):
     assert metric_weight(abc(body, metre=metre, unit="1/8")).tolist() == weights
 
 
-def test_a_note_played_just_early_is_on_the_downbeat():
-    assert metric_weight(played([(0, 1, 60), (3.99, 1, 62)])).tolist() == [5, 5]
+def test_a_note_rounded_just_early_is_on_the_downbeat():
+    assert metric_weight(played([(0, 1, 60), (3.998, 1, 62)])).tolist() == [5, 5]
 
 
 def test_weights_rank_onsets_as_music21s_beat_strengths_do(chorales):

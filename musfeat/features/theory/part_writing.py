@@ -12,6 +12,7 @@ from musfeat.features.declaration import feature
 from musfeat.piece import view
 from musfeat.runs import changes, run_ends, stable_order, union
 from musfeat.score import Score
+from musfeat.theory.metre import check_not_played
 
 _by_part = feature(
     columns=("first", "inner", "last"), notation=True, if_missing="too few parts or notes"
@@ -106,6 +107,7 @@ def part_note_share(score: Score) -> tuple[float, ...]:
 @_by_part
 def part_density(score: Score) -> tuple[float, ...]:
     """Onsets per quarter note, rests left out, in the first part, the inner parts and the last."""
+    check_not_played(score)
     parts = _parts(score)
     return _by_place(
         [part.onsets / part.sounding if part.sounding > 1e-6 else np.nan for part in parts]

@@ -43,7 +43,7 @@ def _rows(line: Line, seen: Viewpoint) -> np.ndarray:
     rows[:, 3] = line.beat
     rows[:, 4] = line.pitch.clip(0, 127)
     rows[:, 5] = np.maximum(line.duration, 1e-4)  # a last note may have none
-    rows[:, 6] = metric_weight(score)[line.notes] if score.metres else BEAT
+    rows[:, 6] = metric_weight(score)[line.notes] if score.barred else BEAT
     rows[:, 7] = score.notes.fifths[line.notes]
     for column, name in enumerate(seen.aspects, _FIXED_COLUMNS):
         rows[ASPECTS[name].relative :, column] = ASPECTS[name].symbols(line)
