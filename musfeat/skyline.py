@@ -45,14 +45,19 @@ def outermost(notes: Notes, starts: np.ndarray, upward: int) -> np.ndarray:
 
 def outer_line(notes: Notes, starts: np.ndarray, upward: int, played: bool) -> np.ndarray:
     """The indices of the melody's notes if `upward` is 1, and of the bass's if it is -1."""
+    return without_hidden(notes, in_register(notes, starts, upward), upward, played)
+
+
+def in_register(notes: Notes, starts: np.ndarray, upward: int) -> np.ndarray:
+    """The outermost note of each chord, unless it lies far inside the notes around it."""
     candidates = outermost(notes, starts, upward)
     if len(notes) - len(starts) >= _CHORDS_NEARBY:
         sizes = run_lengths(starts, len(notes))
         chords_nearby = np.convolve(sizes > 1, _NEARBY)[len(_NEARBY) // 2 :][: len(starts)]
         margin = np.where(sizes > 2, _MARGIN_IN_CHORDS, _MARGIN)
-        in_register = _depth(notes.pitch[candidates] * upward) <= margin
-        candidates = candidates[in_register | (chords_nearby < _CHORDS_NEARBY)]
-    return without_hidden(notes, candidates, upward, played)
+        near = _depth(notes.pitch[candidates] * upward) <= margin
+        candidates = candidates[near | (chords_nearby < _CHORDS_NEARBY)]
+    return candidates
 
 
 def without_hidden(notes: Notes, candidates: np.ndarray, upward: int, played: bool) -> np.ndarray:

@@ -18,9 +18,21 @@ SKETCH_SIZE = 128
 FEWEST_SHARED = 8
 """Sketches that share fewer hashes may do so by chance; they are twins only if they are equal."""
 
+COMMONPLACE = 0xFF
+"""These bits are set in the hash of a run that many pieces have by chance, such as a scale."""
+_MOSTLY_COMMONPLACE = 0.6
+_COMMONPLACE_WEIGHT = 0.2
+"""What such a run counts for between pieces that mostly consist of them, as exercises do."""
+_NEARLY_EQUAL = 0.9
+"""Sketches that share little but commonplace runs are twins only at this similarity."""
+
 TWIN_SIMILARITY = 0.25
+_LONG_TWIN_SIMILARITY = 0.14
+"""The same for two pieces with full sketches, which have much less in common by chance."""
 _SURE_SIMILARITY = 0.5
 """The similarity that makes twins even in a style where all pieces have much in common."""
+
+_ABOVE_USUAL = 4
 
 _SMALL_SET = 20
 """Up to this size, a set takes in a twin of any of its members."""
@@ -30,7 +42,8 @@ _LARGEST_SHARE = 0.1
 _CELL_PREFIX = "s1:"
 
 _MIN_HASHES = 64
-_ESTIMATE_MARGIN = 0.11
+_ESTIMATE_MARGIN = 0.56
+"""A pair is compared if its estimated similarity is this share of what it needs."""
 _MOST_MISSES = 8
 _HASHED_AT_ONCE = 512
 
@@ -144,12 +157,25 @@ def sketch_of_cell(cell: str) -> np.ndarray:
 
 
 def similarity(one: np.ndarray, other: np.ndarray) -> float:
-    """The Jaccard similarity of the sets behind two sketches, over the range that both cover."""
+    """The Jaccard similarity of the sets behind two sketches, over the range that both cover.
+
+    It is 0 if what they share could be chance.
+    """
     both = np.sort(np.concatenate((one, other)))
     if ends := [sketch[-1] for sketch in (one, other) if len(sketch) == SKETCH_SIZE]:
         both = both[: both.searchsorted(min(ends), "right")]
-    shared = np.count_nonzero(both[1:] == both[:-1])
-    return shared / (len(both) - shared) if shared >= FEWEST_SHARED else 0.0
+    shared = both[1:][both[1:] == both[:-1]]
+    if len(shared) < FEWEST_SHARED:
+        return 0.0
+    jaccard = len(shared) / (len(both) - len(shared))
+    if jaccard >= _NEARLY_EQUAL or _commonplace(both) < _MOSTLY_COMMONPLACE * len(both):
+        return jaccard
+    evidence = len(shared) - (1 - _COMMONPLACE_WEIGHT) * _commonplace(shared)
+    return jaccard if evidence >= FEWEST_SHARED else 0.0
+
+
+def _commonplace(hashes: np.ndarray) -> int:
+    return np.count_nonzero(hashes & COMMONPLACE == COMMONPLACE)
 
 
 def _equal_pairs(keys: Sequence[str | bytes]) -> Iterator[tuple[int, int]]:
@@ -174,9 +200,10 @@ def _find_twins(
     copies = {copy for _, copy in same_sketch}
     pieces = [piece for piece, key in enumerate(keys) if key and piece not in copies]
     signatures = _signatures([sketches[piece] for piece in pieces])
-    thresholds = _thresholds(signatures)
+    long = np.array([len(sketches[piece]) == SKETCH_SIZE for piece in pieces], bool)
+    thresholds = _thresholds(signatures, long)
     misses = [0] * len(fingerprints)
-    for first, second in _candidates(signatures):
+    for first, second in _candidates(signatures, long):
         one, other = pieces[first], pieces[second]
         roots = twins.root(one), twins.root(other)
         # Likelier pairs come first, so a piece that keeps missing has no twin left to find.
@@ -197,17 +224,18 @@ def _find_twins(
     return twins, links
 
 
-def _thresholds(signatures: np.ndarray) -> list[float]:
+def _thresholds(signatures: np.ndarray, long: np.ndarray) -> list[float]:
     """For each sketch, the similarity that a twin needs: well above its mean with all others."""
     agreeing = np.zeros(len(signatures))
     for values in signatures.T:
         agreeing += np.bincount(values)[values] - 1
     # The added count keeps the twins in a small corpus from raising the mean by themselves.
     usual = agreeing / _MIN_HASHES / (len(signatures) + _SMALL_SET)
-    return np.clip(0.15 + 4 * usual, TWIN_SIMILARITY, _SURE_SIMILARITY).tolist()
+    least = np.where(long, _LONG_TWIN_SIMILARITY, TWIN_SIMILARITY)
+    return np.clip(least - 0.1 + _ABOVE_USUAL * usual, least, _SURE_SIMILARITY).tolist()
 
 
-def _candidates(signatures: np.ndarray) -> Iterator[tuple[int, int]]:
+def _candidates(signatures: np.ndarray, long: np.ndarray) -> Iterator[tuple[int, int]]:
     """Pairs that may be twins, likeliest first. Each sketch is in a limited number of pairs.
 
     Sorting by a few MinHash values at a time makes neighbours of sketches that share them.
@@ -218,12 +246,14 @@ def _candidates(signatures: np.ndarray) -> Iterator[tuple[int, int]]:
         band = signatures[:, (start + np.arange(4)) % _MIN_HASHES].astype(np.uint64)
         keys = band[:, 0] << 48 | band[:, 1] << 32 | band[:, 2] << 16 | band[:, 3]
         order = keys.argsort(kind="stable")
-        leading = keys[order] >> 32
-        neighbours = np.flatnonzero(leading[1:] == leading[:-1])
+        apart, both_long = keys[order[1:]] ^ keys[order[:-1]], long[order[1:]] & long[order[:-1]]
+        # Neighbours must agree in the first two values; long pieces, which need less, in one.
+        neighbours = np.flatnonzero(apart < np.where(both_long, 1 << 48, 1 << 32).astype(np.uint64))
         one, other = order[neighbours], order[neighbours + 1]
         differing = np.count_nonzero(signatures[one] != signatures[other], axis=1)
         codes = (differing * count + np.minimum(one, other)) * count + np.maximum(one, other)
-        found.append(codes[differing <= (1 - TWIN_SIMILARITY + _ESTIMATE_MARGIN) * _MIN_HASHES])
+        least = np.where(both_long[neighbours], _LONG_TWIN_SIMILARITY, TWIN_SIMILARITY)
+        found.append(codes[differing <= (1 - least * _ESTIMATE_MARGIN) * _MIN_HASHES])
     codes = np.sort(np.concatenate(found))
     codes = codes[np.diff(codes, prepend=-1) > 0]
     for some in np.array_split(codes, len(codes) // 65536 + 1):

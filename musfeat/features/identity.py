@@ -8,7 +8,7 @@ from importlib import import_module
 
 import numpy as np
 
-from musfeat.corpus.twins import FEWEST_SHARED, SKETCH_SIZE
+from musfeat.corpus.twins import COMMONPLACE, FEWEST_SHARED, SKETCH_SIZE
 from musfeat.errors import Undefined
 from musfeat.features.lyrics.tokens import words
 from musfeat.features.traits import traits
@@ -17,14 +17,16 @@ from musfeat.piece import Kind, Piece
 from musfeat.recording import Recording
 from musfeat.runs import distinct, run_hashes
 from musfeat.score import Score
-from musfeat.theory.lines import melody_line
+from musfeat.skyline import in_register
 
-VERSION = 1
+VERSION = 2
 """Raise it when fingerprints, sketches or traits change, so that checkpoints compute them again."""
 
 _TICKS_PER_QUARTER = 48
 _INTERVAL_RUN = 5
 _WORD_RUN = 3
+_LONGEST_HYMN = 120
+"""In notes of the melody."""
 
 
 def version(kind: Kind) -> int | str:
@@ -63,10 +65,26 @@ def sketch(piece: Piece) -> np.ndarray:
     if isinstance(piece, Recording):
         return import_module("musfeat.features.audio.identity").sketch(piece)
     if isinstance(piece, Score) and piece.notes:
-        pitches = melody_line(piece).pitch
-        return _sampled_runs(pitches[1:] - pitches[:-1] + 128, _INTERVAL_RUN)
-    codes = [zlib.crc32(word.encode()) for word in _words(piece)]
-    return _sampled_runs(np.array(codes, np.int64), _WORD_RUN)
+        return _sketch_of_score(piece)
+    codes = np.array([zlib.crc32(word.encode()) for word in _words(piece)], np.int64)
+    return _sample(_short_hashes(codes, _WORD_RUN), codes)
+
+
+def _sketch_of_score(score: Score) -> np.ndarray:
+    # Which notes are hidden under held ones depends on the player, so the line is also taken
+    # with those left in. Not so for a hymn, which is the same tune in another harmonisation.
+    lines = [score.melody]
+    if _LONGEST_HYMN < len(score.melody) < len(score.notes):
+        lines.append(in_register(score.notes, score.chord_starts, 1))
+    hashes = []
+    for line in reversed(lines):
+        pitches = score.notes.pitch[line]
+        intervals = pitches[1:] - pitches[:-1]
+        if len(runs := _short_hashes(intervals + 128, _INTERVAL_RUN)):
+            leaps = np.convolve(abs(intervals) > 2, np.ones(_INTERVAL_RUN, bool), "valid")
+            runs[~leaps] |= COMMONPLACE
+        hashes.append(runs)
+    return _sample(np.concatenate(hashes), intervals + 128)
 
 
 def _words(piece: Piece) -> list[str]:
@@ -75,10 +93,13 @@ def _words(piece: Piece) -> list[str]:
     return []
 
 
-def _sampled_runs(symbols: np.ndarray, length: int) -> np.ndarray:
-    if len(symbols) < length:
-        return np.empty(0, np.uint32)
-    runs = distinct((run_hashes(symbols, length) >> np.uint64(32)).astype(np.uint32))
-    if len(runs) < FEWEST_SHARED:
+def _short_hashes(symbols: np.ndarray, length: int) -> np.ndarray:
+    return (run_hashes(symbols, length) >> np.uint64(32)).astype(np.uint32)
+
+
+def _sample(hashes: np.ndarray, symbols: np.ndarray) -> np.ndarray:
+    """The smallest hashes. With too few to compare, one hash of all the symbols stands for them."""
+    runs = distinct(hashes)
+    if 0 < len(runs) < FEWEST_SHARED:
         return np.array([zlib.crc32(symbols.astype("<i8").tobytes())], np.uint32)
     return runs[:SKETCH_SIZE]

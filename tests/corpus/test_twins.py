@@ -3,7 +3,14 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from musfeat.corpus.twins import SKETCH_SIZE, merge_groups, similarity
+from musfeat.corpus.twins import (
+    SKETCH_SIZE,
+    merge_groups,
+    similarity,
+    sketch_cell,
+    sketch_of_cell,
+    twins_between,
+)
 
 NOTHING = np.empty(0, np.uint32)
 HASHES = np.random.default_rng(0).permutation(1 << 20).astype(np.uint32) * np.uint32(4093)
@@ -77,3 +84,26 @@ def test_similarity_is_jaccard_also_for_samples_of_large_sets():
     assert similarity(sketch(0), sketch(20)) == 0.5
     assert similarity(sketch(0, 6000), sketch(2000, 6000)) == pytest.approx(0.5, abs=0.12)
     assert similarity(sketch(0, 6000), sketch(0, 1000)) == pytest.approx(1 / 6, abs=0.08)
+
+
+def test_long_pieces_need_less_in_common():
+    sketches = [sketch(0, 600), sketch(400, 600), sketch(2000, 60), sketch(2040, 60)]
+    assert merged(sketches) == ["0", "0", "2", "3"]
+
+
+def table(fingerprints, sketches):
+    return {"fingerprint": fingerprints, "sketch": list(map(sketch_cell, sketches))}
+
+
+def test_twins_are_found_between_tables():
+    known = table(["a", "b", ""], [sketch(0), sketch(100), NOTHING])
+    new = table(["c", "a", "d", ""], [sketch(105), NOTHING, sketch(300), NOTHING])
+    assert twins_between(new, known) == [1, 0, -1, -1]
+    assert twins_between(new, {"fingerprint": known["fingerprint"]}) == [-1, 0, -1, -1]
+    assert twins_between(new, table([], [])) == [-1] * 4
+
+
+def test_a_sketch_survives_its_cell_and_a_damaged_cell_is_empty():
+    cell = sketch_cell(sketch(0))
+    assert sketch_of_cell(cell).tolist() == sketch(0).tolist()
+    assert not any(len(sketch_of_cell(damaged)) for damaged in (cell[:-3], "?", "", "s1:é"))

@@ -1,6 +1,6 @@
 import numpy as np
 
-from musfeat.corpus.twins import SKETCH_SIZE, TWIN_SIMILARITY, similarity
+from musfeat.corpus.twins import SKETCH_SIZE, TWIN_SIMILARITY, merge_groups, similarity
 from musfeat.features.identity import fingerprint, sketch
 from musfeat.piece import Piece
 from tests.scores import abc, played
@@ -65,3 +65,16 @@ def test_short_pieces_are_twins_only_when_all_intervals_agree():
 def test_the_sketch_of_a_long_piece_is_small():
     long = [(n, 1, pitch) for n, pitch in enumerate(RANDOM.integers(50, 80, 3000).tolist())]
     assert (len(sketch(played(long))), sketch(played(long)).dtype) == (SKETCH_SIZE, np.uint32)
+
+
+def test_exercises_in_steps_are_twins_only_of_their_transpositions():
+    random, exercises = np.random.default_rng(0), []
+    for _ in range(60):
+        turns = np.where(random.random(random.integers(16, 48)) < 0.25, -1, 1)
+        finger = abs((turns.cumprod().cumsum() + 4) % 8 - 4)
+        exercises.append(np.array([60, 62, 64, 65, 67])[finger])
+    exercises.append(exercises[0] + 7)
+    sketches = [sketch(played([(n, 1, p) for n, p in enumerate(each)])) for each in exercises]
+    ids = [str(n) for n in range(61)]
+    groups = merge_groups(ids, [""] * 61, ids, sketches)
+    assert groups[60] == "0" and len(set(groups)) >= 58
