@@ -31,6 +31,16 @@ class Undefined(MusfeatError):
     """A feature has no value for this piece. The text says why, as in "no metre"."""
 
 
+def wrong_kind(name: str, value: object, wanted: str) -> UsageError:
+    """The error for an argument of a Python function that has the wrong type."""
+    shown = (
+        repr(value)[:40]
+        if isinstance(value, str | int | float | None)
+        else f"of type {type(value).__name__}"
+    )
+    return UsageError(f"{name} cannot be {shown}; give {wanted}")
+
+
 def suggestion(name: str, known: Iterable[str]) -> str:
     """The remedy for a misspelt name: the nearest known one, or else the choices."""
     import difflib

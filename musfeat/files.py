@@ -9,17 +9,23 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from musfeat.errors import MusfeatError
+from musfeat.errors import MusfeatError, wrong_kind
 
 StrPath = str | os.PathLike[str]
 
 _ABANDONED_AFTER_SECONDS = 3600
 
 
-def as_strings(paths: StrPath | Iterable[StrPath]) -> tuple[str, ...]:
-    """One path or several, as the functions of the API take them."""
-    several = [paths] if isinstance(paths, str | os.PathLike) else paths
-    return tuple(os.fspath(path) for path in several)
+def as_strings(paths: StrPath | Iterable[StrPath], name: str = "a path") -> tuple[str, ...]:
+    """One path or several, as the functions of the API take them. `name` is for the error."""
+    several = (
+        list(paths)
+        if isinstance(paths, Iterable) and not isinstance(paths, str | bytes)
+        else [paths]
+    )
+    for wrong in (path for path in several if not isinstance(path, str | os.PathLike)):
+        raise wrong_kind(name, wrong, "text or a path, or a list of them")
+    return tuple(os.fspath(path) for path in several)  # type: ignore[arg-type]
 
 
 def decode(data: bytes) -> str:

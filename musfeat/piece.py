@@ -12,6 +12,9 @@ from musfeat.errors import Undefined
 Kind = Literal["score", "audio", "lyrics"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
+IN_MEMORY = "(memory)"
+"""In place of a suffix, for a piece that a caller passed as an object. No file can have it."""
+
 
 class Document(NamedTuple):
     """The stored form of one piece: a whole file, or one tune cut out of a tunebook.

@@ -12,7 +12,7 @@ from musfeat.corpus.sources import File
 from musfeat.errors import ReadError
 from musfeat.piece import Document
 from musfeat.readers import formats
-from musfeat.readers.formats import FORMATS, MAX_FILE_BYTES, Excerpt
+from musfeat.readers.formats import MAX_FILE_BYTES, Excerpt
 
 MAX_PACKED_RECORDING_BYTES = 2 << 30
 """A recording in an archive is unpacked in memory."""
@@ -26,7 +26,10 @@ class Loaded(NamedTuple):
 
 def load(file: File) -> list[Loaded]:
     """The file's pieces in order, unread, or a `ReadError`."""
-    suffix, format = file.suffix, FORMATS[file.suffix]
+    if file.in_memory is not None:
+        document = file.in_memory.document
+        return [Loaded(document, 0, hashlib.sha256(document.data).hexdigest())]
+    suffix, format = file.suffix, file.format
     try:
         if file.member:
             limit = MAX_PACKED_RECORDING_BYTES if format.kind == "audio" else MAX_FILE_BYTES

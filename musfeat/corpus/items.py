@@ -10,7 +10,6 @@ from musfeat.corpus.documents import Loaded, load
 from musfeat.corpus.sources import BUNDLED, File, Source
 from musfeat.errors import MusfeatError, NotMusic, ReadError, UsageError, suggestion
 from musfeat.progress import Progress, counted, silent
-from musfeat.readers.formats import FORMATS
 
 
 class Item(NamedTuple):
@@ -63,7 +62,7 @@ def list_items(
     named = _named_files(sources)
     items: list[Item] = []
     for done, (name, source, file) in enumerate(named, 1):
-        if not shard or FORMATS[file.suffix].several or shard.holds(name):
+        if not shard or file.format.several or shard.holds(name):
             items += [i for i in _items(name, source, file) if not shard or shard.holds(i.id)]
         if done % 64 == 0 or done == len(named):
             progress("files", done, len(named))
@@ -90,7 +89,7 @@ def _items(name: str, source: Source, file: File) -> Iterator[Item]:
     try:
         pieces = load(file)
     except ReadError as error:
-        if not (isinstance(error, NotMusic) and FORMATS[file.suffix].several):
+        if not (isinstance(error, NotMusic) and file.format.several):
             yield Item(name, source, file, 0, error=error)
         return
     if len(pieces) == 1:
@@ -106,7 +105,8 @@ def _named_files(sources: Sequence[Source]) -> list[tuple[str, Source, File]]:
     if len(sources) > 1:
         once: dict[tuple[str, str], tuple[Source, File]] = {}
         for source, file in files:
-            once.setdefault((os.path.abspath(file.path), file.member), (source, file))  # noqa: PTH100
+            place = os.path.abspath(file.path) if file.path else file.name  # noqa: PTH100
+            once.setdefault((place, file.member), (source, file))
         files = list(once.values())
     names = [file.name for _, file in files]
     if len(sources) > 1 and len(set(names)) < len(names):
@@ -124,7 +124,7 @@ def _named_files(sources: Sequence[Source]) -> list[tuple[str, Source, File]]:
 
 def short_name(source: Source) -> str:
     """The name of a source's corpus, folder or archive."""
-    if source.corpus:
+    if source.corpus or (source.files and not source.files[0].path):
         return source.name
     path = Path(source.name.removeprefix(BUNDLED)).resolve()
     return (path.parent if source.loose else path).name.removesuffix(".zip")

@@ -7,11 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from musfeat.corpus.documents import load
+from musfeat.corpus.in_memory import InMemory
 from musfeat.corpus.sources import File, Source
 from musfeat.errors import MusfeatError, NotMusic, ReadError
 from musfeat.piece import Kind
 from musfeat.progress import counted, log
-from musfeat.readers.formats import FORMATS
 from musfeat.tables.names import SUFFIXES, FileType
 
 NOUNS: dict[Kind, str] = {"score": "score file", "audio": "recording", "lyrics": "text file"}
@@ -60,7 +60,7 @@ def is_table(source: str, columns: Collection[str] = ()) -> bool:
     expected `columns`, or, when none are expected, if it has no song texts.
     """
     suffix = FileType.of(source).suffix
-    if suffix not in SUFFIXES or Path(source).is_dir():
+    if suffix not in SUFFIXES or isinstance(source, InMemory) or Path(source).is_dir():
         return False
     if suffix not in _SHEETS or FileType.of(source).compression:
         return True
@@ -75,7 +75,7 @@ def is_table(source: str, columns: Collection[str] = ()) -> bool:
 
 
 def _kind(file: File) -> Kind:
-    return FORMATS[file.suffix].kind
+    return file.format.kind
 
 
 def _without_paperwork(source: Source) -> list[File]:

@@ -1,7 +1,7 @@
 """Labels, groups and membership of pieces, by the user's rules or by those of their corpus."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from musfeat.corpus.items import Item, Shard, list_items
@@ -15,12 +15,17 @@ if TYPE_CHECKING:
 
 
 class Labelling:
-    """Gives each piece its label, group or fold (the `role`), by the rule `given` if any."""
+    """Gives each piece its label, target, group or other `role`, by the rule `given` if any."""
 
-    def __init__(self, role: str, given: str | None, sources: Sequence[Source]) -> None:
+    def __init__(
+        self, role: str, given: str | Mapping[str, str] | None, sources: Sequence[Source]
+    ) -> None:
         self.role = role
-        self._given = Rule.parse(given) if given else None
+        self._given = Rule.of(given) if given else None
         self._rules = {source: self._given or _own_rule(source, role) for source in sources}
+
+    def __str__(self) -> str:
+        return ", ".join(map(str, self.rules))
 
     @property
     def rules(self) -> list[Rule]:
@@ -44,7 +49,7 @@ class Labelling:
             at = [n for n, item in enumerate(items) if item.source in ruled]
             their_fields = [fields[n] for n in at] if rule.needs_reading else []
             found = rule.values(
-                [items[n] for n in at], their_fields, self.role == "label" and not quiet
+                [items[n] for n in at], their_fields, self.role in ("label", "target") and not quiet
             )
             for n, value in zip(at, found, strict=True):
                 corpus = items[n].source.corpus
@@ -131,4 +136,5 @@ def _remedy(rule: Rule, fields: Sequence[Fields]) -> str:
         "folder": "put each class in a folder of its own, or use field:, name: or csv:",
         "name": "check it against the file names",
         "csv": "its column is empty",
+        "mapping": "all its values are missing",
     }[rule.kind]

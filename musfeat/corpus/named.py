@@ -26,6 +26,7 @@ class Corpus(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
     exclude: str | list[str] = []
     first: Count | None = None
     label: str = ""
+    target: str = ""
     group: str = ""
     labels: dict[str, str | list[str]] = {}
     unlabelled: str = ""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from musfeat.corpus.items import Item, short_name
-from musfeat.corpus.sheet_rule import sheet_values
+from musfeat.corpus.sheet_rule import given_values, sheet_values
 from musfeat.errors import UsageError, suggestion
 
 Fields = Mapping[str, str]
@@ -23,6 +23,14 @@ class Rule:
     kind: str
     argument: str = ""
     sheet: Path | None = None
+    given: tuple[tuple[str, str], ...] = ()
+    """Of the kind "mapping": each piece's id or path, with its value."""
+
+    @classmethod
+    def of(cls, rule: str | Mapping[str, str]) -> "Rule":
+        return (
+            cls.parse(rule) if isinstance(rule, str) else cls("mapping", given=tuple(rule.items()))
+        )
 
     @classmethod
     def parse(cls, text: str, folder: str = "") -> "Rule":
@@ -54,8 +62,10 @@ class Rule:
         """Each item's value, or "". With `report`, a sheet's unmatched rows are logged."""
         if self.sheet:
             found = sheet_values(self.sheet, self.argument, items, report)
+        elif self.given:
+            found = given_values(dict(self.given), items, report)
         elif self.kind == "field":
-            found = [_field(each, self.argument.strip()) for each in fields]
+            found = [field_value(each, self.argument.strip()) for each in fields]
         elif self.kind == "name":
             found = [_in_name(item, self.argument) for item in items]
         else:
@@ -68,7 +78,8 @@ def _tidy(value: str) -> str:
     return " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFC", value)).split())
 
 
-def _field(fields: Fields, name: str) -> str:
+def field_value(fields: Fields, name: str) -> str:
+    """A header field in any case, or "" if the piece has none of that name."""
     if name in fields:
         return fields[name]
     # In ABC, r: is a remark and not R: in another case; it counts only where R: is absent.

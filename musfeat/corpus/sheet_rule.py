@@ -5,10 +5,11 @@ import posixpath
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from musfeat.corpus.items import Item
+from musfeat.corpus.tune_numbers import by_place
 from musfeat.errors import MusfeatError
 from musfeat.files import read_bytes
 from musfeat.progress import counted, examples, log
@@ -36,7 +37,8 @@ def sheet_values(path: Path, column: str, items: Sequence[Item], report: bool) -
             )
         if cells[file_at] and not earlier:
             rows[name] = (value, line)
-    matched = _match(list(rows), _plain(str(path.parent.absolute())), items)
+    has_ids = sheet.header[file_at] == "id"
+    matched = _matched(list(rows), path.parent, items, str(path), has_ids)
     if not any(matched):
         raise MusfeatError(
             f"{path} names none of the pieces: it has {examples(list(rows)) or 'no rows'}, not "
@@ -47,6 +49,38 @@ def sheet_values(path: Path, column: str, items: Sequence[Item], report: bool) -
     return [rows[name][0] if name else "" for name in matched]
 
 
+def given_values(given: Mapping[str, str], items: Sequence[Item], report: bool) -> list[str]:
+    """Each item's value in a mapping, whose keys are as a sheet's file names, or whole sources."""
+    values = {_plain(key): value for key, value in given.items()}
+    matched = _matched(list(values), Path(), items, "the mapping", has_ids=True)
+    sources = {item.source: _plain(item.source.name) for item in items}
+    matched = [name or sources[item.source] for name, item in zip(matched, items, strict=True)]
+    if values.keys().isdisjoint(matched):
+        raise MusfeatError(
+            f"the mapping names none of the pieces: it has {examples(list(values))}, not "
+            f"{examples([item.id for item in items])}; use the pieces' ids or paths as keys"
+        )
+    used = set(matched)
+    if report and (unused := [name for name in values if name not in used]):
+        log.warning(
+            "no piece for %s of the mapping: %s", counted(len(unused), "key"), examples(unused)
+        )
+    return [values.get(name, "") for name in matched]
+
+
+def _matched(
+    names: list[str], folder: Path, items: Sequence[Item], where: str, has_ids: bool
+) -> list[str]:
+    """For each item the name that means it, or "". Paths are relative to `folder`."""
+    base = _plain(str(folder.absolute()))
+
+    def match(typed: list[str], candidates: Sequence[Item]) -> list[str]:
+        return _match(typed, base, candidates)
+
+    meant = by_place(names, items, match, where, has_ids)
+    return [meant.get(name, "") for name in match(list(meant), items)]
+
+
 def _match(names: list[str], folder: str, items: Sequence[Item]) -> list[str]:
     """For each item, the name that means it: the most exact way of writing it wins."""
     files = dict.fromkeys(item.file for item in items)
@@ -55,13 +89,15 @@ def _match(names: list[str], folder: str, items: Sequence[Item]) -> list[str]:
     ways = [
         ([posixpath.normpath(posixpath.join(folder, name)) for name in names], full),
         (names, {file: file.name for file in files}),
+        (names, {i.file: i.id.removesuffix(f"#{i.number}") for i in items}),
         (names, bare),
         (names, {file: file.name.rpartition(".")[0] for file in files}),
         (names, {file: bare[file].rpartition(".")[0] for file in files}),
         # A spreadsheet makes 7 of 007.
         (names, {file: re.sub(r"^0+(\d+)\.\w+$", r"\1", bare[file]) for file in files}),
     ]
-    matched = [""] * len(items)
+    typed_names = set(names)
+    matched = [i.id if not i.file.path and i.id in typed_names else "" for i in items]
     for typed, spelling in ways:
         for fold in (str, str.casefold):
             taken = set(matched)

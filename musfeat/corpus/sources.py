@@ -4,23 +4,28 @@ import os
 import sys
 import unicodedata
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from musfeat.errors import MusfeatError, UsageError, suggestion
-from musfeat.files import StrPath, as_strings, decode
+from musfeat.corpus.in_memory import InMemory, held, is_music
+from musfeat.errors import MusfeatError, UsageError, suggestion, wrong_kind
+from musfeat.files import StrPath, decode
+from musfeat.piece import IN_MEMORY, Piece
 from musfeat.progress import examples
-from musfeat.readers.formats import FORMATS
+from musfeat.readers.formats import FORMATS, Format
 
 if TYPE_CHECKING:
     from musfeat.corpus.named import Corpus
 
 STANDARD_INPUT = "-"
 BUNDLED = "music21:"
+
+Sources = StrPath | Piece | Iterable[Any]
+"""A path, a corpus's name, a music21 stream or a `Score`; or a list, Series or mapping of them."""
 
 
 class File(NamedTuple):
@@ -29,13 +34,21 @@ class File(NamedTuple):
     path: str
     """On disk; for a member of an archive, the archive's."""
     member: str = ""
+    in_memory: InMemory | None = None
+    """If the piece is an object, and has no path."""
 
     @property
     def suffix(self) -> str:
-        return self.name[self.name.rfind(".") :].lower()
+        return self.name[self.name.rfind(".") :].lower() if self.in_memory is None else IN_MEMORY
+
+    @property
+    def format(self) -> Format:
+        if self.in_memory is None:
+            return FORMATS[self.suffix]
+        return Format(IN_MEMORY, self.in_memory.kind, "")
 
     def __str__(self) -> str:
-        return f"{self.path}/{self.name}" if self.member else self.path
+        return f"{self.path}/{self.name}" if self.member else self.path or self.name
 
 
 @dataclass(eq=False)
@@ -50,20 +63,53 @@ class Source:
     """The names of the files there that no reader takes."""
 
 
-def as_arguments(sources: StrPath | Sequence[StrPath]) -> tuple[str, ...]:
-    """One source or several as strings, with `-` replaced by the paths on standard input."""
+def as_arguments(sources: Sources) -> tuple[str, ...]:
+    """One source or several as strings, with `-` replaced by the paths on standard input.
+
+    A stream or a piece becomes an `InMemory` string. Its id is its key in a mapping or a Series,
+    the id that `read_pieces` gave it, or else its position from 0.
+    """
     arguments: list[str] = []
-    for source in as_strings(sources):
-        if source == STANDARD_INPUT:
+    ids: set[str] = set()
+    for key, source in _keyed(sources):
+        if isinstance(source, tuple) and hasattr(source, "piece"):
+            key, source = source[0], source.piece
+        if is_music(source):
+            name = str(key)
+            while name in ids:
+                name += "~"
+            ids.add(name)
+            arguments += held(name, source)
+        elif isinstance(source, InMemory):
+            arguments.append(source)
+        elif not isinstance(source, str | os.PathLike):
+            raise wrong_kind("a source", source, "a path, a corpus, a music21 stream or a Score")
+        elif source == STANDARD_INPUT:
             lines = decode(sys.stdin.buffer.read()).replace("\0", "\n").split("\n")
             arguments += [
                 line if Path(line).exists() else _typed(line) for line in lines if line.strip()
             ]
         else:
-            arguments.append(source)
+            arguments.append(str(os.fspath(source)))
     if not arguments:
         raise UsageError("no source was given; name a folder or file, or list paths after -")
     return tuple(arguments)
+
+
+def keys_of(sources: Sources) -> list[object]:
+    """The index of a Series of sources, or the keys of a mapping; otherwise nothing."""
+    return [key for key, _ in _keyed(sources)] if hasattr(sources, "items") else []
+
+
+def _keyed(sources: Any) -> Iterable[tuple[object, Any]]:
+    if hasattr(sources, "columns") or hasattr(sources, "domain"):
+        raise wrong_kind("sources", sources, "music rather than a table, or one column of paths")
+    one = isinstance(sources, str | bytes) or is_music(sources) or hasattr(sources, "piece")
+    if not hasattr(sources, "items") and (one or not isinstance(sources, Iterable)):
+        return [(0, sources)]
+    if isinstance(sources, Mapping) and not any(map(is_music, sources.values())):
+        return [(path, path) for path in sources]
+    return sources.items() if hasattr(sources, "items") else enumerate(sources)
 
 
 def _typed(path: str) -> str:
@@ -73,7 +119,10 @@ def _typed(path: str) -> str:
 def find_sources(arguments: Sequence[str], corpora: StrPath | None = None) -> list[Source]:
     """The sources in the order given. All single files are one source, in sorted order."""
     sources, loose = [], []
-    for argument in dict.fromkeys(arguments):
+    objects = [
+        File(str(each), "", in_memory=each) for each in arguments if isinstance(each, InMemory)
+    ]
+    for argument in dict.fromkeys(each for each in arguments if not isinstance(each, InMemory)):
         if os.path.isfile(argument) and not argument.lower().endswith(".zip"):  # noqa: PTH113
             loose.append(argument)
         elif argument.startswith(BUNDLED) or (Path(argument).exists() and not _is_bare(argument)):
@@ -85,7 +134,7 @@ def find_sources(arguments: Sequence[str], corpora: StrPath | None = None) -> li
         if not source.files:
             raise MusfeatError(f"{loose[0]} is in no format that musfeat reads; {_formats()}")
         sources.append(source)
-    return sources
+    return [*sources, Source("the pieces in memory", objects)] if objects else sources
 
 
 def _is_bare(argument: str) -> bool:
@@ -137,7 +186,7 @@ def _place(argument: str, base: Path, allow_empty: bool = False) -> Source:
         _bundled(argument) if argument.startswith(BUNDLED) else base / Path(argument).expanduser()
     )
     if path.is_dir():
-        found = list(_walk(str(path), "", set()))
+        found = list(_walk(str(path)))
     elif not path.exists():
         raise MusfeatError(f"{path} is no file or folder; check the path")
     elif path.suffix.lower() == ".zip":
@@ -152,7 +201,7 @@ def _place(argument: str, base: Path, allow_empty: bool = False) -> Source:
 
 def _source(name: str, found: list[File], loose: bool = False) -> Source:
     files = sorted(file for file in found if file.suffix in FORMATS)
-    others = [file.name for file in found if file.suffix not in FORMATS]
+    others = sorted(file.name for file in found if file.suffix not in FORMATS)
     return Source(name, files, loose=loose, others=others)
 
 
@@ -184,19 +233,35 @@ def _bundled(argument: str) -> Path:
     raise MusfeatError(f"music21's corpus has no {name}; {suggestion(name, folders)}")
 
 
-def _walk(folder: str, below: str, seen: set[str]) -> Iterator[File]:
-    """Links are followed, except to a folder that is being walked already."""
-    real = os.path.realpath(folder)
-    if real in seen:
-        return
-    with os.scandir(folder) as entries:
-        visible = [entry for entry in entries if not _is_clutter(entry.name)]
-    for entry in visible:
-        name = below + _composed(entry.name)
-        if entry.is_dir():
-            yield from _walk(entry.path, f"{name}/", seen | {real})
-        elif entry.is_file() or entry.is_symlink():
-            yield File(name, entry.path)
+def _walk(top: str) -> Iterator[File]:
+    """All files below a folder. Links are followed, unless they lead to a folder above them."""
+    pending: list[tuple[str, str, tuple[tuple[int, int], ...]]] = [(top, "", ())]
+    while pending:
+        folder, below, above = pending.pop()
+        try:
+            status = os.stat(folder)  # noqa: PTH116
+            if (identity := (status.st_dev, status.st_ino)) in above and status.st_ino:
+                continue
+            with os.scandir(folder) as entries:
+                visible = [entry for entry in entries if not _is_clutter(entry.name)]
+        except OSError as error:
+            shown = folder if len(folder) < 200 else f"{folder[:100]}...{folder[-60:]}"
+            raise MusfeatError(
+                f"the folder {shown} cannot be listed: {error.strerror}; move it out of {top}"
+            ) from None
+        for entry in visible:
+            name = below + _composed(entry.name)
+            if _is_folder(entry):
+                pending.append((entry.path, f"{name}/", (*above, identity)))
+            elif entry.is_symlink() or entry.is_file():
+                yield File(name, entry.path)
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir()
+    except OSError:
+        return False  # a link that leads back to itself
 
 
 def _members(path: Path) -> list[File]:

@@ -2,14 +2,16 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
 
 from musfeat.arrow import to_numbers
 from musfeat.batch.checkpoint import Checkpoint
+from musfeat.batch.limits import Limits
 from musfeat.batch.memory import MemoryCheckpoint
 from musfeat.corpus.items import Item
 from musfeat.extraction.work import FAILURE, Failure, PieceWork
@@ -25,6 +27,10 @@ class About(NamedTuple):
     rows: list[str]
     """The suffix of each row's id, such as "@bars1-8"."""
     fingerprint: str
+    traits: Mapping[str, str] = MappingProxyType({})
+    left_out: int = 0
+    """How many notes the reader left out as cues or doubles."""
+    left_out_share: float = 0.0
 
 
 class CheckpointedPieces:
@@ -47,10 +53,17 @@ class CheckpointedPieces:
         """Files that could not be opened. That may be temporary, so it is not stored."""
         self.checkpoint = Checkpoint(folder, self.keys) if folder else MemoryCheckpoint(self.keys)
 
-    def lacking(self, retry: bool = False) -> dict[int, tuple[str, ...]]:
-        """By position, the columns of each piece that are still to do."""
+    def lacking(
+        self, retry: bool = False, limits: Limits | None = None
+    ) -> dict[int, tuple[str, ...]]:
+        """By position, the columns of each piece that are still to do.
+
+        A piece that failed is among them with `retry`, or if it hit a limit lower than `limits`.
+        """
         absent = ~np.array([self.checkpoint.has(c, provisional=not retry) for c in self.columns]).T
         failed = self.unopened if retry else self.failures()
+        if limits:
+            failed = {n: each for n, each in failed.items() if not each.may_pass_under(limits)}
         choices: dict[bytes, tuple[str, ...]] = {}
         lacking = {}
         for n in np.flatnonzero(absent.any(axis=1)).tolist():

@@ -1,23 +1,19 @@
-"""The header of a table from `extract`."""
+"""The feature columns of a table from `extract`, and what its header says of its origin."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from musfeat.arrow import to_numbers
 from musfeat.batch.checkpoint import Checkpoint
+from musfeat.extraction.checkpointed import CheckpointedPieces
 from musfeat.extraction.plan import Plan
 from musfeat.extraction.vocabulary import commonest_terms
 from musfeat.features.declaration import Feature
 from musfeat.features.family import Family
-from musfeat.tables.table import FORMAT_VERSION, METAS, Column
-
-
-def meta_names(plan: Plan) -> tuple[str, ...]:
-    """A table has `fold` only if a rule gives folds."""
-    return (*METAS, "fold") if plan.folding.rules else METAS
+from musfeat.tables.table import FORMAT_VERSION, Column
 
 
 def provenance(plan: Plan) -> dict[str, str]:
@@ -31,15 +27,15 @@ def provenance(plan: Plan) -> dict[str, str]:
         "musfeat": FORMAT_VERSION,
         "recipe": plan.recipe.to_json(),
         "sources": json.dumps(credits, separators=(",", ":")),
+        "command": plan.request.recorded_command(),
     }
 
 
-def table_columns(
-    plan: Plan, checkpoint: Checkpoint, pieces: np.ndarray, labels: Sequence[str], cores: int
-) -> list[Column]:
-    """The metas, the features and the class, for the readable pieces at `pieces`."""
+def feature_columns(plan: Plan, stored: CheckpointedPieces, pieces: np.ndarray) -> list[Column]:
+    """For the readable pieces at the positions `pieces`."""
+    checkpoint, cores = stored.checkpoint, plan.limits.jobs
     features = (
-        plan.like.columns if plan.like else list(_feature_columns(plan, checkpoint, pieces, cores))
+        plan.like.columns if plan.like else list(_own_columns(plan, checkpoint, pieces, cores))
     )
     if plan.request.sentinel not in (None, "?"):
         declared = {name for f in plan.features if f.sentinel is not None for name in f.columns}
@@ -48,18 +44,10 @@ def table_columns(
             c if c.name in declared else replace(c, attributes={**c.attributes, **extra})
             for c in features
         ]
-    classes = dict.fromkeys(
-        (*(plan.like.classes if plan.like else ()), *sorted(set(labels) - {""}))
-    )
-    return [
-        Column("id", "string", "meta", attributes=provenance(plan)),
-        *(Column(name, "string", "meta") for name in meta_names(plan)[1:]),
-        *features,
-        Column("class", "discrete", "class", tuple(classes)),
-    ]
+    return features
 
 
-def _feature_columns(
+def _own_columns(
     plan: Plan, checkpoint: Checkpoint, pieces: np.ndarray, cores: int
 ) -> Iterator[Column]:
     family_of = {feature: family for family in plan.families for feature in family.features}

@@ -1,7 +1,7 @@
 """Computing in workers what a checkpoint lacks."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 from musfeat.batch import writer
@@ -31,8 +31,8 @@ class Computation:
     progress: Progress
     retry_failed: bool = False
     max_failures: int | str | None = None
-    computed: int = 0
-    """How many pieces this run has dealt with, rather than found in the checkpoint."""
+    computed: set[int] = field(default_factory=set)
+    """The positions of the pieces that this run dealt with, rather than found in the checkpoint."""
 
     @classmethod
     def of(cls, plan: Plan) -> "Computation":
@@ -66,7 +66,7 @@ class Computation:
     def complete(self) -> None:
         """Compute and store every piece that is neither done nor known to fail."""
         checkpointed = self.checkpointed
-        lacking = checkpointed.lacking(self.retry_failed)
+        lacking = checkpointed.lacking(self.retry_failed, self.limits)
         self.retry_failed = False
         failed = {n for n, failure in checkpointed.failures().items() if not failure.not_music}
         failed |= set(checkpointed.flawed().nonzero()[0].tolist())
@@ -78,7 +78,7 @@ class Computation:
         failure_limit.see([])
         if lacking:
             self._run(self._jobs(lacking), total, failure_limit)
-            self.computed += len(lacking)
+        self.computed.update(lacking, checkpointed.unopened)
 
     def _run(self, jobs: Iterator[Job], total: int, failure_limit: FailureLimit) -> None:
         from musfeat.batch.pool import Workers
@@ -95,7 +95,7 @@ class Computation:
                 batches = step.batches + pack(
                     (
                         job.key,
-                        Failure(reason, attempted=job.arguments[1], lost_worker=True).record(),
+                        Failure.of_lost_worker(reason, job.arguments[1], self.limits).record(),
                     )
                     for job, reason in step.lost
                 )

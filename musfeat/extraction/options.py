@@ -6,12 +6,15 @@ the saved request are all made from these two classes. To add an option, add one
 
 import inspect
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, TypedDict, TypeVar, get_args, get_type_hints
 
 from musfeat.batch.limits import DEFAULT_TIMEOUT
 from musfeat.files import StrPath
+
+RuleOrValues = str | Mapping[Any, Any] | Iterable[Any] | None
+"""A rule; a mapping or Series from the pieces' ids or paths; or a value for each source."""
 
 
 @dataclass(frozen=True)
@@ -51,19 +54,35 @@ class TableOptions(TypedDict, total=False):
         ),
     ]
     label: Annotated[
-        str | None,
+        RuleOrValues,
         Option(
             "Where classes come from: folder, field:NAME, name:REGEX or csv:FILE:COLUMN.", "RULE"
         ),
     ]
+    target: Annotated[
+        RuleOrValues,
+        Option(
+            "A number to predict in place of a class, such as a year, by a rule as for --label.",
+            "RULE",
+        ),
+    ]
     group: Annotated[
-        str | None, Option("Which pieces belong together, by a rule as for --label.", "RULE")
+        RuleOrValues, Option("Which pieces belong together, by a rule as for --label.", "RULE")
     ]
     fold: Annotated[
-        str | None,
+        RuleOrValues,
         Option(
             "A corpus's own folds, by a rule as for --label, for evaluate --fold-column fold.",
             "RULE",
+        ),
+    ]
+    meta: Annotated[
+        str | Sequence[str] | Mapping[str, RuleOrValues],
+        Option(
+            "A further column that describes the pieces and is not learned from, such as "
+            "work=field:OPR. May be repeated.",
+            "NAME=RULE",
+            default=(),
         ),
     ]
     kind: Annotated[

@@ -7,10 +7,11 @@ from pathlib import Path
 from musfeat.batch.limits import Limits
 from musfeat.corpus.items import Shard
 from musfeat.corpus.kinds import choose_kind
-from musfeat.corpus.labelling import Labelling, members_of
+from musfeat.corpus.labelling import members_of
 from musfeat.corpus.sources import Source, find_sources
 from musfeat.errors import UsageError
 from musfeat.extraction.checkpointed import CheckpointedPieces
+from musfeat.extraction.naming import Naming
 from musfeat.extraction.reading import Reading
 from musfeat.extraction.recipe import Like, Recipe
 from musfeat.extraction.request import Request
@@ -65,6 +66,10 @@ class Plan:
             self.like.check_versions(self.features)
         if rows != Rows() and any(feature.takes == "Stream" for feature in self.features):
             raise UsageError("features on music21 streams take whole pieces; leave out --rows")
+        if any(
+            feature.takes == "Stream" or feature.family == "music21" for feature in self.features
+        ):
+            self.sources = list(map(_with_streams, self.sources))
         self.families = families_of(self.features)
         self.recipe = recipe.with_versions(self.families)
         self.work = FeatureWork(
@@ -74,16 +79,17 @@ class Plan:
             kind=kind,
             only=frozenset(self.recipe.versions.values()),
         )
-        self.labelling = Labelling("label", request.label, self.sources)
-        self.grouping = Labelling("group", request.group, self.sources)
-        self.folding = Labelling("fold", request.fold, self.sources)
+        self.naming = Naming(request, self.sources, self.like)
+        taken = (
+            {name for feature in self.features for name in feature.columns} if request.meta else ()
+        )
+        for name in (name for name in request.meta if name in taken):
+            raise UsageError(f"--meta {name}: a feature has that name; choose another")
         self.items = members_of(self.sources, progress, shard)
 
     def check_rules(self) -> None:
         """Find a mistake in a rule or a sheet now, rather than after a night's work."""
-        for each in (self.labelling, self.grouping, self.folding):
-            if not each.needs_reading:
-                each.values(self.items, quiet=True)
+        self.naming.check(self.items)
 
     def checkpointed(self) -> CheckpointedPieces:
         columns = [family.stored_as for family in self.families]
@@ -98,12 +104,21 @@ def _check(request: Request) -> None:
     if request.output is None:
         return
     check_output_name(request.output)
-    rules = filter(None, (request.label, request.group, request.fold))
+    rules = [r for r in (request.label, request.group, request.fold) if isinstance(r, str)]
     sheets = [rule.split(":", 1)[-1].rpartition(":")[0] for rule in rules]
     if (output := Path(request.output)).exists():
         for path in (*request.sources, *sheets, request.like):
             if path and Path(path).exists() and output.samefile(path):
                 raise UsageError(f"{output} is also an input; write the table to another file")
+
+
+def _with_streams(source: Source) -> Source:
+    """The source with its music21 streams kept for the features that need them."""
+    files = [
+        file if file.in_memory is None else file._replace(in_memory=file.in_memory.with_stream())
+        for file in source.files
+    ]
+    return replace(source, files=files)
 
 
 def _without(output: str | None, source: Source) -> Source:

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from musfeat.piece import Document, Piece
+from musfeat.corpus.in_memory import piece_in
+from musfeat.piece import IN_MEMORY, Document, Piece
 from musfeat.readers import formats
 from musfeat.readers.formats import ReadOptions
 
@@ -25,7 +26,8 @@ class Reading:
 
     def __call__(self, document: Document) -> Piece:
         """The prepared piece, or a `ReadError`."""
-        piece = formats.read(document, self.options)
+        in_memory = document.suffix == IN_MEMORY
+        piece = piece_in(document) if in_memory else formats.read(document, self.options)
         for step in self.steps:
             piece = step.apply(piece)
         return piece

@@ -1,19 +1,27 @@
 """How a table's columns were made. Its header holds this, so that `--like` can repeat it."""
 
 import json
+import shlex
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from musfeat.errors import MusfeatError
 from musfeat.extraction import carried_files
+from musfeat.extraction.options import OPTIONS
 from musfeat.extraction.request import Request
 from musfeat.features import catalogue
 from musfeat.features.declaration import Feature
 from musfeat.features.family import Family
+from musfeat.features.rows import Rows
 from musfeat.features.selection import Selection, is_from_outside
 from musfeat.piece import Kind
 from musfeat.progress import counted, examples
 from musfeat.tables.table import Column
+
+READING_OPTIONS = ("rows", "reader", "trim_silence", "denoise")
+"""The options that change what every feature of a row is computed from."""
 
 
 class ChangedFeatures(MusfeatError):
@@ -66,6 +74,19 @@ class Recipe:
             feature_versions={f.name: str(f.version) for f in features if f.version != 1},
         )
 
+    def reading_options(self) -> dict[str, object]:
+        """The values of `READING_OPTIONS`, in a form that can be compared."""
+        return {name: getattr(self, name) for name in READING_OPTIONS} | {
+            "rows": Rows.parse(self.rows)
+        }
+
+    def described(self, name: str) -> str:
+        """One of the options, as in "with --rows bars:8" or "without --denoise"."""
+        flag, value = OPTIONS[name].flags_for(name)[-1], getattr(self, name)
+        return f"{'with' if value else 'without'} {flag}" + (
+            f" {value}" if isinstance(value, str) else ""
+        )
+
     def to_json(self) -> str:
         return json.dumps(vars(self), separators=(",", ":"))
 
@@ -81,6 +102,12 @@ class Like:
         columns = read_columns(path) if columns is None else columns
         self.columns = [column for column in columns if column.role == "feature"]
         self.classes = next((column.values for column in columns if column.role == "class"), ())
+        self.numeric = any(c.role == "class" and c.type == "continuous" for c in columns)
+        self.meta_rules = {
+            column.name: column.attributes["rule"]
+            for column in columns
+            if column.role == "meta" and "rule" in column.attributes and column.name != "group"
+        }
         self.recipe = Recipe.of(columns, path)
         if not self.columns:
             raise MusfeatError(f"{path} has no feature columns; name a table from extract")
@@ -162,12 +189,45 @@ class Like:
         other = Recipe.of(columns, path)
         if not (other.versions and self.recipe.versions):
             return
+        own, theirs = self.recipe.reading_options(), other.reading_options()
+        for name in (name for name in own if own[name] != theirs[name]):
+            raise MusfeatError(
+                f"{path} was extracted {other.described(name)} and {self.path} "
+                f"{self.recipe.described(name)}, so their values cannot be compared; run: "
+                f"{self._command_for(columns, path)}"
+            )
         names = dict.fromkeys(_source(column).partition(".")[0] for column in self.columns)
         if changed := [n for n in names if other.version_of(n) != self.recipe.version_of(n)]:
             raise MusfeatError(
                 f"{path} has {examples(changed)} from another plugin, file or version than "
                 f"{self.path}; extract it with --like {self.path}"
             )
+
+    def _command_for(self, columns: Sequence[Column], path: str) -> str:
+        """The command that makes a table of another's pieces with this table's options."""
+        recorded = next((c.attributes["command"] for c in columns if "command" in c.attributes), "")
+        words = ["musfeat", "extract", "SOURCES", "--label", "RULE"]
+        with suppress(ValueError):
+            words = _without_options(shlex.split(recorded), _DECIDED_BY_LIKE) or words
+        if any("split" in column.attributes for column in columns):
+            # Its sources hold the other half too, which these models may have been trained on.
+            again = shlex.join([*words, "-o", "all.tab", "--like", self.path])
+            return f"{again} && musfeat split all.tab --train again-train.tab --test again-test.tab"
+        return shlex.join(
+            [*words, "-o", path if Path(path).suffix else "new.tab", "--like", self.path]
+        )
+
+
+_DECIDED_BY_LIKE = (*READING_OPTIONS, "features", "like", "max_counts")
+
+
+def _without_options(words: list[str], names: Sequence[str]) -> list[str]:
+    kept = list(words)
+    for name in names:
+        while (flag := OPTIONS[name].flags_for(name)[-1]) in kept:
+            at = kept.index(flag)
+            del kept[at : at + (1 if OPTIONS[name].default is False else 2)]
+    return kept
 
 
 def _source(column: Column) -> str:

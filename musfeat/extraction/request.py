@@ -3,19 +3,20 @@
 import json
 import os
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Unpack
 
-from musfeat.corpus.sources import as_arguments
-from musfeat.errors import MusfeatError, UsageError, suggestion
+from musfeat.corpus.in_memory import InMemory
+from musfeat.corpus.sources import Sources, as_arguments, keys_of
+from musfeat.errors import MusfeatError, wrong_kind
+from musfeat.extraction.arguments import plain_option
 from musfeat.extraction.options import OPTIONS, TABLE_OPTIONS, Options
-from musfeat.features.selection import split_names
-from musfeat.files import StrPath, as_strings, atomic_write
+from musfeat.files import StrPath, atomic_write
 from musfeat.tables.names import FileType
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _SOURCES_SHOWN = 50
 
@@ -28,19 +29,37 @@ class Request:
     output: str | None
     """None for a table that is wanted only in memory."""
     options: Mapping[str, Any]
-    """Those that were given, as strings, numbers and tuples."""
+    """Those that were given, as strings, numbers, tuples and dicts."""
 
     @classmethod
     def of(
         cls,
-        sources: StrPath | Sequence[StrPath],
+        sources: Sources,
         output: StrPath | None = None,
         **options: Unpack[Options],
     ) -> "Request":
         """From arguments in any of the forms that the public functions take."""
-        plain = {name: _plain(name, value) for name, value in options.items()}
-        given = {n: value for n, value in plain.items() if value not in (None, OPTIONS[n].default)}
-        return cls(as_arguments(sources), None if output is None else os.fspath(output), given)
+        if not isinstance(output, str | os.PathLike | None):
+            raise wrong_kind("output", output, "the path of a table")
+        arguments, keys = as_arguments(sources), keys_of(sources)
+        keys = keys if len(keys) == len(arguments) else []
+        plain = {name: plain_option(name, v, arguments, keys) for name, v in options.items()}
+        given = {n: v for n, v in plain.items() if v not in (None, {}, OPTIONS[n].default)}
+        return cls(arguments, None if output is None else os.fspath(output), given)
+
+    @property
+    def meta(self) -> Mapping[str, Any]:
+        return self.options.get("meta", {})
+
+    @property
+    def needs_python(self) -> bool:
+        """Whether it has pieces in memory or mappings, which no command line can give."""
+        values = [*(v for name, v in self.options.items() if name != "meta"), *self.meta.values()]
+        return self._has_pieces_in_memory or any(isinstance(value, dict) for value in values)
+
+    @property
+    def _has_pieces_in_memory(self) -> bool:
+        return any(isinstance(source, InMemory) for source in self.sources)
 
     def __getattr__(self, name: str) -> Any:
         if name not in OPTIONS:
@@ -69,7 +88,13 @@ class Request:
         here, there = Path.cwd().resolve(), file.parent.resolve()
         directory = os.path.relpath(here, there) if there.is_relative_to(here) else str(here)
         request = {"sources": self.sources, "output": self.output, **self._table_options()}
-        saved = {"version": FORMAT_VERSION, "directory": directory, "request": request}
+        saved: dict[str, Any] = {
+            "version": FORMAT_VERSION,
+            "directory": directory,
+            "request": request,
+        }
+        if self._has_pieces_in_memory:
+            saved["request"] = None
         _write_if_changed(file, json.dumps(saved))
         if len(self.sources) > _SOURCES_SHOWN:
             _write_if_changed(self.saved_file(".sources"), "\n".join(self.sources))
@@ -86,43 +111,50 @@ class Request:
             ) from None
         if saved["version"] > FORMAT_VERSION:
             raise MusfeatError(f"{folder} was written by a later musfeat; upgrade, or delete it")
+        if saved["request"] is None:
+            raise MusfeatError(
+                f"{output} was made from pieces in memory, so it has no sources to check"
+            )
         return cls.of(**saved["request"]), (folder / saved["directory"]).resolve()
 
     def command(self) -> str:
         """The command line that makes this table."""
+        if self.needs_python:
+            return "call musfeat.extract again with the same arguments"
+        words = self.words(self._table_options())
+        at = 2 + len(self._shown_sources)
+        words[at:at] = ["-o", str(self.output)]
         listed = len(self.sources) > _SOURCES_SHOWN
-        words = ["musfeat", "extract", *(["-"] if listed else self.sources), "-o", str(self.output)]
-        for name, value in self._table_options().items():
-            flag = OPTIONS[name].flags_for(name)[-1]
+        redirection = f" < {shlex.quote(str(self.saved_file('.sources')))}" if listed else ""
+        return shlex.join(words) + redirection
+
+    def recorded_command(self) -> str:
+        """For the table's header: the command line without the places that it writes to."""
+        if self.needs_python:
+            return ""
+        return shlex.join(self.words(n for n in self._table_options() if n != "checkpoint"))
+
+    def words(self, options: Iterable[str]) -> list[str]:
+        """The words of a command line with the sources and these of the given options."""
+        words = ["musfeat", "extract", *self._shown_sources]
+        for name in options:
+            flag, value = OPTIONS[name].flags_for(name)[-1], self.options[name]
             if name == "features":
                 words += [flag, ",".join(value)]
+            elif name == "meta":
+                words += [word for pair in value.items() for word in (flag, "=".join(pair))]
             elif isinstance(value, tuple):
                 words += [word for each in value for word in (flag, each)]
             else:
                 words += [flag] if value is True else [flag, str(value)]
-        redirection = f" < {shlex.quote(str(self.saved_file('.sources')))}" if listed else ""
-        return shlex.join(words) + redirection
+        return words
+
+    @property
+    def _shown_sources(self) -> Sequence[str]:
+        return ["-"] if len(self.sources) > _SOURCES_SHOWN else self.sources
 
     def _table_options(self) -> dict[str, Any]:
         return {name: self.options[name] for name in TABLE_OPTIONS if name in self.options}
-
-
-def _plain(name: str, value: Any) -> Any:
-    """An option's value in the one form that is compared and saved."""
-    if name not in OPTIONS:
-        raise UsageError(f"no option {name}; {suggestion(name, OPTIONS)}")
-    option = OPTIONS[name]
-    if value is None:
-        return None
-    if option.choices and value not in option.choices:
-        raise UsageError(f"no {name} {value}; {suggestion(str(value), option.choices)}")
-    if name == "features":
-        return split_names(value)
-    if option.default == ():
-        return tuple(dict.fromkeys(as_strings(value)))
-    if name == "sentinel":
-        return str(value)
-    return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
 def checkpoint_folder(output: StrPath, given: StrPath | None) -> Path:

@@ -13,6 +13,7 @@ from musfeat.extraction.work import Failure
 from musfeat.features.missing import Cause, Missing, from_stored
 from musfeat.progress import counted, examples
 
+_MUCH_LEFT_OUT = 0.1
 _PROJECTS = (".mscz", ".mscx", ".sib", ".mus", ".musx", ".dorico", ".ly", ".gp", ".gp5", ".gpx")
 
 
@@ -40,6 +41,15 @@ class Summary:
     ungrouped: list[str] = field(default_factory=list)
     """Pieces that got no group from the rule. A split may separate them from their work."""
 
+    left_out: int = 0
+    """How many notes the readers left out because they are cues or double other notes."""
+    much_left_out: dict[str, float] = field(default_factory=dict)
+    """For each piece that lost over a tenth of its notes in that way, the share."""
+    numeric: bool = field(default=False, repr=False)
+    """Whether the table has a numeric target in place of labels."""
+    positions: list[int] = field(default_factory=list, repr=False)
+    """Of the pieces that are done or failed, among those that were listed."""
+
     @property
     def failed(self) -> int:
         return sum(map(len, self.failures.values()))
@@ -53,6 +63,7 @@ class Summary:
             count = sum(map(len, self.notices.values()))
             yield f"the readers passed over something in {counted(count, 'place')}:"
             yield from _at_most(limit, _by_reason(self.notices, limit))
+        yield from self._left_out_lines(limit)
         # A solo naturally has no values for a second part, so only `status` lists those.
         hidden = {r for r, cause in self.causes.items() if limit and cause == "partial"}
         missing = {
@@ -70,9 +81,21 @@ class Summary:
         if skipped := [name for name in self.skipped if not name.lower().endswith(_PROJECTS)]:
             yield f"skipped {counted(len(skipped), 'file')} without music: {examples(skipped)}"
         if unlabelled := self.unlabelled:
-            yield f"no label for {counted(len(unlabelled), 'piece')}: {examples(unlabelled)}"
+            what = "target" if self.numeric else "label"
+            yield f"no {what} for {counted(len(unlabelled), 'piece')}: {examples(unlabelled)}"
         if alone := self.ungrouped:
             yield f"no group for {counted(len(alone), 'piece')}, taken singly: {examples(alone)}"
+
+    def _left_out_lines(self, limit: int | None) -> Iterator[str]:
+        if not self.left_out:
+            return
+        total = f"left out {counted(self.left_out, 'note')} as cues or doubles of other notes"
+        if not self.much_left_out:
+            yield total
+            return
+        yield f"{total}; {counted(len(self.much_left_out), 'piece')} lost over a tenth:"
+        worst = sorted(self.much_left_out.items(), key=lambda entry: -entry[1])
+        yield from _at_most(limit, [f"{place}: {share:.0%} of its notes" for place, share in worst])
 
     def _missing_lines(self, missing: dict[str, dict[str, int]], limit: int | None) -> list[str]:
         together: dict[tuple[str, int], list[str]] = {}
@@ -120,11 +143,16 @@ def summarise(
         if n in failures and failures[n].not_music:
             summary.skipped.append(item.id)
         elif n in failures:
+            summary.positions.append(n)
             summary.failures.setdefault(failures[n].reason, []).append(item.where(failures[n].line))
         elif n in lacking or piece is None:
             summary.to_do += 1
         else:
             done.append(n)
+            summary.positions.append(n)
+            summary.left_out += piece.left_out
+            if piece.left_out_share > _MUCH_LEFT_OUT:
+                summary.much_left_out[item.where()] = piece.left_out_share
             summary.rows += len(piece.rows)
             for text, line in piece.notices:
                 summary.notices.setdefault(text, []).append(item.where(line))

@@ -58,7 +58,7 @@ def compute_shard(plan: Plan) -> Summary:
 
 def _reported(summary: Summary, computation: Computation, name: str) -> Summary:
     pieces = summary.done + summary.failed
-    summary.computed = min(computation.computed, pieces)
+    summary.computed = len(computation.computed.intersection(summary.positions))
     for line in summary.details(_LINES_SHOWN):
         log.info("%s", line)
     log.info(

@@ -51,7 +51,8 @@ class TableFile:
             plan.like and repr((plan.like.columns, plan.like.classes)),
             [table.checkpointed.keys[n] for n in table.pieces],
             table.checkpointed.flawed().nonzero()[0].tolist(),
-            [[item.id for item in table.items], table.labels, table.given_groups, table.statuses],
-            table.folds,
+            [[item.id for item in table.items], table.given_groups, table.statuses, table.folds],
+            [repr(table.target.column), table.target.values.tolist(), repr(table.given_metas)],
+            [str(plan.naming.groups), table.checkpointed.about_column],
         ]
         return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()

@@ -1,22 +1,26 @@
 """The columns and rows of a table, from a complete checkpoint."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 import numpy as np
 
 from musfeat.corpus.labelling import members
-from musfeat.corpus.twins import merge_groups
+from musfeat.corpus.twins import merge_groups, sketch_cell
 from musfeat.errors import MusfeatError
 from musfeat.extraction.assembly import Assembler
 from musfeat.extraction.checkpointed import About, CheckpointedPieces
-from musfeat.extraction.columns import meta_names, table_columns
+from musfeat.extraction.columns import feature_columns, provenance
+from musfeat.extraction.metas import Meta, credit_metas, trait_metas
 from musfeat.extraction.plan import Plan
 from musfeat.extraction.summary import Summary, summarise
 from musfeat.extraction.work import Failure
+from musfeat.features.rows import Rows
 from musfeat.progress import counted, log
 from musfeat.tables.rows import sentinel_number
-from musfeat.tables.table import METAS, Column, Table, joined
+from musfeat.tables.table import Column, Table, joined
+
+_UNREAD = About("", "", {}, [], [""], "")
 
 
 class Tabulation:
@@ -34,22 +38,22 @@ class Tabulation:
         self.items = [checkpointed.items[n] for n in self.pieces]
         # What an earlier run knew of a piece that now fails must not make the table differ.
         self.about = [_UNREAD if n in self.failures else about[n] or _UNREAD for n in self.pieces]
-        fields = [piece.fields for piece in self.about]
-        self.labels = plan.labelling.values(
-            self.items, fields, plan.like.classes if plan.like else ()
-        )
-        self.given_groups = plan.grouping.values(self.items, fields)
-        self.folds = plan.folding.values(self.items, fields)
+        self._fields = [piece.fields for piece in self.about]
+        self.target = plan.naming.target(self.items, self._fields)
+        self.given_groups = plan.naming.groups.values(self.items, self._fields)
+        self.folds = plan.naming.folds.values(self.items, self._fields)
+        self.given_metas = plan.naming.metas(self.items, self._fields)
         self.statuses = [
             _status(self.failures.get(n), item.line_shift)
             for n, item in zip(self.pieces, self.items, strict=True)
         ]
-        if plan.labelling.rules:
-            self.summary.unlabelled = self._without(self.labels)
-        if plan.grouping.rules:
+        self.summary.numeric = plan.naming.numeric
+        if plan.naming.targets.rules:
+            self.summary.unlabelled = self._without(~np.isnan(self.target.values))
+        if plan.naming.groups.rules:
             self.summary.ungrouped = self._without(self.given_groups)
 
-    def _without(self, values: list[str]) -> list[str]:
+    def _without(self, values: Iterable[object]) -> list[str]:
         rows = zip(self.items, values, self.statuses, strict=True)
         return [item.id for item, value, status in rows if not value and status == "ok"]
 
@@ -73,10 +77,12 @@ class Tabulation:
         return np.array([status == "ok" for status in self.statuses])
 
     @cached_property
+    def _features(self) -> list[Column]:
+        return feature_columns(self.plan, self.checkpointed, np.array(self.pieces)[self._read])
+
+    @cached_property
     def columns(self) -> list[Column]:
-        readable = np.array(self.pieces)[self._read]
-        checkpoint, cores = self.checkpointed.checkpoint, self.plan.limits.jobs
-        return table_columns(self.plan, checkpoint, readable, self.labels, cores)
+        return [*(meta.column for meta in self._metas), *self._features, self.target.column]
 
     def table(self) -> Table:
         return joined(list(self.blocks()))
@@ -86,9 +92,8 @@ class Tabulation:
         columns, pieces, read = self.columns, np.array(self.pieces), self._read
         output, cores = self.plan.request.output, self.plan.limits.jobs
         sizes = np.array([len(piece.rows) for piece in self.about])
-        texts = self._metas(pieces)
-        code = {label: n for n, label in enumerate(columns[-1].values)}
-        classes = np.repeat([code.get(label, np.nan) for label in self.labels], sizes)
+        texts = self._texts(sizes)
+        targets = np.repeat(self.target.values, sizes)
         numeric = columns[len(texts) :]
         assembler = Assembler(numeric, self.plan.families)
         sentinels = np.array(
@@ -99,7 +104,7 @@ class Tabulation:
         start = 0
         for block in assembler.blocks(self.checkpointed.checkpoint, pieces, sizes, read, cores):
             rows = slice(start, start := start + len(block))
-            block[:, -1] = classes[rows]
+            block[:, -1] = targets[rows]
             if watched and (alike := (block == sentinels).any(axis=0)).any():
                 watched = False
                 log.warning(
@@ -108,24 +113,54 @@ class Tabulation:
                     numeric[int(alike.argmax())].name,
                 )
             yield Table(columns, block, {name: cells[rows] for name, cells in texts.items()})
-            self.plan.progress("rows", start, len(classes))
+            self.plan.progress("rows", start, len(targets))
 
-    def _metas(self, pieces: np.ndarray) -> dict[str, list[str]]:
-        ids = [item.id for item in self.items]
+    def twins(self) -> list[list[str]]:
+        """The ids of each set of pieces that are copies or near copies, the largest set first."""
+        sets: dict[str, list[str]] = {}
+        for item, name in zip(self.items, self._groups([""] * len(self.items)), strict=True):
+            sets.setdefault(name, []).append(item.id)
+        return sorted((ids for ids in sets.values() if ids[1:]), key=len, reverse=True)
+
+    @cached_property
+    def _sketches(self) -> list[np.ndarray]:
+        stored = self.checkpointed
+        return stored.arrays(stored.about_column, "sketch", np.array(self.pieces))
+
+    def _groups(self, given: list[str]) -> list[str]:
         fingerprints = [piece.fingerprint for piece in self.about]
-        sketches = self.checkpointed.arrays(self.checkpointed.about_column, "sketch", pieces)
-        groups = merge_groups(ids, self.given_groups, fingerprints, sketches)
-        rows = (
-            (id + row, p.fields.get("title", ""), group, status, p.format, p.encoder, p.fingerprint)
-            for id, p, group, status in zip(ids, self.about, groups, self.statuses, strict=True)
-            for row in p.rows
-        )
-        metas = dict(zip(METAS, map(list, zip(*rows, strict=True)), strict=True))
-        metas["fold"] = [f for f, p in zip(self.folds, self.about, strict=True) for _ in p.rows]
-        return {name: metas[name] for name in meta_names(self.plan)}
+        return merge_groups([item.id for item in self.items], given, fingerprints, self._sketches)
 
+    @cached_property
+    def _metas(self) -> list[Meta]:
+        naming, ids = self.plan.naming, [item.id for item in self.items]
+        metas = [
+            Meta.of("id", ids, **provenance(self.plan)),
+            Meta.of("title", [own.get("title", "") for own in self._fields]),
+            Meta.of("group", self._groups(self.given_groups), rule=str(naming.groups)),
+            Meta.of("status", self.statuses),
+            Meta.of("format", [piece.format for piece in self.about]),
+            Meta.of("encoder", [piece.encoder for piece in self.about]),
+            Meta.of("fingerprint", [piece.fingerprint for piece in self.about]),
+        ]
+        if naming.folds.rules:
+            metas.append(Meta.of("fold", self.folds))
+        if self.plan.work.rows != Rows():
+            metas.append(Meta.of("piece", ids))
+        # A column of the user's own, from --meta or a plugin, wins over these.
+        taken = {c.name for c in self._features} | {meta.column.name for meta in self.given_metas}
+        optional = credit_metas(self._fields) + trait_metas([piece.traits for piece in self.about])
+        sketches = zip(self._sketches, self._read, strict=True)
+        optional.append(Meta.of("sketch", [sketch_cell(s) if read else "" for s, read in sketches]))
+        return metas + self.given_metas + [m for m in optional if m.column.name not in taken]
 
-_UNREAD = About("", "", {}, [], [""], "")
+    def _texts(self, sizes: np.ndarray) -> dict[str, list[str]]:
+        """The cells of the meta columns, for each row."""
+        owners = np.repeat(np.arange(len(sizes)), sizes).tolist()
+        texts = {column.name: [cells[n] for n in owners] for column, cells in self._metas}
+        suffixes = (suffix for piece in self.about for suffix in piece.rows)
+        texts["id"] = [id + suffix for id, suffix in zip(texts["id"], suffixes, strict=True)]
+        return texts
 
 
 def _status(failure: Failure | None, line_shift: int) -> str:

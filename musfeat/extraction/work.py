@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from musfeat.batch.limits import Limits
 from musfeat.batch.records import Record
 from musfeat.errors import MusfeatError, NotMusic, ReadError, Undefined
 from musfeat.extraction.reading import Reading
@@ -18,6 +19,7 @@ from musfeat.features.family import Family
 from musfeat.features.measurer import Measurer
 from musfeat.features.rows import Rows
 from musfeat.features.selection import Selection, families_of
+from musfeat.features.traits import traits
 from musfeat.piece import Document, Kind, Piece
 from musfeat.readers import formats
 
@@ -35,6 +37,23 @@ class Failure(NamedTuple):
     lost_worker: bool = False
     """Whether it killed its worker. Then any of those columns may be the cause."""
     time: float = 0.0
+    timeout: float | None = None
+    """The time limit, if that is what stopped it."""
+    memory: int | None = None
+    """The memory limit that its worker had when it died."""
+
+    @classmethod
+    def of_lost_worker(cls, reason: str, attempted: tuple[str, ...], limits: Limits) -> "Failure":
+        failure = cls(reason, attempted=attempted, lost_worker=True)
+        if reason.startswith("timeout"):
+            return failure._replace(timeout=limits.timeout)
+        return failure._replace(memory=limits.memory)
+
+    def may_pass_under(self, limits: Limits) -> bool:
+        """Whether it hit a limit that is now higher."""
+        if self.timeout is not None:
+            return limits.timeout > self.timeout
+        return self.memory is not None and (limits.memory is None or limits.memory > self.memory)
 
     @classmethod
     def of(cls, error: ReadError) -> "Failure":
@@ -108,6 +127,9 @@ def _about(piece: Piece, rows: list[str]) -> dict:
         "notices": piece.notices,
         "rows": rows,
         "fingerprint": identity.fingerprint(piece),
+        "traits": traits(piece),
+        "left_out": getattr(piece, "left_out", 0),
+        "left_out_share": getattr(piece, "left_out_share", 0.0),
     }
     return {"json": [json.dumps(about)], "sketch": identity.sketch(piece).astype(np.uint32)}
 

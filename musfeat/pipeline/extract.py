@@ -1,9 +1,9 @@
 """`extract`: from sources to a table of features, through a checkpoint."""
 
-from collections.abc import Sequence
 from typing import Unpack
 
 from musfeat.corpus.items import Shard
+from musfeat.corpus.sources import Sources
 from musfeat.extraction.options import Options, lists_options
 from musfeat.extraction.plan import Plan
 from musfeat.extraction.request import Request
@@ -15,7 +15,7 @@ from musfeat.progress import Progress, silent
 
 @lists_options
 def extract(
-    sources: StrPath | Sequence[StrPath],
+    sources: Sources,
     output: StrPath,
     *,
     shard: str | None = None,

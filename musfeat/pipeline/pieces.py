@@ -1,10 +1,10 @@
 """`read_pieces`: the pieces of some sources, one by one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from musfeat.batch.limits import DEFAULT_TIMEOUT, Limits
 from musfeat.corpus.kinds import choose_kind
-from musfeat.corpus.sources import as_arguments, find_sources
+from musfeat.corpus.sources import Sources, as_arguments, find_sources
 from musfeat.errors import UsageError
 from musfeat.extraction.pieces import NamedPiece, named_pieces
 from musfeat.extraction.reading import Reading
@@ -15,7 +15,7 @@ from musfeat.readers.formats import ReadOptions
 
 
 def read_pieces(
-    sources: StrPath | Sequence[StrPath],
+    sources: Sources,
     *,
     corpora: StrPath | None = None,
     label: str | None = None,

@@ -40,7 +40,9 @@ def _extraction(recipe: Recipe, folders: list[Path]) -> tuple[Request, Path] | N
         with suppress(MusfeatError, KeyError, TypeError):
             request, directory = Request.load(record.stem, record.parent)
             table = str(directory / str(request.output))
-            if request.label and Recipe.of(read_columns(table), table) == recipe:
+            if (request.label or request.target) and Recipe.of(
+                read_columns(table), table
+            ) == recipe:
                 fitting.append((request, directory))
     return fitting[0] if len(fitting) == 1 else None
 

@@ -1,12 +1,13 @@
 """`run`: extract, split, train and evaluate, into one folder."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Unpack
 
-from musfeat.corpus.sources import as_arguments, find_sources
+from musfeat.corpus.sources import Sources, find_sources
 from musfeat.errors import UsageError
 from musfeat.extraction.options import Options, lists_options
+from musfeat.extraction.request import Request
 from musfeat.files import StrPath
 from musfeat.learning.learners.choice import parse_learners
 from musfeat.learning.scoring.results import Evaluation
@@ -19,7 +20,7 @@ from musfeat.progress import Progress, silent
 
 @lists_options
 def run(
-    sources: StrPath | Sequence[StrPath],
+    sources: Sources,
     output: StrPath,
     *,
     method: str = "grouped",
@@ -42,19 +43,18 @@ def run(
     folder = Path(output)
     if folder.is_file():
         raise UsageError(f"{folder} is a file; name a folder for the results")
-    fold_column = "fold" if options.get("fold") else None
+    fold_column = "fold" if options.get("fold") is not None else None
     if folds and fold_column:
         raise UsageError("--fold gives the folds already; leave out --folds")
     chosen = learners if learners is None or isinstance(learners, str) else list(learners)
     parse_learners(chosen, seed, tune)  # a misspelt name must not wait for the features
-    arguments = as_arguments(sources)
-    found = find_sources(arguments, options.get("corpora"))
-    if not options.get("label") and not any(
-        source.corpus and source.corpus.label for source in found
-    ):
-        options["label"] = "folder"
+    request = Request.of(sources, **options)
+    found = find_sources(request.sources, request.corpora)
+    named = any(s.corpus and (s.corpus.label or s.corpus.target) for s in found)
+    if not (request.label or request.target or named):
+        request = request.with_options(label="folder")
     table, models = folder / "features.tab", folder / "models"
-    extract(arguments, table, progress=progress, **options)
+    extract(request.sources, table, progress=progress, **request.options)
     learning: dict[str, Any] = {
         "learners": chosen,
         "seed": seed,

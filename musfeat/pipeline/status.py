@@ -24,6 +24,8 @@ class Status:
     """Whether the table is there and has all that its sources now hold."""
     command: str
     """The command line that finishes the job."""
+    twins: list[list[str]]
+    """The ids in each set of copies or near copies. It is empty until all pieces are done."""
     jobs: list[SlurmJob]
     """Those of the table's latest submission to Slurm, if there was one."""
 
@@ -50,9 +52,14 @@ def status(
         about = checkpointed.about()
         chosen = members(checkpointed.items, [piece and piece.fields for piece in about])
         summary = summarise(plan, checkpointed, about, checkpointed.failures(), chosen)
-        finished = bool(
-            summary.done
-            and not summary.to_do
-            and TableFile(Tabulation(plan, checkpointed)).is_up_to_date()
-        )
-    return Status(summary, finished, move + request.command(), jobs)
+        finished, twins = False, []
+        if summary.done and not summary.to_do:
+            tabulation = Tabulation(plan, checkpointed)
+            finished, twins = TableFile(tabulation).is_up_to_date(), tabulation.twins()
+    return Status(
+        summary,
+        finished,
+        move * (not request.needs_python) + request.command(),
+        twins=twins,
+        jobs=jobs,
+    )

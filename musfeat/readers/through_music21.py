@@ -13,7 +13,7 @@ from typing import Any
 from musfeat import notes
 from musfeat.errors import NotMusic, ReadError
 from musfeat.files import decode
-from musfeat.piece import Document
+from musfeat.piece import IN_MEMORY, Document
 from musfeat.readers import markup
 from musfeat.readers.builder import DRUM, GRACE, TIE_START, TIE_STOP, ScoreBuilder
 from musfeat.readers.credits import encoder_name
@@ -40,6 +40,10 @@ _MARKS = {
 
 def parse(document: Document) -> Stream:
     """A fresh stream, as `music21.converter.parse` gives it, but without its pickle cache."""
+    if document.suffix == IN_MEMORY:
+        from music21.converter import thawStr
+
+        return thawStr(document.data)
     content, format = _content(document)
     from music21 import converter, stream
 
@@ -101,9 +105,14 @@ def _unpacked_size(data: bytes) -> int:
 def read(document: Document) -> Score:
     """The notes that music21 finds, at sounding pitch and with ties joined."""
     parsed = parse(document)
-    builder = ScoreBuilder(FORMATS[document.suffix].name)
-    _read_header(parsed.metadata, builder)
     parsed.toSoundingPitch(inPlace=True)
+    return score_from(parsed, FORMATS[document.suffix].name)
+
+
+def score_from(parsed: Stream, format: str) -> Score:
+    """The notes of a stream that is at sounding pitch already."""
+    builder = ScoreBuilder(format)
+    _read_header(parsed.metadata, builder)
     parts: dict[object, int] = {}
     voices: dict[tuple[int, object], int] = {}
     for staff in list(parsed.getElementsByClass("Part")) or [parsed]:

@@ -12,6 +12,9 @@ FORMAT_VERSION = "1"
 METAS = ("id", "title", "group", "status", "format", "encoder", "fingerprint")
 """The meta columns of every table from `extract`."""
 
+RESERVED_NAMES = (*METAS, "sketch", "fold", "piece", "class", "target")
+"""The columns that `extract` may add, besides features and header fields."""
+
 ColumnType = Literal["continuous", "discrete", "string", "time"]
 Role = Literal["feature", "class", "meta", "ignore", "weight"]
 

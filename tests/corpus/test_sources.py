@@ -3,6 +3,7 @@ import sys
 import unicodedata
 import zipfile
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -154,3 +155,18 @@ def test_a_pattern_takes_a_folder_and_a_misspelt_class_is_reported(caplog):
     write_files(".", {"corpora.yaml": entry})
     assert ids("mine") == ["jig/a.abc"]
     assert "no piece of the class reels" in caplog.text
+
+
+def test_folders_deeper_than_the_recursion_limit():
+    folder = Path("deep")
+    for _ in range(1200):
+        folder.mkdir()
+        folder /= "d"
+    folder.with_name("a.abc").write_text(tune(1))
+    try:
+        assert len(ids("deep")) == 1
+    finally:
+        # pytest's own cleaning is recursive.
+        folder.with_name("a.abc").unlink()
+        for above in folder.parents[:-1]:
+            above.rmdir()

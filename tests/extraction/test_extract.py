@@ -47,7 +47,7 @@ def test_starter_values_metas_and_sentinels():
     rows = [
         line.replace('"', "").split("\t") for line in Path("features.tab").read_text().split("\n")
     ]
-    assert rows[3][7:9] == ["0", "0"] and rows[6][9] == "-1"
+    assert rows[3][-5:-3] == ["0", "0"] and rows[6][-3] == "-1"
     assert summary.skipped == ["d.xml"] and summary.missing["time_signature_numerator"] == {
         "no metre": 1
     }

@@ -218,3 +218,11 @@ def test_trouble_is_told_early_and_max_failures_stops_the_run(cli):
     write_files("tunes", {f"a{n}.abc": f"X:{n}\nK:Hmaj\nabc\n" for n in range(100)})
     outcome = cli(*COMMAND[3:], "-j1")
     assert outcome.code == 0 and "most pieces fail" in outcome.err
+
+
+def test_a_piece_is_tried_again_when_its_limit_is_raised():
+    add("memory")
+    assert extract(memory="1G").failed == 1
+    Path("trap").unlink()
+    assert extract(memory="900M").failed == 1
+    assert extract(memory="2G").failed == 0
