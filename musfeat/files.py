@@ -1,8 +1,10 @@
 """Bytes to text, and files that appear whole or not at all."""
 
+import codecs
 import errno
 import glob
 import os
+import re
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -14,6 +16,13 @@ from musfeat.errors import MusfeatError, wrong_kind
 StrPath = str | os.PathLike[str]
 
 _ABANDONED_AFTER_SECONDS = 3600
+# The detector knows neither UTF-16 nor UTF-32. They start with a mark, or with half zeros.
+_WIDE_UNICODE = re.compile(
+    rb"(?P<utf_32_le>\xff\xfe\0\0)|(?P<utf_32_be>\0\0\xfe\xff)"
+    rb"|(?P<utf_16_le>\xff\xfe|(?:[^\0]\0){4})|(?P<utf_16_be>\xfe\xff|(?:\0[^\0]){4})"
+)
+# Files that go by these names are written by Windows, in its larger versions of them.
+_SUPERSETS = {"iso8859-1": "cp1252", "shift_jis": "cp932", "euc_kr": "cp949", "gb2312": "gb18030"}
 
 
 def as_strings(paths: StrPath | Iterable[StrPath], name: str = "a path") -> tuple[str, ...]:
@@ -28,20 +37,42 @@ def as_strings(paths: StrPath | Iterable[StrPath], name: str = "a path") -> tupl
     return tuple(os.fspath(path) for path in several)  # type: ignore[arg-type]
 
 
-def decode(data: bytes) -> str:
-    """The text of a file in Unicode or a Western code page, with line ends as "\\n"."""
-    from charset_normalizer import from_bytes
+def decode(data: bytes, declared: str = "") -> str:
+    """The text of a file in any usual encoding, with line ends as "\\n"."""
+    text = data.decode(encoding_of(data, declared), "replace").removeprefix("\ufeff")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
-    # Notation is no prose: left free, the detector rejects it or takes one accent for Urdu.
-    match = from_bytes(
-        data,
-        cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"],
-        threshold=100,
-        steps=1,
-        chunk_size=1,
-        preemptive_behaviour=False,
-    ).best()
-    return str(match).replace("\r\n", "\n").replace("\r", "\n")
+
+def encoding_of(data: bytes, declared: str = "") -> str:
+    """Unicode if the bytes are that, else the declared code page, else the detector's choice.
+
+    Unicode comes first because editors save a file as UTF-8 without changing what it declares.
+    """
+    if wide := _WIDE_UNICODE.match(data):
+        return str(wide.lastgroup)
+    if is_utf8(data):
+        return "utf-8"
+    from chardetng_py import detect
+
+    name = _code_page(declared) or codecs.lookup(detect(data)).name
+    return _SUPERSETS.get(name, name)
+
+
+def is_utf8(data: bytes) -> bool:
+    try:
+        return data.isascii() or bool(data.decode())
+    except UnicodeDecodeError:
+        return False
+
+
+def _code_page(declared: str) -> str:
+    """Python's name for a declared code page, or "" if it is unknown or cannot be right."""
+    try:
+        b"a".decode(declared)
+    except (LookupError, ValueError):
+        return ""
+    name = codecs.lookup(declared).name
+    return "" if re.search("ascii|utf|escape|idna|punycode", name) else name
 
 
 def read_bytes(path: StrPath) -> bytes:

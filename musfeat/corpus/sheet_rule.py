@@ -13,9 +13,10 @@ from musfeat.corpus.tune_numbers import by_place
 from musfeat.errors import MusfeatError
 from musfeat.files import read_bytes
 from musfeat.progress import counted, examples, log
-from musfeat.tables.sheet import read_sheet
+from musfeat.tables.sheet import Sheet, read_sheet
 
 _FILE_COLUMNS = ("file", "filename", "file name", "file_name", "path", "id")
+_ITEMS_TRIED = 1000
 _NO_VALUE = re.compile(r"\?+|n/a|#(N/A|NV|REF!|VALUE!|NAME\?)", re.IGNORECASE)
 """What people type for not knowing, and what a spreadsheet's failed look-up leaves."""
 
@@ -26,23 +27,24 @@ def sheet_values(path: Path, column: str, items: Sequence[Item], report: bool) -
     file_at = sheet.header.index(next(name for name in _FILE_COLUMNS if name in sheet.header))
     value_at = sheet.header.index(column.strip().casefold())
     rows: dict[str, tuple[str, int]] = {}
-    for cells, line in zip(sheet.rows, sheet.lines, strict=True):
+    for row, cells in enumerate(sheet.rows):
         name, value = _plain(cells[file_at]), cells[value_at]
         value = "" if _NO_VALUE.fullmatch(value) else value
-        earlier, earlier_line = rows.get(name, ("", 0))
+        earlier, earlier_row = rows.get(name, ("", 0))
         if earlier and value and earlier.casefold() != value.casefold():
             raise MusfeatError(
-                f"{path}, lines {earlier_line} and {line}: {name} is both {earlier} and {value}; "
-                "keep one"
+                f"{path}, {sheet.place(earlier_row)} and {sheet.place(row)}: "
+                f"{name} is both {earlier} and {value}; keep one"
             )
         if cells[file_at] and not earlier:
-            rows[name] = (value, line)
+            rows[name] = (value, row)
     has_ids = sheet.header[file_at] == "id"
     matched = _matched(list(rows), path.parent, items, str(path), has_ids)
     if not any(matched):
         raise MusfeatError(
-            f"{path} names none of the pieces: it has {examples(list(rows)) or 'no rows'}, not "
-            f"{examples([item.id for item in items])}; give paths relative to the CSV"
+            f"{path} names none of the pieces: its column {sheet.header[file_at]} has "
+            f"{examples(list(rows)) or 'no rows'}, not {examples([item.id for item in items])}; "
+            f"{_remedy(sheet, file_at, path.parent, items)}"
         )
     if report and (unused := sorted(rows.keys() - set(matched), key=lambda name: rows[name][1])):
         log.warning("%s: no file for %s: %s", path, counted(len(unused), "row"), examples(unused))
@@ -79,6 +81,18 @@ def _matched(
 
     meant = by_place(names, items, match, where, has_ids)
     return [meant.get(name, "") for name in match(list(meant), items)]
+
+
+def _remedy(sheet: Sheet, file_at: int, folder: Path, items: Sequence[Item]) -> str:
+    """What to do about a sheet whose column of file names fits no piece."""
+    base = _plain(str(folder.absolute()))
+    for position, column in enumerate(sheet.header):
+        names = list({_plain(cells[position]) for cells in sheet.rows if cells[position]})
+        if column and any(_match(names, base, items[:_ITEMS_TRIED])):
+            return f"rename the column {column}, which has the file names, to file"
+    if sheet.header[file_at] == "id":
+        return "add a column named file that has each piece's file name"
+    return "give paths relative to the sheet"
 
 
 def _match(names: list[str], folder: str, items: Sequence[Item]) -> list[str]:

@@ -273,7 +273,8 @@ def _members(path: Path) -> list[File]:
     files = []
     for info in members:
         # Without bit 11 zipfile assumes code page 437, though macOS writes UTF-8 there.
-        name = info.filename if info.flag_bits & 1 << 11 else decode(info.filename.encode("cp437"))
+        is_unicode = info.flag_bits & 1 << 11
+        name = info.filename if is_unicode else decode(info.filename.encode("cp437"), "cp437")
         name = _composed(name).replace("\\", "/").removeprefix("./")
         if not any(map(_is_clutter, name.split("/"))):
             files.append(File(name, str(path), info.filename))

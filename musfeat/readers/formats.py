@@ -75,11 +75,11 @@ VERSIONS = {
     # The rarer formats, and every score under --reader music21
     "through_music21": 1,
     # Recordings
-    "audio": 1,
+    "audio": 2,
     # Plain text
-    "lyrics": 1,
+    "lyrics": 2,
     # Song texts in a sheet
-    "lyrics_table": 1,
+    "lyrics_table": 2,
 }
 
 BUILDER_VERSION = 1

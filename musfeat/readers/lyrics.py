@@ -1,13 +1,8 @@
 """A song text in a plain text file."""
 
-import re
-
 from musfeat.errors import ReadError
 from musfeat.files import decode
 from musfeat.piece import Document, Piece
-
-# What the bytes of Cyrillic, Greek or East Asian text look like when they are read as Western.
-_GIBBERISH = re.compile(r"[\x80-\x9f\xa1-\xff‚ƒˆ‰]")
 
 
 def read(document: Document) -> Piece:
@@ -24,8 +19,6 @@ def with_words(text: str) -> str:
 
 
 def check_plain_text(text: str) -> None:
-    """Raise `ReadError` for binary data, RTF or wrongly decoded text, which give false words."""
+    """Raise `ReadError` for binary data or RTF, which would give false words."""
     if "\0" in text or text.startswith("{\\rtf"):
         raise ReadError("it is not plain text; save it as text in UTF-8")
-    if len(_GIBBERISH.findall(text)) > max(10, 0.4 * len(text)):
-        raise ReadError("it is in neither Unicode nor a Western code page; save it in UTF-8")

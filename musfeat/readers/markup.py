@@ -10,7 +10,7 @@ from typing import TypeAlias
 from lxml import etree
 
 from musfeat.errors import NotMusic, ReadError
-from musfeat.files import decode
+from musfeat.files import decode, is_utf8
 from musfeat.readers.builder import MAX_NOTES, ScoreBuilder, check_note_count
 from musfeat.readers.formats import MAX_FILE_BYTES
 
@@ -33,9 +33,9 @@ _PARSER = etree.XMLParser(**_SAFE_PARSING)
 _DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["']([\w-]+)""")
 
 
-def xml_bytes(data: bytes) -> bytes:
-    """The XML of a file, or of the score in an .mxl archive, as UTF-8."""
-    return _as_utf8(_unpack(data) if data.startswith(b"PK") else data)
+def xml_bytes(data: bytes, suffixes: tuple[str, ...] = (".musicxml", ".xml")) -> bytes:
+    """The XML of a file as UTF-8. From an archive, that of the main file with such a suffix."""
+    return _as_utf8(_unpack(data, suffixes) if data.startswith(b"PK") else data)
 
 
 def score_root(xml: bytes, suffix: str) -> str:
@@ -125,26 +125,13 @@ def check_unpacked_size(size: int) -> None:
 
 
 def _as_utf8(data: bytes) -> bytes:
-    # Editors change a file's encoding without changing its declaration, so try UTF-8 first.
-    if b"\0" in data[:8] or not _is_utf8(data):
+    if b"\0" in data[:8] or not is_utf8(data):
         declared = _DECLARED_ENCODING.match(data.lstrip())
-        name = declared[1].decode().lower() if declared else "utf-8"
-        try:
-            mistrusted = name.startswith("utf") or name == "iso-8859-1"
-            data = (decode(data) if mistrusted else data.decode(name)).encode()
-        except (LookupError, UnicodeError):
-            data = decode(data).encode()
+        data = decode(data, declared[1].decode() if declared else "").encode()
     return data.removeprefix(b"\xef\xbb\xbf").lstrip()
 
 
-def _is_utf8(data: bytes) -> bool:
-    try:
-        return data.isascii() or bool(data.decode())
-    except UnicodeDecodeError:
-        return False
-
-
-def _unpack(data: bytes) -> bytes:
+def _unpack(data: bytes, suffixes: tuple[str, ...]) -> bytes:
     import zipfile
 
     def member(name: str) -> bytes:
@@ -159,16 +146,16 @@ def _unpack(data: bytes) -> bytes:
             scores = [
                 name
                 for name in names
-                if name.lower().endswith((".xml", ".musicxml"))
-                and not name.startswith(("META-INF/", "__MACOSX/"))
+                if name.lower().endswith(suffixes)
+                and not name.startswith(("META-INF/", "__MACOSX/", "Excerpts/"))
             ]
             if len(scores) != 1 and "META-INF/container.xml" in names:
                 container = _as_utf8(member("META-INF/container.xml"))
                 for root_file in stream_elements(container, "{*}rootfile"):
-                    if root_file.get("full-path") in names:
+                    if root_file.get("full-path") in (scores or names):
                         return member(root_file.get("full-path"))
             if scores:
                 return member(scores[0])
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError):
         raise ReadError("the archive is damaged, cut short or locked; get a whole copy") from None
-    raise ReadError("the archive holds no MusicXML file")
+    raise ReadError(f"the archive holds no {suffixes[0]} file")

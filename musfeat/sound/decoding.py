@@ -14,10 +14,14 @@ from musfeat.recording import BLOCK
 from musfeat.sound.headers import extent
 
 _TAGS = ("title", "artist", "album", "genre", "date", "comment")
+# FFmpeg's names for the codecs that libsndfile also reads, and libsndfile's.
+_PCM_NAMES = {f"pcm_s{bits}le": f"pcm_{bits}" for bits in (16, 24, 32)} | {"pcm_f32le": "float"}
 _RATES = range(1_000, 1_000_001)
 # Codecs pad and trim whole frames, so a stated length is not exact.
 _TOLERANCE_SECONDS = 0.15
 _MOST_BAD_PACKETS = 20
+_MOST_BYTES_MISSING = 256
+"""Some programs leave out the last sample or two."""
 _TRUNCATED = "truncated: {}; copy or export the recording again"
 # libsndfile reads what there is of a cut file, and says so only in its log.
 _SHORT_DATA = re.compile(
@@ -88,21 +92,26 @@ def _opened(file: BinaryIO) -> AbstractContextManager[Stream]:
         file.seek(0)
         with suppress(soundfile.LibsndfileError):
             return _with_libsndfile(_ForwardFile(_FileIgnoringBadSeeks(file)))
-    return _with_av(file)
+    return _with_av(file, is_longer=stated == "longer")
 
 
 @contextmanager
 def _with_libsndfile(sound: soundfile.SoundFile) -> Iterator[Stream]:
     def blocks() -> Iterator[np.ndarray]:
         try:
-            while len(block := sound.read(BLOCK, dtype="float32", always_2d=True)):
+            # Stop at the stated length, or a tag at the end of a FLAC would count as damage.
+            left = sound.frames
+            while len(block := sound.read(min(BLOCK, left), dtype="float32", always_2d=True)):
+                left -= len(block)
                 yield block
         except soundfile.LibsndfileError:
             raise ReadError(_TRUNCATED.format("it is cut short or damaged")) from None
 
     with sound:
         for stated, present in _SHORT_DATA.findall(sound.extra_info):
-            if int(present) + 1 < int(stated) and not _is_placeholder(int(stated)):
+            if int(present) + _MOST_BYTES_MISSING < int(stated) and not _is_placeholder(
+                int(stated)
+            ):
                 share = int(present) * 100 // int(stated)
                 raise ReadError(_TRUNCATED.format(f"it holds {share}% of its samples"))
         tags = {name: text for name in _TAGS if (text := getattr(sound, name))}
@@ -123,14 +132,18 @@ def _is_placeholder(size: int) -> bool:
 
 
 @contextmanager
-def _with_av(file: BinaryIO) -> Iterator[Stream]:
+def _with_av(file: BinaryIO, is_longer: bool) -> Iterator[Stream]:
     import av
 
     file.seek(0)
+    is_wav = file.read(4) == b"RIFF"
+    file.seek(0)
     try:
         # Allow only these formats: a playlist, for one, would make FFmpeg open other files.
-        allowed = {"format_whitelist": "mov,mp3,aac,ogg,flac,wav,aiff,matroska,asf"}
-        container = av.open(file, "r", container_options=allowed)
+        options = {"format_whitelist": "mov,mp3,aac,ogg,flac,wav,aiff,caf,matroska,asf"}
+        if is_longer and is_wav:
+            options["ignore_length"] = "1"
+        container = av.open(file, "r", container_options=options)
     except (av.FFmpegError, OSError, ValueError):
         raise ReadError("not audio, or truncated; export it again as WAV or FLAC") from None
     with container:
@@ -139,9 +152,9 @@ def _with_av(file: BinaryIO) -> Iterator[Stream]:
         if not decoder or not decoder.layout.nb_channels:
             raise ReadError("no audio track, or truncated; export it again as WAV or FLAC")
         name = container.format.name.split(",")[0].replace("mov", "m4a")
-        # Only these two state an exact length. A video may be longer than its sound track.
+        # Only these state an exact length. A video may be longer than its sound track.
         stated_seconds = 0.0
-        if name == "m4a":
+        if name in ("m4a", "caf"):
             stated_seconds = float((track.duration or 0) * track.time_base)
         elif name == "matroska" and len(container.streams) == 1:
             stated_seconds = (container.duration or 0) / av.time_base
@@ -152,7 +165,8 @@ def _with_av(file: BinaryIO) -> Iterator[Stream]:
         }
         rate, layout = decoder.sample_rate, decoder.layout
         blocks = _checked(_av_blocks(container.demux(track), rate, layout), rate, stated_seconds)
-        yield Stream(name, decoder.codec.canonical_name, rate, layout.nb_channels, tags, blocks)
+        codec = decoder.codec.canonical_name
+        yield Stream(name, _PCM_NAMES.get(codec, codec), rate, layout.nb_channels, tags, blocks)
 
 
 def _av_blocks(packets: Iterable[Any], rate: int, layout: Any) -> Iterator[np.ndarray]:

@@ -1,4 +1,4 @@
-"""Checking the length of MP3 and Ogg files against their headers, which libsndfile does not do."""
+"""Checking the length of MP3, Ogg and WAV files against their headers. libsndfile does not."""
 
 import io
 import re
@@ -14,12 +14,17 @@ _END_TAG_BYTES = 1024
 _OGG_PAGE = struct.Struct("<4sxB8xI8xB")
 _LARGEST_OGG_PAGE = 65_307
 _END_OF_STREAM = 4
+_CHUNK = struct.Struct("<4sI")
+_MOST_CHUNKS = 100
+_TAG = re.compile(rb"\0?(LIST|id3 |ID3|TAG|APETAGEX)")
 
 
 def extent(file: BinaryIO) -> Extent:
     """How the file's length compares with its header. Other formats are always "as stated"."""
     size, start = file.seek(0, io.SEEK_END), 0
     head = _read(file, 0, 200)
+    if head.startswith(b"RIFF"):
+        return _wav_extent(file, size)
     if head.startswith(b"ID3"):
         start = 10 + sum(byte << 7 * i for i, byte in enumerate(reversed(head[6:10])))
         head = _read(file, start, 200)
@@ -34,6 +39,28 @@ def extent(file: BinaryIO) -> Extent:
     if size < 0.99 * stated:
         return "cut"
     return "longer" if size - start > stated + _END_TAG_BYTES else "as stated"
+
+
+def _wav_extent(file: BinaryIO, size: int) -> Extent:
+    """A recorder that stops abruptly leaves a size of 0, or an earlier size, in the header."""
+    end = 12
+    for _ in range(_MOST_CHUNKS):
+        if end + _CHUNK.size > size:
+            break
+        name, length = _CHUNK.unpack(_read(file, end, _CHUNK.size))
+        end += _CHUNK.size + length
+        if name == b"data":
+            left = size - end
+            more_sound = left > _END_TAG_BYTES and not _is_metadata(_read(file, end, 16), left)
+            return "longer" if more_sound else "as stated"
+        end += length % 2
+    return "as stated"
+
+
+def _is_metadata(start: bytes, left: int) -> bool:
+    """Whether the bytes after a WAV file's samples are a tag or a chunk, perhaps after padding."""
+    name, length = _CHUNK.unpack_from(start, start.startswith(b"\0"))
+    return bool(_TAG.match(start) or (re.fullmatch(rb"[\w ]{4}", name) and length < left))
 
 
 def _ogg_extent(head: bytes, tail: bytes) -> Extent:

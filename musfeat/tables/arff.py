@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+import pyarrow as pa
+
+from musfeat.arrow import from_strings
 from musfeat.errors import MusfeatError
 from musfeat.tables import header
 from musfeat.tables.rows import Style
@@ -13,6 +16,7 @@ _FLAGS = "% flags: "
 _ESCAPES = str.maketrans({"\\": r"\\", "'": r"\'", "\n": r"\n", "\r": r"\r", "\t": r"\t"})
 _UNESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_WORD = re.compile(rf"{_QUOTED}|[^\s,]+")
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
 _DECLARATIONS = {"continuous": "numeric", "string": "string", "time": "date 'yyyy-MM-dd HH:mm:ss'"}
 _TYPES: dict[str, ColumnType] = {
@@ -55,7 +59,7 @@ def read_head(lines: Iterator[tuple[int, str]], name: str) -> list[Column]:
         line = line.strip()
         if line.startswith(_FLAGS):
             flags, flagged = line.removeprefix(_FLAGS), True
-        elif match := _ATTRIBUTE.match(line):
+        elif match := _ATTRIBUTE.match(line := _without_comment(line).strip()):
             columns.append(
                 header.with_flags(_column(match[1], match[2], f"{name}, line {number}"), flags)
             )
@@ -67,15 +71,52 @@ def read_head(lines: Iterator[tuple[int, str]], name: str) -> list[Column]:
     raise MusfeatError(f"{name} has no @attribute and @data lines; it is cut short or is not ARFF")
 
 
-def as_csv(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-    """The data lines, quoted as in CSV. An unclosed quote is kept, for the caller to report."""
+def as_csv(
+    lines: Iterator[tuple[int, str]], columns: list[Column], name: str
+) -> Iterator[tuple[int, str]]:
+    """The data lines as CSV. An unclosed quote is kept, for the caller to report."""
 
     def requoted(match: re.Match[str]) -> str:
         return '"' + _text(match[1]).replace('"', '""') + '"' if match[1] else '"'
 
     for number, line in lines:
-        if not line.startswith("%"):
-            yield number, re.sub(rf" *({_QUOTED})|'", requoted, line)
+        end = "\n" if line.endswith("\n") else ""
+        line = _without_comment(line).strip()
+        if line.startswith("{"):
+            line = _dense_row(line, columns, f"{name}, line {number}")
+        elif "\t" in line or ("," not in re.sub(_QUOTED, "", line) and len(columns) > 1):
+            line = ",".join(_WORD.findall(line))
+        yield number, re.sub(rf"({_QUOTED})|'", requoted, line) + end
+
+
+def guarded(column: Column, cells: pa.Array) -> pa.Array:
+    """Add `header.GUARD` to declared values such as NA. In ARFF only ? is missing."""
+    lost = set(column.values).intersection(header.MISSING) - {"?", ""}
+    if not lost:
+        return cells
+    stripped = map(str.strip, cells.to_pylist())
+    return from_strings([header.guarded(cell) if cell in lost else cell for cell in stripped])
+
+
+def _without_comment(line: str) -> str:
+    if "%" not in line:
+        return line
+    return re.sub(rf"({_QUOTED})|%.*", lambda match: match[1] or "", line)
+
+
+def _dense_row(line: str, columns: list[Column], where: str) -> str:
+    """A sparse row lists positions and values. The rest are 0, or a column's first value."""
+    cells = [_quoted(column.values[0]) if column.values else "0" for column in columns]
+    words = _WORD.findall(line.removeprefix("{").removesuffix("}"))
+    try:
+        for position, value in zip(words[::2], words[1::2], strict=True):
+            cells[range(len(cells)).index(int(position))] = value
+        is_whole = line.endswith("}")
+    except ValueError:
+        is_whole = False
+    if not is_whole:
+        raise MusfeatError(f"{where} is cut short, or is not a sparse row such as {{0 1.5, 3 jig}}")
+    return ",".join(cells)
 
 
 def _column(name: str, declaration: str, where: str) -> Column:

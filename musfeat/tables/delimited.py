@@ -14,7 +14,7 @@ import pyarrow.csv
 
 from musfeat.arrow import to_numbers
 from musfeat.errors import MusfeatError
-from musfeat.files import StrPath, decode
+from musfeat.files import StrPath, decode, encoding_of
 from musfeat.progress import log
 from musfeat.tables import arff, header
 from musfeat.tables.names import FileType
@@ -67,7 +67,7 @@ class TextSource:
 
     def _lines(self) -> Iterator[Line]:
         """Each line with its number. Lines keep their newline, which shows that they are whole."""
-        number = 0
+        number, code_page = 0, ""
         try:
             with (
                 Path(self.path).open("rb") as file,
@@ -76,7 +76,10 @@ class TextSource:
                 while data := stream.read(_READ_BYTES):
                     is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
                     data += stream.read() if is_utf16 else stream.readline()
-                    *lines, rest = decode(data).split("\n")
+                    # Keep to the first code page found, or a class could be spelled in two ways.
+                    if (encoding := encoding_of(data, code_page)) != "utf-8":
+                        code_page = encoding
+                    *lines, rest = decode(data, code_page).split("\n")
                     yield from enumerate((line + "\n" for line in lines), number + 1)
                     number += len(lines)
                     if rest:
@@ -110,8 +113,10 @@ class TextSource:
 
     def _data_rows(self) -> Iterator[Line]:
         lines: Iterator[Line] = (line for line in self._lines() if line[0] >= self.first_line)
+        if self.is_arff:
+            lines = arff.as_csv(lines, self.columns, str(self.path))
         blank = re.compile(rf'[\s"{self.separator}]*')
-        for number, row in self._rows(arff.as_csv(lines) if self.is_arff else lines):
+        for number, row in self._rows(lines):
             # musfeat never writes an empty cell or a line without a newline, so this one was cut.
             if row.endswith(self.separator) and self.is_extracted:
                 raise MusfeatError(f"{self.path}, line {number}: {_CUT_SHORT}")
@@ -162,7 +167,10 @@ class TextSource:
         if numbers:
             matrix[:] = as_matrix(table.select(range(len(numbers))))
             self._blank_sentinels(matrix, numbers, text, data)
-        return matrix, [table[str(position)].combine_chunks() for position in texts]
+        cells = [table[str(position)].combine_chunks() for position in texts]
+        if self.is_arff:
+            cells = [arff.guarded(self.columns[n], c) for n, c in zip(texts, cells, strict=True)]
+        return matrix, cells
 
     def _blank_sentinels(
         self, matrix: np.ndarray, numbers: Sequence[int], text: str, data: pa.Buffer

@@ -1,4 +1,4 @@
-"""Reading CSV and TSV files as people save them, with any separator and titles above the header."""
+"""Reading CSV, TSV and workbooks as people save them, with titles above the header."""
 
 import csv
 import io
@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from musfeat.errors import MusfeatError
 from musfeat.files import decode
+from musfeat.tables import workbook
 from musfeat.tables.separator import HEADER_WITHIN_ROWS, find_separator
 
 _SAMPLE_CHARACTERS = 1 << 20
@@ -21,7 +22,15 @@ class Sheet(NamedTuple):
     rows: list[list[str]]
     """Stripped cells, as many as the header has. Empty rows are left out."""
     lines: list[int]
-    """Where each row starts in the file, counting from 1."""
+    """Where each row starts in the file, or its number in a worksheet, counting from 1."""
+    worksheets: list[str]
+    """In a workbook, the name of each row's sheet. Empty for a text file."""
+
+    def place(self, row: int) -> str:
+        """Where a row is, for a message."""
+        if self.worksheets:
+            return f"row {self.lines[row]} of {self.worksheets[row]}"
+        return f"line {self.lines[row]}"
 
 
 class NoSuchColumn(MusfeatError):
@@ -33,13 +42,13 @@ def read_sheet(data: bytes, name: str, needs: Sequence[str]) -> Sheet:
 
     A name may give alternatives, as in "text|lyrics". Errors name the file as `name`.
     """
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise NoSuchColumn(f"{name} is a workbook, not text; save the sheet as CSV")
-    text = decode(data)
     wanted = [need.strip().casefold().split("|") for need in needs]
+    if data.startswith(workbook.SIGNATURES):
+        return _read_workbook(data, name, wanted)
+    text = decode(data)
     separator = find_separator(text[:_SAMPLE_CHARACTERS], wanted)
     header_line, header = _find_header(_rows(text, separator), name, wanted)
-    sheet = Sheet(header, [], [])
+    sheet = Sheet(header, [], [], [])
     for line, cells in _rows(text, separator, name):
         if line <= header_line:
             continue
@@ -51,6 +60,31 @@ def read_sheet(data: bytes, name: str, needs: Sequence[str]) -> Sheet:
         sheet.rows.append((cells + [""] * len(header))[: len(header)])
         sheet.lines.append(line)
     return sheet
+
+
+def _read_workbook(data: bytes, name: str, wanted: list[list[str]]) -> Sheet:
+    """The rows of all worksheets that have the wanted columns, one sheet after another."""
+    found: list[tuple[str, int, dict[str, str]]] = []
+    header: dict[str, None] = {}
+    failures = []
+    for title, rows in workbook.worksheets(data, name):
+        try:
+            header_line, names = _find_header(rows, name, wanted)
+        except NoSuchColumn as failure:
+            failures += [(len(rows), failure)]
+            continue
+        header |= dict.fromkeys(names)
+        found += [
+            (title, line, dict(zip(names, cells, strict=True)))
+            for line, cells in rows
+            if line > header_line
+        ]
+    if not header:
+        # The longest sheet is the one most likely to be meant.
+        empty = 0, NoSuchColumn(f"{name} has no visible sheet")
+        raise max(failures, key=lambda failure: failure[0], default=empty)[1]
+    cells = [[row.get(column, "") for column in header] for _, _, row in found]
+    return Sheet([*header], cells, [line for _, line, _ in found], [title for title, _, _ in found])
 
 
 def split_cells(lines: Iterable[str], separator: str) -> Iterator[list[str]]:

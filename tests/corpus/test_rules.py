@@ -66,8 +66,10 @@ def test_rows_that_match_no_file_are_reported(caplog, monkeypatch):
 @pytest.mark.parametrize(
     ("sheet", "message"),
     [
-        (CLEAN + "c/b/two.abc,reel\n", "lines 3 and 5: c/b/two.abc is both jig and reel"),
+        (CLEAN + "c/b/two.abc,reel\n", "line 3 and line 5: c/b/two.abc is both jig and reel"),
         ("file,type\nother.abc,jig\n", "names none of the pieces"),
+        ("id,type\n101,jig\n", "its column id has 101, .* add a column named file"),
+        ("id,score,type\n101,c/b/two.abc,jig\n", "rename the column score, .* to file"),
         ("file,kind\nc/b/two.abc,jig\n", "no column type"),
     ],
 )

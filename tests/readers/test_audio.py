@@ -150,3 +150,32 @@ def test_without_the_extra_the_message_says_how_to_get_it(monkeypatch):
         audio.require_extra()
     with pytest.raises(ReadError, match=r"musfeat\[audio\]"):
         read(encoded(tone(440), ".wav"))
+
+
+@pytest.mark.parametrize("stated", [0, 2 * RATE])
+def test_a_wav_whose_header_says_too_little_is_read_to_its_end(stated):
+    data = bytearray(whole := encoded(noise(3), ".wav"))
+    data[4:8], data[40:44] = (stated + 36).to_bytes(4, "little"), stated.to_bytes(4, "little")
+    assert np.array_equal(signal(read(bytes(data))), signal(read(whole)))
+    assert read(bytes(data)).encoder == read(whole).encoder
+
+
+@pytest.mark.parametrize("start", [b"LIST", b"cue ", b"ID3\x03"])
+def test_what_follows_the_samples_of_a_wav_is_not_sound(start):
+    data = encoded(tone(440), ".wav") + start + (5000).to_bytes(4, "little") + b"\x7f" * 5000
+    assert read(data).seconds == 1
+
+
+def test_a_wav_without_its_last_sample():
+    assert len(read(encoded(tone(440), ".wav")[:-2]).samples) == RATE - 1
+
+
+def test_a_flac_with_an_id3v1_tag():
+    assert read(encoded(noise(2), ".flac") + b"TAG".ljust(128, b"x")).seconds == 2
+
+
+def test_alac_in_caf():
+    data = through_av(noise(2), "caf", "alac")
+    assert read(data).seconds == pytest.approx(2, abs=0.05)
+    with pytest.raises(ReadError, match="truncated"):
+        read(data[: len(data) // 2])

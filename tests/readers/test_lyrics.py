@@ -26,8 +26,7 @@ def test_what_is_not_plain_text_is_refused(data):
 )
 def test_an_old_code_page_is_not_read_as_gibberish(words, encoding):
     assert formats.read(Document(".txt", words.encode())).text == words
-    with pytest.raises(ReadError, match="UTF-8"):
-        formats.read(Document(".txt", words.encode(encoding)))
+    assert formats.read(Document(".txt", words.encode(encoding))).text == words
 
 
 def test_each_row_of_a_sheet_is_a_piece_with_fields():

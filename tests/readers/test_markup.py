@@ -44,7 +44,7 @@ def test_other_xml_is_not_music(text):
         (".musicxml", "<html/>", "not a score"),
         (".musicxml", "<score-partwise/>", "no measures"),
         (".mxl", packed({"a.xml": TITLED})[:-30], "archive is damaged"),
-        (".mxl", packed({"a.pdf": ""}), "no MusicXML"),
+        (".mxl", packed({"a.pdf": ""}), "no .musicxml file"),
         (".mei", TITLED, "rename it"),
     ],
     ids=lambda value: value[:12] if isinstance(value, str) else "zip",

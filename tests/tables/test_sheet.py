@@ -41,7 +41,7 @@ def test_one_column_may_hold_commas():
     [
         (b"file,style\na,b\n", "labels.csv has no column genre; its header has file, style"),
         (b"", "labels.csv is empty"),
-        (b"PK\x03\x04", "save the sheet as CSV"),
+        (b"PK\x03\x04", "damaged, locked or not a workbook"),
         (b"file,genre,Genre\n", "two columns are named genre"),
         (b"file,genre\na,jig, slip\n", "line 2: more cells"),
         (b'file,genre\na,"jig\nb,reel\n', "line 2: .* never closed"),
