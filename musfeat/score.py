@@ -13,6 +13,7 @@ from musfeat import skyline, timing
 from musfeat.errors import Undefined
 from musfeat.notes import UNSPELLED, Notes
 from musfeat.piece import Piece, view_property
+from musfeat.repeat_signs import Repeats
 from musfeat.runs import changes, run_ends, run_lengths, stable_order
 
 DEFAULT_TEMPO = 120.0
@@ -88,6 +89,28 @@ class Volume(NamedTuple):
     """From 0 to 127: MIDI's controller 7."""
 
 
+class ChordSymbol(NamedTuple):
+    """Root and bass are on the line of fifths, as in `Notes.fifths`, and at sounding pitch."""
+
+    onset: float
+    root: int
+    kind: str
+    """MusicXML's name for it, such as "minor-seventh". "none" is N.C., which has no real root."""
+    bass: int
+
+
+class Pedal(NamedTuple):
+    """The movements of a MIDI pedal as parallel arrays, in order of onset."""
+
+    onset: np.ndarray
+    part: np.ndarray
+    value: np.ndarray
+    """From 0 to 127. The pedal counts as down from 64."""
+
+
+NO_PEDAL = Pedal(np.empty(0), np.empty(0, np.int64), np.empty(0, np.int64))
+
+
 class Bars(NamedTuple):
     """Parallel arrays, one entry a bar. A score always has a bar that starts at 0."""
 
@@ -122,8 +145,20 @@ class Score(Piece):
     syllables: list[Syllable] = field(default_factory=list)
     bends: list[Bend] = field(default_factory=list)
     volumes: list[Volume] = field(default_factory=list)
+    sustain_pedal: Pedal = NO_PEDAL
+    soft_pedal: Pedal = NO_PEDAL
+    chord_symbols: list[ChordSymbol] = field(default_factory=list)
+    repeats: Repeats = field(default_factory=Repeats)
+    left_out: int = 0
+    """How many of the file's notes were left out as cues or doubles."""
     resolution: int = 480
     """The ticks a quarter of a MIDI file; for notation, those of a usual MIDI export."""
+
+    @property
+    def left_out_share(self) -> float:
+        """`left_out` as a fraction of all the file's notes."""
+        kept = len(self.notes) + len(self.graces) + len(self.drums)
+        return self.left_out and self.left_out / (self.left_out + kept)
 
     @property
     def spelled(self) -> bool:

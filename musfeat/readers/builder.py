@@ -9,20 +9,30 @@ from typing import TypeVar
 import numpy as np
 
 from musfeat.errors import ReadError
-from musfeat.notes import SLUR_START, TIED, Notes
+from musfeat.notes import Notes
 from musfeat.piece import Notice
+from musfeat.readers import doubles
 from musfeat.readers.bars import check_length, lay_out_bars, snap
+from musfeat.readers.marks import DRUM, GRACE, MAY_BE_LEFT_OUT, TIE_START
+from musfeat.readers.ties import join_ties
+from musfeat.repeat_signs import Ending, Jump, Marker, RepeatEnd, Repeats, Section
 from musfeat.runs import distinct
-from musfeat.score import Bend, Dynamic, KeySignature, Metre, Part, Score, Syllable, Tempo, Volume
+from musfeat.score import (
+    Bend,
+    ChordSymbol,
+    Dynamic,
+    KeySignature,
+    Metre,
+    Part,
+    Score,
+    Syllable,
+    Tempo,
+    Volume,
+)
 
 MAX_NOTES = 2_000_000
 MAX_NOTICES = 100
 
-# Bits that readers add to a note's marks; the builder acts on them and removes them.
-TIE_START = 1 << 16
-TIE_STOP = 1 << 17
-GRACE = 1 << 18
-DRUM = 1 << 19
 
 WrittenNote = tuple[float, float, int, int, int, int, int, int]
 """Onset, duration, pitch, fifths, part, voice within the part, velocity, marks."""
@@ -32,6 +42,7 @@ _NO_NOTES = Notes(*np.empty((3, 0)), *np.empty((7, 0), np.int64))
 
 Change = TypeVar("Change", Metre, KeySignature, Tempo)
 Placed = TypeVar("Placed", Syllable, Dynamic)
+Sign = TypeVar("Sign", ChordSymbol, RepeatEnd, Ending, Jump, Section)
 
 
 class ScoreBuilder:
@@ -57,7 +68,10 @@ class ScoreBuilder:
         """Lines of words that are not set under notes."""
         self.bends: list[Bend] = []
         self.volumes: list[Volume] = []
+        self.chord_symbols: list[ChordSymbol] = []
+        self.repeats = Repeats()
         self.length = 0.0
+        self._left_out = 0
 
     def notice(self, text: str, line: int = 0) -> None:
         """Tell the user that something was passed over. Only the first `MAX_NOTICES` are kept."""
@@ -75,6 +89,7 @@ class ScoreBuilder:
         check_length(latest, len(self.bar_starts))
         length = snap(latest)
         numbers = table.T[1:].astype(np.int64, order="C")
+        self.repeats = _sorted_repeats(self.repeats)
         pitched, graces, drums = self._sorted_notes(snap(times), numbers)
         metres = _changes_only(self.metres)
         syllables = _sorted_by_onset(self.syllables)
@@ -98,6 +113,9 @@ class ScoreBuilder:
             syllables=syllables,
             bends=sorted(self.bends),
             volumes=sorted(self.volumes),
+            chord_symbols=_one_an_onset(self.chord_symbols),
+            repeats=self.repeats,
+            left_out=self._left_out,
         )
 
     def _sorted_notes(self, times: np.ndarray, numbers: np.ndarray) -> tuple[Notes, Notes, Notes]:
@@ -119,7 +137,36 @@ class ScoreBuilder:
             order = np.lexsort((numbers[1], times[0]))
         times, numbers = times.take(order, axis=1), numbers.take(order, axis=1)
         numbers[0] = order
-        return _split_by_kind(times, numbers, marks)
+        return self._split_by_kind(times, numbers, marks)
+
+    def _split_by_kind(
+        self, times: np.ndarray, numbers: np.ndarray, marks_in_use: int
+    ) -> tuple[Notes, Notes, Notes]:
+        """The pitched notes, the grace notes and the drums, with ties joined and no doubles."""
+        notes = _as_notes(times, numbers)
+        joined = []
+        if marks_in_use & TIE_START:
+            breaks = sorted(sign.onset for sign in (*self.repeats.ends, *self.repeats.jumps))
+            joined = join_ties(notes, breaks)
+        times[1] = snap(notes.end - notes.onset)
+        if marks_in_use < TIE_START:
+            return notes, _NO_NOTES, _NO_NOTES
+        kind = notes.marks & (GRACE | DRUM)
+        kind[joined] = -1
+        if marks_in_use & MAY_BE_LEFT_OUT:
+            whole = (kind >= 0).nonzero()[0]
+            silent = whole[doubles.left_out(notes[whole], marks_in_use)]
+            kind[silent], self._left_out = -1, len(silent)
+            notes.voice[:] = distinct(notes.voice[kind >= 0]).searchsorted(notes.voice)
+        notes.marks &= TIE_START - 1
+
+        def chosen(wanted: int) -> Notes:
+            if wanted & ~marks_in_use:
+                return _NO_NOTES
+            mask = kind == wanted
+            return _as_notes(times.compress(mask, axis=1), numbers.compress(mask, axis=1))
+
+        return chosen(0), chosen(GRACE), chosen(DRUM)
 
 
 def note_table(rows: Sequence[Sequence[float]]) -> np.ndarray:
@@ -139,29 +186,6 @@ def check_note_count(count: int) -> None:
         raise ReadError(f"more than {MAX_NOTES:,} notes; split the file")
 
 
-def _split_by_kind(
-    times: np.ndarray, numbers: np.ndarray, marks_in_use: int
-) -> tuple[Notes, Notes, Notes]:
-    """The pitched notes, the grace notes and the drums, with ties joined."""
-    notes = _as_notes(times, numbers)
-    marks = notes.marks
-    joined = _join_ties(notes) if marks_in_use & TIE_START else []
-    times[1] = snap(notes.end - notes.onset)
-    if marks_in_use < TIE_START:
-        return notes, _NO_NOTES, _NO_NOTES
-    kind = marks & (GRACE | DRUM)
-    kind[joined] = -1
-    marks &= TIE_START - 1
-
-    def chosen(wanted: int) -> Notes:
-        if wanted & ~marks_in_use:
-            return _NO_NOTES
-        mask = kind == wanted
-        return _as_notes(times.compress(mask, axis=1), numbers.compress(mask, axis=1))
-
-    return chosen(0), chosen(GRACE), chosen(DRUM)
-
-
 def _as_notes(times: np.ndarray, numbers: np.ndarray) -> Notes:
     # Indexing takes half as long as unpacking an array.
     return Notes(
@@ -170,32 +194,31 @@ def _as_notes(times: np.ndarray, numbers: np.ndarray) -> Notes:
     )  # fmt: skip
 
 
-def _join_ties(notes: Notes) -> list[int]:
-    """Lengthen each tied note by the next of its pitch and part that starts where it ends.
+def _sorted_repeats(repeats: Repeats) -> Repeats:
+    """The signs in order and each once, since every part may give them."""
+    if not (repeats or repeats.starts or repeats.endings or repeats.markers or repeats.sections):
+        return repeats
+    return Repeats(
+        sorted(set(map(snap, repeats.starts))),
+        _one_an_onset(repeats.ends),
+        [ending._replace(end=snap(ending.end)) for ending in _one_an_onset(repeats.endings)],
+        sorted({Marker(snap(onset), label) for onset, label in repeats.markers}),
+        _one_an_onset(repeats.jumps),
+        _one_an_onset(repeats.sections),
+        repeats.order,
+        repeats.order_includes_repeats,
+    )
 
-    Returns the indices of the notes that have become part of an earlier one.
-    """
-    end, marks = notes.end, notes.marks
-    tied = (marks & (TIE_START | TIE_STOP)).nonzero()[0]
-    joined: list[int] = []
-    waiting: dict[tuple[int, int, float], dict[int, list[int]]] = {}
-    columns = notes.onset, end, notes.pitch, notes.part, notes.voice, marks
-    rows = (column[tied].tolist() for column in columns)
-    for i, start, stop, pitch, part, voice, bits in zip(tied.tolist(), *rows, strict=True):
-        if bits & GRACE:
-            continue
-        head = i
-        if bits & TIE_STOP and (by_voice := waiting.get((part, pitch, start))):
-            source = voice if voice in by_voice else next(iter(by_voice))
-            head = by_voice[source].pop()
-            if not by_voice[source]:
-                del by_voice[source]
-            joined.append(i)
-            end[head] = stop
-            marks[head] |= TIED | bits & ~SLUR_START
-        if bits & TIE_START:
-            waiting.setdefault((part, pitch, stop), {}).setdefault(voice, []).append(head)
-    return joined
+
+def _one_an_onset(signs: list[Sign]) -> list[Sign]:
+    """The first sign given at each onset, in order."""
+    if not signs:
+        return signs
+    by_onset = {snap(sign[0]): sign for sign in reversed(signs)}
+    return [
+        sign if sign[0] == onset else sign._replace(onset=onset)
+        for onset, sign in sorted(by_onset.items())
+    ]
 
 
 def _sorted_by_onset(marks: list[Placed]) -> list[Placed]:

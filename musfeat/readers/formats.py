@@ -67,7 +67,7 @@ VERSIONS = {
     # Humdrum
     "kern": 1,
     # Plain and compressed
-    "musicxml": 1,
+    "musicxml": 2,
     # Standard MIDI files and karaoke files
     "midi": 1,
     # Music Encoding Initiative
@@ -82,7 +82,7 @@ VERSIONS = {
     "lyrics_table": 2,
 }
 
-BUILDER_VERSION = 1
+BUILDER_VERSION = 2
 """Raise it when code that all score readers share changes their output."""
 
 

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import cache, lru_cache
 
+VOICE_PROGRAM = 52
+
 # Patterns for whole words in English, Italian, German, French, Spanish, Dutch and Latin, with
 # their abbreviations and Humdrum's codes. The first match wins, so specific names come first:
 # "bass clarinet" must not match "bass", nor "viola da gamba" "viola".

@@ -9,7 +9,8 @@ import numpy as np
 from musfeat.files import decode
 from musfeat.notes import UNRELEASED, UNSPELLED
 from musfeat.piece import Document
-from musfeat.readers.builder import DRUM, ScoreBuilder, check_note_count
+from musfeat.readers.builder import ScoreBuilder, check_note_count
+from musfeat.readers.marks import DRUM
 from musfeat.readers.midi_events import (
     CHANNEL,
     END,

@@ -3,6 +3,22 @@
 LETTER_SEMITONES = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
 LETTER_FIFTHS = {"F": -1, "C": 0, "G": 1, "D": 2, "A": 3, "E": 4, "B": 5}
 
+ACCIDENTALS = {
+    name: semitones
+    for semitones, names in {
+        -3: "triple-flat",
+        -2: "flat-flat double-slash-flat flat-flat-up flat-flat-down",
+        -1: "flat natural-flat three-quarters-flat flat-down slash-flat flat-3 flat-4",
+        0: "natural quarter-flat natural-down flat-up koron flat-1 flat-2 sharp-1 sharp-2",
+        1: "sharp natural-sharp quarter-sharp natural-up sharp-down sori slash-quarter-sharp"
+        " sharp-3 sharp-5",
+        2: "double-sharp sharp-sharp three-quarters-sharp sharp-up slash-sharp double-sharp-down",
+        3: "triple-sharp double-sharp-up",
+    }.items()
+    for name in names.split()
+}
+"""The nearest semitone for each of MusicXML's accidentals. Quarter tones are rounded upward."""
+
 MODES = {
     "major": 0,
     "ionian": 0,

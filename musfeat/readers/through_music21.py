@@ -15,10 +15,11 @@ from musfeat.errors import NotMusic, ReadError
 from musfeat.files import decode
 from musfeat.piece import IN_MEMORY, Document
 from musfeat.readers import markup
-from musfeat.readers.builder import DRUM, GRACE, TIE_START, TIE_STOP, ScoreBuilder
+from musfeat.readers.builder import ScoreBuilder
 from musfeat.readers.credits import encoder_name
 from musfeat.readers.formats import FORMATS
 from musfeat.readers.instruments import program_of
+from musfeat.readers.marks import DRUM, GRACE, TIE_START, TIE_STOP
 from musfeat.readers.spelling import MODES, spell
 from musfeat.score import Dynamic, KeySignature, Metre, Part, Score, Syllable, Tempo
 

@@ -3,8 +3,9 @@
 import pytest
 
 from musfeat.notes import TIED
-from musfeat.readers.builder import TIE_START, TIE_STOP, ScoreBuilder
+from musfeat.readers.builder import ScoreBuilder
 from musfeat.readers.credits import encoder_name
+from musfeat.readers.marks import TIE_START, TIE_STOP
 from musfeat.score import Metre, Part
 
 

@@ -3,7 +3,6 @@
 import pytest
 
 from musfeat import notes
-from musfeat.errors import ReadError
 from musfeat.readers import markup
 from tests.readers.written import attributes, backup, heard, musicxml, note, read
 
@@ -204,11 +203,25 @@ def test_what_is_passed_over_is_located():
     assert heard(piece.notes)[-1] == (3, 1, 64)
 
 
-@pytest.mark.parametrize("wrong", [note("H4"), note("C4", "x"), note("C4", -1), "<backup/>"])
-def test_an_invalid_bar_is_named(wrong):
-    with pytest.raises(ReadError, match="bar 2 has") as error:
-        score(f"{BAR}|{wrong}")
-    assert error.value.line == 3
+@pytest.mark.parametrize(
+    ("bad", "kept"),
+    [
+        (note("H4"), []),
+        (note("Cx"), []),
+        (note("D4", "x", "<type>quarter</type>"), [(1, 1, 62)]),
+        (note("D4", -1, "<type>quarter</type>"), [(1, 1, 62)]),
+        (note("D4", 10**9, "<type>quarter</type>"), [(1, 1, 62)]),
+        (note("D4", -1) + note("r"), []),
+        ("<forward/>" + note("r"), []),
+        ("<backup/>" + note("r", 2), []),
+        ("<attributes><key><fifths>x</fifths></key></attributes>" + note("r"), []),
+        ("<attributes><divisions>0</divisions></attributes>" + note("r"), []),
+    ],
+)
+def test_one_bad_value_costs_one_note_at_most(bad, kept):
+    piece = read(".xml", musicxml(attributes("3/4") + note("C4") + bad + note("E4")))
+    assert heard(piece.notes) == [(0, 1, 60), *kept, (2, 1, 64)]
+    assert [notice.line for notice in piece.notices] == [2]
 
 
 def test_a_tablature_staff_does_not_double_the_notes_above_it():

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from musfeat import notes
 from musfeat.readers.abc.fields import note_name
-from musfeat.readers.builder import TIE_START
+from musfeat.readers.marks import TIE_START
 from musfeat.readers.spelling import spell
 
 # The kinds of token, each with the value that comes with it. Enum members would be slower.

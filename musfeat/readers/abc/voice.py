@@ -11,7 +11,8 @@ from musfeat.readers.abc import tokens
 from musfeat.readers.abc.fields import NO_KEY, Key
 from musfeat.readers.abc.tokens import BAR, BROKEN, MARK, SOUND, Head, Token
 from musfeat.readers.bars import check_length
-from musfeat.readers.builder import DRUM, GRACE, TIE_START, TIE_STOP, ScoreBuilder
+from musfeat.readers.builder import ScoreBuilder
+from musfeat.readers.marks import DRUM, GRACE, TIE_START, TIE_STOP
 from musfeat.score import Dynamic
 
 # A row is a `WrittenNote` as a list, because a later tie, slur or broken rhythm changes it.

@@ -9,11 +9,12 @@ from musfeat.errors import ReadError
 from musfeat.notes import DEFAULT_VELOCITY, SNARE_DRUM, UNSPELLED
 from musfeat.piece import Document
 from musfeat.readers.bars import MAX_QUARTERS, check_length
-from musfeat.readers.builder import DRUM, MAX_NOTES, ScoreBuilder, check_note_count, note_table
+from musfeat.readers.builder import MAX_NOTES, ScoreBuilder, check_note_count, note_table
 from musfeat.readers.credits import encoder_name
 from musfeat.readers.excerpts import piece_text
 from musfeat.readers.kern.spines import MANIPULATORS, MAX_SPINES, Spine, Spines, Track
 from musfeat.readers.kern.tokens import parse_token
+from musfeat.readers.marks import DRUM
 from musfeat.readers.spelling import LETTER_FIFTHS, MODE_BY_ABBREVIATION, MODES
 from musfeat.score import Dynamic, KeySignature, Metre, Score, Syllable, Tempo
 

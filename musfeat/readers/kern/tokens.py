@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from musfeat import notes
-from musfeat.readers.builder import DRUM, GRACE, TIE_START, TIE_STOP
+from musfeat.readers.marks import DRUM, GRACE, TIE_START, TIE_STOP
 from musfeat.readers.spelling import spell
 
 _DURATION = re.compile(r"([0-9]{1,9})(?:%([0-9]{1,9}))?")

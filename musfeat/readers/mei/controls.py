@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from musfeat import notes
 from musfeat.readers.bars import snap
-from musfeat.readers.builder import TIE_START, ScoreBuilder
+from musfeat.readers.builder import ScoreBuilder
+from musfeat.readers.marks import TIE_START
 from musfeat.readers.markup import Element, text_of
 from musfeat.readers.mei.layers import LayerNote, LayerReader
 from musfeat.readers.mei.staves import Staff

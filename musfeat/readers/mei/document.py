@@ -4,8 +4,9 @@ from musfeat.errors import ReadError
 from musfeat.notes import DEFAULT_VELOCITY, SNARE_DRUM, UNSPELLED
 from musfeat.piece import Document
 from musfeat.readers.bars import check_length, snap
-from musfeat.readers.builder import DRUM, TIE_START, TIE_STOP, ScoreBuilder
+from musfeat.readers.builder import ScoreBuilder
 from musfeat.readers.credits import encoder_name
+from musfeat.readers.marks import DRUM, TIE_START, TIE_STOP
 from musfeat.readers.markup import Element, notice_entities, score_root, text_of, xml_bytes
 from musfeat.readers.mei import controls
 from musfeat.readers.mei.layers import LayerNote, LayerReader

@@ -7,7 +7,8 @@ from itertools import takewhile
 from musfeat import notes
 from musfeat.errors import ReadError
 from musfeat.readers.bars import snap
-from musfeat.readers.builder import DRUM, GRACE, TIE_START, ScoreBuilder, check_note_count
+from musfeat.readers.builder import ScoreBuilder, check_note_count
+from musfeat.readers.marks import DRUM, GRACE, TIE_START
 from musfeat.readers.markup import Element, text_of
 from musfeat.readers.mei.staves import ALTERATIONS, Staff, Staves
 from musfeat.readers.mei.tree import Tree, target

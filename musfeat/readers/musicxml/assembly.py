@@ -4,9 +4,11 @@ from itertools import accumulate, chain
 
 import numpy as np
 
-from musfeat.readers.builder import DRUM, ScoreBuilder, note_table
+from musfeat.readers.builder import ScoreBuilder, note_table
+from musfeat.readers.marks import DRUM
 from musfeat.readers.musicxml.part import PartReader
-from musfeat.score import Dynamic, KeySignature, Metre, Score, Syllable, Tempo
+from musfeat.repeat_signs import Ending, Jump, Marker, RepeatEnd
+from musfeat.score import ChordSymbol, Dynamic, KeySignature, Metre, Score, Syllable, Tempo
 
 _ROUNDING = 1 / 17
 """A bar that misses its metre by less than a 64th note does so through rounded durations."""
@@ -76,8 +78,9 @@ def _fit_to_metres(part: PartReader, leader: PartReader, builder: ScoreBuilder) 
         (onset * scales[bar], duration * scales[bar], pitch, fifths, bar, voice, velocity, marks)
         for onset, duration, pitch, fifths, bar, voice, velocity, marks in part.notes
     ]
-    part.signs = [(bar, sign._replace(onset=sign.onset * scales[bar])) for bar, sign in part.signs]
-    part.syllables = [(each[0], each[1] * scales[each[0]], *each[2:]) for each in part.syllables]
+    scales.append(1.0)  # for signs at the end of the last bar
+    part.signs = [(bar, onset * scales[bar], sign) for bar, onset, sign in part.signs]
+    part.syllables = [(bar, onset * scales[bar], sung) for bar, onset, sung in part.syllables]
     if any(scale != 1 for scale in scales):
         builder.notice(f"part {part.index + 1} has a metre of its own and is fitted to the bars")
 
@@ -99,23 +102,30 @@ def _place_signs(
     builder: ScoreBuilder,
 ) -> None:
     # Horns, timpani and drums are often written without the key signature.
-    keyed = [part for part in parts if any(type(sign) is KeySignature for _, sign in part.signs)]
-    key_part = min(keyed, key=lambda part: (_unpitched(part), part.transposes), default=None)
+    keyed = [part for part in parts if any(type(sign[2]) is KeySignature for sign in part.signs)]
+    key_part = min(keyed, key=lambda part: (_unpitched(part), part.staves.transposes), default=None)
+    repeats = builder.repeats
     for part in parts:
         lists: dict[type, list] = {
-            Dynamic: builder.dynamics,
             Tempo: builder.tempi,
             Metre: builder.metres if part is leader else [],
             KeySignature: builder.keys if part is key_part else [],
+            ChordSymbol: builder.chord_symbols,
+            RepeatEnd: repeats.ends,
+            Marker: repeats.markers,
+            Jump: repeats.jumps,
         }
-        bar_lines = starts[part]
+        lines, index = starts[part], part.index
         builder.syllables += [
-            Syllable(bar_lines[bar] + onset, part.index, verse, text, continues)
-            for bar, onset, verse, text, continues in part.syllables
+            Syllable(lines[bar] + onset, index, *sung) for bar, onset, sung in part.syllables
         ]
-        for bar, sign in part.signs:
-            kind = type(sign)
-            lists[kind].append(kind._make((bar_lines[bar] + sign[0], *sign[1:])))
+        for bar, onset, sign in part.signs:
+            if type(sign) is Dynamic:
+                builder.dynamics.append(Dynamic(lines[bar] + onset, index, sign.mark))
+            else:
+                lists[type(sign)].append(sign._make((lines[bar] + onset, *sign[1:])))
+        repeats.starts += [lines[bar] + onset for bar, onset in part.repeat_starts]
+        repeats.endings += [Ending(lines[a], lines[b], passes) for a, b, passes in part.endings]
 
 
 def _unpitched(part: PartReader) -> bool:

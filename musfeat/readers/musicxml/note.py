@@ -1,90 +1,178 @@
-"""Parsing one <note> without its context."""
+"""Parsing a <note> without its context. Its pitch, lyrics and the rest are parsed separately."""
 
 import math
 from collections.abc import Iterable
-from functools import lru_cache
-from typing import Any
+from typing import NamedTuple
 
-from musfeat.readers.builder import DRUM, GRACE, TIE_START, TIE_STOP
-from musfeat.readers.markup import Element
-from musfeat.readers.musicxml import signs
-from musfeat.readers.signs import first_number
-from musfeat.readers.spelling import spell
+from musfeat.notes import ACCENT, FERMATA, ORNAMENT, SLUR_START, SLUR_STOP, STACCATO, TENUTO, TRILL
+from musfeat.readers import marks as bits
+from musfeat.readers.markup import Element, child_named, text_of
+from musfeat.readers.musicxml.events import LYRIC, NOTE, NOTE_DYNAMIC, NOTICE, Event
+from musfeat.readers.signs import dynamic_in_words, first_number, verse_index
+from musfeat.readers.spelling import ACCIDENTALS, spell
 
-NoteChildren = dict[str, Any]
-"""What a note's children hold, by tag: mostly their text, and for a sign its bits of `marks`."""
+# Bits that only the MusicXML reader uses. `PartReader` replaces them with those of `marks`.
+WRITTEN_AS_CUE = 1 << 30
+SLASH = 1 << 31
 
-ParsedNote = tuple[
-    float, tuple[int, int] | None, int, bool, bool, str | None, str | None, str | None, NoteChildren
-]
-"""Duration in divisions; written pitch and fifths; marks; whether it joins a chord; whether it is
-silent; voice and staff, or "" if not given; the number of notes in its tuplet; and its children.
-It is a plain tuple because those unpack fastest."""
+ParsedNote = tuple[int | None, int, float, int, bool, tuple[str, str], int, float, str | None]
+"""Written pitch (None for a rest) and fifths; duration in divisions (negative if unusable); marks;
+whether it joins a chord; voice and staff, or "" if not given; the number of notes in its tuplet;
+its notated length in quarters; and its instrument. Plain tuples are the fastest to unpack."""
 
-_ALTERS = {"sharp": "1", "flat": "-1", "double-sharp": "2", "sharp-sharp": "2", "flat-flat": "-2"}
-_KINDS = {"grace": GRACE, "unpitched": DRUM}
+Pitch = tuple[int, int, bool]
+"""The MIDI number, the fifths, and whether <alter> is given."""
 
-
-def children_of(children: Iterable[Element], earlier: NoteChildren) -> NoteChildren:
-    """Parse some children of a note, and add them to those parsed earlier."""
-    facts = dict(earlier)
-    for child in children:
-        tag = child.tag
-        if tag == "pitch":
-            facts[tag] = _texts(child, "step", "alter", "octave")
-        elif tag == "notations":
-            for sign in child[:]:
-                if sign.tag == "dynamics":
-                    facts["dynamics"] = (*facts.get("dynamics", ()), *signs.dynamic_marks(sign))
-                facts[tag] = facts.get(tag, 0) | signs.note_marks(sign)
-        elif tag == "time-modification":
-            facts[tag] = _texts(child, "actual-notes", "normal-notes")
-            facts["tuplet"] = (child[0].text or "") if len(child) else ""
-        elif tag == "tie":
-            tie = TIE_STOP if child.get("type") == "stop" else TIE_START
-            facts[tag] = facts.get(tag, 0) | tie
-        elif tag == "dot":
-            facts[tag] = facts.get(tag, 0) + 1
-        elif tag == "instrument":
-            facts.setdefault(tag, child.get("id"))
-        else:
-            facts[tag] = _KINDS.get(tag) or child.text
-    return facts
+_MARKS = {
+    "staccato": STACCATO,
+    "staccatissimo": STACCATO,
+    "spiccato": STACCATO,
+    "accent": ACCENT,
+    "strong-accent": ACCENT,
+    "tenuto": TENUTO,
+    "detached-legato": TENUTO | STACCATO,
+    "fermata": FERMATA,
+    "trill-mark": TRILL,
+    "shake": TRILL,
+    "tremolo": bits.TREMOLO,
+    "touching-pitch": bits.TOUCHED,
+    "base-pitch": bits.STOPPED,
+}
+_MARKS |= dict.fromkeys(("mordent", "inverted-mordent", "schleifer", "haydn", "turn"), ORNAMENT)
+_MARKS |= dict.fromkeys(("delayed-turn", "inverted-turn", "delayed-inverted-turn"), ORNAMENT)
+_MARKS |= dict.fromkeys(("vertical-turn", "inverted-vertical-turn"), ORNAMENT)
+_KINDS = {"grace": bits.GRACE, "unpitched": bits.DRUM, "cue": WRITTEN_AS_CUE}
+_HEADS = {"slash": SLASH, "diamond": bits.TOUCHED}
+_SLURS = {"start": SLUR_START, "stop": SLUR_STOP}
+_TIES = {"start": bits.TIE_START, "stop": bits.TIE_STOP}
+_QUARTERS = {"maxima": 32, "long": 16, "breve": 8, "whole": 4, "half": 2, "quarter": 1}
+_QUARTERS |= {"eighth": 1 / 2, "32nd": 1 / 8}
+_QUARTERS |= {f"{value}th": 4 / value for value in (16, 64, 128, 256, 512, 1024)}
 
 
-def _texts(element: Element, *tags: str) -> tuple[str | None, ...]:
-    """None for a child that is absent."""
-    texts = {child.tag: child.text or "" for child in element[:]}
-    return tuple(map(texts.get, tags))
+class NoteBody(NamedTuple):
+    """All of a note but its pitch and lyrics."""
+
+    values: tuple[float, int, bool, tuple[str, str], int, float, str | None]
+    """The entries of `ParsedNote` from the duration on."""
+    is_rest: bool
+    accidental: int
+    dynamics: tuple[Event, ...]
 
 
-def parse_note(facts: NoteChildren) -> ParsedNote:
-    """Raises `ValueError`, `TypeError` or `LookupError` for an invalid pitch or duration."""
-    fact = facts.get
-    marks = fact("grace", 0) | fact("unpitched", 0) | fact("tie", 0) | fact("notations", 0)
-    silent, spelled = "rest" in facts or "cue" in facts, None
-    if "pitch" in facts and not (silent or marks & DRUM):
-        spelled = _spelled(facts["pitch"], fact("accidental"))
-    duration, in_chord = float(fact("duration", 0)), "chord" in facts
-    voice, staff = fact("voice", ""), fact("staff", "")
-    return duration, spelled, marks, in_chord, silent, voice, staff, fact("tuplet"), facts
+def note_events(pitch: Pitch | None, body: NoteBody) -> tuple[Event, ...]:
+    values, is_rest, accidental, dynamics = body
+    if is_rest:
+        return (NOTE, (None, 0, *values)), *dynamics
+    if pitch:
+        number, fifths, has_alter = pitch
+        # Files written by hand or by scripts often have the accidental without <alter>.
+        if accidental and not has_alter:
+            number, fifths = number + accidental, fifths + 7 * accidental
+        return (NOTE, (number, fifths, *values)), *dynamics
+    if values[1] & bits.DRUM:
+        return (NOTE, (0, 0, *values)), *dynamics
+    return (NOTICE, "passed over a note without a pitch"), (NOTE, (None, 0, *values)), *dynamics
 
 
-def notated_length(facts: NoteChildren) -> float:
-    """In quarters, by note value, dots and tuplet; 0 without a note value."""
-    actual, normal = (first_number(text) or 1 for text in facts.get("time-modification", ("", "")))
-    return signs.note_value(facts.get("type"), facts.get("dot", 0)) * normal / actual
-
-
-@lru_cache(1024)
-def _spelled(pitch: tuple[str | None, ...], accidental: str | None) -> tuple[int, int] | None:
-    """Microtones go to the nearest semitone, and quarter tones upward."""
-    step, alter, octave = pitch
-    if step is None:
+def parse_pitch(pitch: Element | None) -> Pitch | None:
+    """None if it is missing or invalid. Microtones go to the nearest semitone."""
+    texts = {child.tag: (child.text or "").strip() for child in ([] if pitch is None else pitch[:])}
+    try:
+        alter, octave = small_integer(texts.get("alter")), small_integer(texts["octave"] or "none")
+        return *spell(texts["step"].upper(), alter, octave), bool(texts.get("alter"))
+    except (ValueError, KeyError):
         return None
-    # Files written by hand or by scripts often have the sign without <alter>.
-    alter = alter or _ALTERS.get(accidental or "")
-    return spell(step.strip().upper(), small_integer(alter), small_integer(octave or "none"))
+
+
+def parse_body(note: Element) -> NoteBody:
+    marks = bits.HIDDEN if note.get("print-object") == "no" else 0
+    texts: dict[str, str] = {}
+    dynamics: list[str] = []
+    dots, actual, normal, instrument = 0, 1.0, 1.0, None
+    for child in note[:]:
+        tag = child.tag
+        if tag == "notations":
+            marks |= _notation_marks(child, dynamics)
+        elif tag == "tie":
+            marks |= bits.TIE_STOP if child.get("type") == "stop" else bits.TIE_START
+        elif tag == "dot":
+            dots += 1
+        elif tag == "time-modification":
+            actual = first_number(text_of(child_named(child, "actual-notes"))) or 1
+            normal = first_number(text_of(child_named(child, "normal-notes"))) or 1
+        elif tag == "instrument":
+            instrument = instrument or child.get("id")
+        elif tag in _KINDS:
+            marks |= _KINDS[tag]
+        else:
+            texts[tag] = (child.text or "").strip()
+    marks |= _HEADS.get(texts.get("notehead", ""), 0)
+    duration = 0.0 if marks & bits.GRACE else non_negative(texts.get("duration"))
+    place = texts.get("voice", ""), texts.get("staff", "")
+    notated = note_value(texts.get("type"), dots) * abs(normal / actual)
+    tuplet = int(actual) if actual > 1 else 0
+    return NoteBody(
+        (duration, marks, "chord" in texts, place, tuplet, notated, instrument),
+        "rest" in texts,
+        ACCIDENTALS.get(texts.get("accidental", ""), 0),
+        tuple((NOTE_DYNAMIC, mark) for mark in dynamics),
+    )
+
+
+def _notation_marks(notations: Element, dynamics: list[str]) -> int:
+    marks = 0
+    for sign in notations.iterdescendants():
+        tag = sign.tag
+        if tag == "slur":
+            marks |= _SLURS.get(sign.get("type"), 0)
+        elif tag == "tied":
+            marks |= _TIES.get(sign.get("type"), 0)
+        elif tag == "dynamics":
+            dynamics += dynamic_marks(sign)
+        else:
+            marks |= _MARKS.get(tag, 0)
+    return marks
+
+
+def lyric_events(lyrics: Iterable[Element]) -> tuple[Event, ...]:
+    events = []
+    for place, lyric in enumerate(lyrics):
+        text, continues = "", False
+        for child in lyric[:]:
+            tag = child.tag
+            if tag == "text":
+                text += child.text or ""
+            elif tag == "syllabic":
+                continues = child.text in ("begin", "middle")
+            elif tag == "elision":
+                text += " "
+        if text := " ".join(text.split()):
+            verse = verse_index(lyric.get("number", ""))
+            events.append((LYRIC, (place if verse is None else verse, text, continues)))
+    return tuple(events)
+
+
+def dynamic_marks(dynamics: Element) -> list[str]:
+    marks = (
+        dynamic_in_words(text_of(mark)) if mark.tag == "other-dynamics" else mark.tag
+        for mark in dynamics.iterchildren("*")
+    )
+    return [mark for mark in marks if mark]
+
+
+def note_value(name: str | None, dots: int) -> float:
+    """The length in quarter notes, or 0 for an unknown name."""
+    return _QUARTERS.get(name or "", 0.0) * (2 - 0.5**dots)
+
+
+def non_negative(text: str | None) -> float:
+    """A duration or a number of divisions, or -1 if it is missing, negative or no number."""
+    try:
+        number = float(text or "")
+    except ValueError:
+        return -1.0
+    return number if 0 <= number < math.inf else -1.0
 
 
 def small_integer(text: str | None) -> int:

@@ -8,11 +8,6 @@ _TOLERANCE = 1 / 70
 """In quarters: more than rounding adds up to in a bar, and less than a 256th note."""
 
 
-def divides_evenly(count: str, divisions: float) -> bool:
-    """Whether a tuplet of so many notes needs no rounding, as most do not."""
-    return count.isdecimal() and int(count) > 0 and not divisions % int(count)
-
-
 def exact_duration(duration: float, exact: float, divisions: float) -> float:
     """The `exact` length of a note if `duration` is that, rounded; else `duration`."""
     return exact if exact > 0 and abs(exact - duration) * divisions < 1 else duration

@@ -1,10 +1,10 @@
-"""Taking notes out of MusicXML before it is parsed changes nothing that is read or reported."""
+"""Parsing each distinct element of MusicXML once changes nothing that is read or reported."""
 
 import pytest
 
 from musfeat import notes
 from musfeat.errors import ReadError
-from musfeat.readers.musicxml import document, note_cache
+from musfeat.readers.musicxml import cached, document
 from tests.readers.written import attributes, heard, musicxml, read
 
 C, D = (
@@ -24,11 +24,11 @@ def text(bar):
     return musicxml(f"<attributes><divisions>1</divisions></attributes>\n{bar}")
 
 
-def test_a_run_ends_at_a_lyric_or_at_anything_between_notes():
-    xml, runs = note_cache.without_notes(text(C + D + ending(C, LYRIC) + D + attributes()).encode())
-    assert [len(run) for run in runs.values()] == [3, 1]
-    assert b"<pitch>" not in xml
-    assert LYRIC.encode() in xml
+def test_a_usual_file_needs_no_second_reading():
+    xml = text(f"{C}<!-- bar 2 --><print/>{ending(D, LYRIC)}<sound tempo='60'/>{attributes()}")
+    piece = document._read_with_cache(xml.encode())
+    assert heard(piece.notes) == [(0, 1, 60), (1, 1, 62)]
+    assert (piece.text, piece.tempi) == ("la", [(2, 60)])
 
 
 @pytest.mark.parametrize("at_once", [1, 1 << 20])
@@ -45,14 +45,14 @@ def test_a_run_ends_at_a_lyric_or_at_anything_between_notes():
     ],
 )
 def test_however_notes_are_laid_out(bar, at_once, monkeypatch):
-    monkeypatch.setattr(note_cache, "_BYTES_AT_ONCE", at_once)
+    monkeypatch.setattr(cached, "_BYTES_AT_ONCE", at_once)
     assert heard(read(".xml", text(bar)).notes) == [(0, 1, 60), (1, 1, 62)]
 
 
-@pytest.mark.parametrize("abbreviating", [True, False])
-def test_what_follows_a_lyric_belongs_to_that_note_alone(abbreviating, monkeypatch):
-    if not abbreviating:
-        monkeypatch.setattr(document, "without_notes", lambda xml: (xml, {}))
+@pytest.mark.parametrize("caching", [True, False])
+def test_what_follows_a_lyric_belongs_to_that_note_alone(caching, monkeypatch):
+    if not caching:
+        monkeypatch.setattr(document, "_read_with_cache", lambda xml: None)
     piece = read(".xml", text(C + ending(C, LYRIC + STACCATO) + C))
     assert piece.notes.marks.tolist() == [0, notes.STACCATO, 0]
     assert [syllable.onset for syllable in piece.syllables] == [1]
