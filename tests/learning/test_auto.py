@@ -1,5 +1,7 @@
 """The default learner: its algebra, and the kinds of table that it must cope with."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.kernel_ridge import KernelRidge
@@ -7,7 +9,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 
 from musfeat.learning.learners import auto as module
 from musfeat.learning.learners import ridge
-from musfeat.learning.learners.auto import auto
+from musfeat.learning.learners.auto import auto, auto_without_each
 from musfeat.learning.learners.calibration import calibrate
 from musfeat.tables.table import Column
 from tests.learning.samples import accuracy, blobs, dataset
@@ -21,27 +23,30 @@ def random():
 def test_held_out_scores_are_those_of_fitting_again_without_the_group(random):
     points, targets = random.normal(size=(30, 3)), np.eye(3)[random.integers(3, size=30)]
     kernel, groups = rbf_kernel(points), random.integers(15, size=30)
-    held_out = ridge.exact(kernel, targets, groups, 0.5).held_out
-    for out in (groups == group for group in np.unique(groups)):
+    fit = ridge.Exact(kernel, targets, 0.5)
+    held_out = fit.held_out(groups)
+    for group, without in zip(np.unique(groups), fit.without_each(groups), strict=True):
+        out = groups == group
         peer = KernelRidge(0.5, kernel="precomputed").fit(kernel[~out][:, ~out] + 1, targets[~out])
         np.testing.assert_allclose(held_out[out], peer.predict(kernel[out][:, ~out] + 1), atol=1e-3)
+        np.testing.assert_allclose(without.weights[~out], peer.dual_coef_, atol=1e-3)
 
 
 def test_streaming_with_every_row_a_landmark_is_the_exact_regression(random):
     kernel = rbf_kernel(random.normal(size=(30, 8)), gamma=0.5)
     targets = np.eye(2)[random.integers(2, size=30)]
-    streamed = ridge.Streamed(kernel, 2)
-    streamed.add([(kernel[:7], targets[:7]), (kernel[7:], targets[7:])])
-    exact = ridge.exact(kernel, targets, np.arange(30), 0.5)
-    np.testing.assert_allclose(streamed.solve(0.5, kernel).weights, exact.weights, atol=0.01)
+    sums = ridge.Sums.of([(kernel[:7], targets[:7]), (kernel[7:], targets[7:])], targets.shape)
+    exact = ridge.solve(kernel, targets, 0.5)
+    np.testing.assert_allclose(sums.solve(kernel, 0.5).weights, exact.weights, atol=0.01)
 
 
 def test_calibration_finds_the_true_scale_and_never_turns_a_scorer_round(random):
     scores = random.normal(size=(4000, 3))
     labels = (2 * scores + [1, 0, -1] + random.gumbel(size=scores.shape)).argmax(axis=1)
-    found = calibrate([scores], labels)
+    data, targets = dataset(scores, labels), np.eye(3)[labels]
+    found = calibrate([scores], targets, data)
     np.testing.assert_allclose([*found.scales, *found.offsets], [2, 1, 0, -1], atol=0.15)
-    assert calibrate([-scores], labels).scales[0] == 0
+    assert calibrate([-scores], targets, data).scales[0] == 0
 
 
 def test_it_finds_one_column_among_many_and_an_exclusive_or(random):
@@ -75,10 +80,23 @@ def test_one_piece_of_each_class_is_enough(random):
 
 
 def test_a_large_table_is_streamed_with_its_rare_class(monkeypatch):
-    monkeypatch.setattr(module, "_LANDMARKS", 100)
+    monkeypatch.setattr(module, "LANDMARKS", 100)
     cells, labels = blobs(900, ("jig", "reel", "air"))
     labels[0] = "waltz"
     data = dataset(cells, labels)
     model = auto(data[:600], 0)
     assert model.probabilities(data[600:]).shape == (300, 4)
     assert accuracy(model, data[600:]) > 0.98
+
+
+def test_models_that_share_their_sums_know_the_other_parts_and_not_their_own(monkeypatch, random):
+    monkeypatch.setattr(module, "LANDMARKS", 100)
+    data = dataset(*blobs(900, apart=2))
+    common, parts, new = data[:200], [data[200:500], data[500:800]], data[800:]
+    relabelled = replace(parts[0], labels=random.permutation(parts[0].labels))
+    before, after = (
+        [model.probabilities(new) for model in auto_without_each(common, [first, parts[1]], 0)]
+        for first in (parts[0], relabelled)
+    )
+    np.testing.assert_allclose(before[0], after[0], atol=1e-4)
+    assert abs(before[1] - after[1]).max() > 0.02

@@ -1,167 +1,141 @@
-"""The default learner: kernel ridge regression and trees, combined on held-out groups."""
+"""The default learner: two kernel ridge regressions, combined on held-out groups."""
 
-from collections.abc import Iterator
-from functools import cache
-from itertools import combinations
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.metrics.pairwise import euclidean_distances, rbf_kernel
 
 from musfeat.learning.dataset import Dataset
-from musfeat.learning.learners import named, ridge, space
-from musfeat.learning.learners.calibration import Calibration, calibrate
-from musfeat.learning.learners.encoding import Encoding
-from musfeat.learning.learners.trees import tree_scorers
+from musfeat.learning.learners import intervals, named, ridge, space
+from musfeat.learning.learners.calibration import calibrate
+from musfeat.learning.learners.conversion import kernel_regression
+from musfeat.learning.learners.focus import focused
+from musfeat.learning.learners.settings import CHOICES, Settings, choose_settings
+from musfeat.learning.learners.targets import Targets
 from musfeat.learning.models import steps
-from musfeat.learning.models.model import Model
+from musfeat.learning.models.model import Model, apply
 from musfeat.learning.models.steps import Step, chain
 from musfeat.learning.scoring.validation import inner_folds, inner_groups
 
-_LANDMARKS = 4000
+LANDMARKS = 4000
 """New pieces are compared with this many training pieces at most."""
-_ROWS_TO_CHOOSE = 1200
-_ROWS_TO_JUDGE = 3000
-_TREE_FOLDS = 5
-_CLEARLY_BETTER = 0.5
-"""A setting is changed only if that lowers the log loss of all rows together by this much."""
-_COST_OF_A_SCORER = 1.0
-"""Trees are used only if they lower the log loss of all rows together by this much."""
-
-
-class Settings(NamedTuple):
-    counts: float = space.USUAL_SHARE_OF_COUNTS
-    """The share of the count columns in the distance between two pieces."""
-    gamma: float = 0.25
-    """How fast similarity falls with distance. The lowest makes the regression nearly linear."""
-    penalty: float = 0.1
-
-    @property
-    def ridge(self) -> float:
-        """A wide kernel varies less, and the penalty shrinks with it to keep its meaning."""
-        return self.penalty * float(1 - np.exp(-2 * self.gamma))
+_ROWS_TO_CALIBRATE = 3000
+_INNER_FOLDS = 4
+_CHOICES_BY_HELD_OUT = 4
+"""Roughly how many free parameters the settings and the calibration amount to."""
 
 
 class _Scorer(NamedTuple):
     step: Step
-    """From the encoded columns to a score for each class."""
+    """From the points of the space to a score for each class, or the standardised number."""
     held_out: np.ndarray
 
 
-_CHOICES = {
-    "counts": (0.02, 0.15, 0.4, 0.7, 0.9, 0.98),
-    "gamma": (0.06, 0.25, 1.0, 4.0, 16.0),
-    "penalty": (0.01, 0.1, 0.3, 0.8, 2.0, 6.0),
-}
+class _Landmarks(NamedTuple):
+    """What is fitted on the pieces that new ones will be compared with."""
+
+    space: space.Block
+    targets: Targets
+    settings: Settings
+    kernel: np.ndarray
+    scorers: dict[str, _Scorer]
 
 
 def auto(data: Dataset, seed: int) -> Model:
-    """Kernel ridge regression, with trees where they help, and calibrated probabilities."""
-    # A large table reserves rows for calibration. A small one leaves out each group in turn.
-    reserved = np.zeros(len(data), bool)
-    if len(data) > _LANDMARKS:
-        reserved = _rows_for_calibration(data, seed)
-    landmarks = data[~reserved].sample(_LANDMARKS, seed)
-    values = landmarks.values()
-    if not (blocks := space.blocks(data.columns, values)):
-        return named.majority(data, seed)
-    settings = _chosen(landmarks.sample(_ROWS_TO_CHOOSE, seed), blocks)
-    encoded = space.mixed(blocks, settings.counts)
-    points = encoded(values)
-    compare = chain(steps.squared_distances(points), steps.gaussian(settings.gamma))
-    kernel = rbf_kernel(points.astype(float), gamma=settings.gamma)
-    if reserved.any():
-        judged = data[reserved]
-        solution, settings = _streamed(
-            data, reserved, chain(encoded.step, compare), kernel, settings
+    """Kernel ridge regression, with calibrated probabilities or a prediction interval."""
+    if len(data) > LANDMARKS:
+        return next(auto_without_each(data, [data[:0]], seed))
+    fitted = _fit_landmarks(data, seed)
+    return _model(fitted, data) if fitted else named.baseline(data, seed)
+
+
+def auto_without_each(common: Dataset, parts: Sequence[Dataset], seed: int) -> Iterator[Model]:
+    """For each part, a model of a large table: of the common rows and of all the other parts.
+
+    The space, the landmarks and the rows for calibration come from `common` alone. So every row
+    is compared with the landmarks only once, and no model has seen anything of its own part.
+    """
+    reserved = _rows_for_calibration(common, seed)
+    judged, fitted = (
+        common[reserved],
+        _fit_landmarks(common[~reserved].sample(LANDMARKS, seed), seed),
+    )
+    if not fitted:
+        yield from [named.baseline(common, seed)] * len(parts)
+        return
+    points, encoded, gamma = fitted.space.points, fitted.space.encoding.step, fitted.settings.gamma
+    compare = chain(encoded, steps.squared_distances(points), steps.gaussian(gamma))
+    targets = fitted.targets(judged)
+
+    def sums(rows: Dataset) -> ridge.Sums:
+        blocks = ((compare(block.values()), fitted.targets(block)) for block in rows.blocks())
+        return ridge.Sums.of(blocks, (len(points), targets.shape[1]))
+
+    total, by_part = sums(common[~reserved]), list(map(sums, parts))
+    judged_kernel = apply(compare, judged)
+
+    def held_out(rows: ridge.Sums, settings: Settings) -> np.ndarray:
+        return rows.solve(fitted.kernel, settings.ridge)(judged_kernel)
+
+    options = [fitted.settings._replace(penalty=penalty) for penalty in CHOICES["penalty"]]
+    settings = min(options, key=lambda s: calibrate([held_out(total, s)], targets, judged).loss)
+    focus = fitted.scorers["focus"].step
+    scorers = {"focus": _Scorer(focus, apply(chain(encoded, focus), judged))}
+    last = ridge.Sums.of([(judged_kernel, targets)], total.moments.shape)
+    for part in by_part:
+        total = total.plus(part)
+    for part in by_part:
+        rest = total.minus(part)
+        solution = rest.plus(last).solve(fitted.kernel, settings.ridge)
+        first = _Scorer(kernel_regression(points, gamma, solution), held_out(rest, settings))
+        yield _model(
+            fitted._replace(settings=settings, scorers={"kernel": first} | scorers), judged
         )
-    else:
-        judged = data
-        solution = ridge.exact(kernel, _targets(data), inner_groups(data), settings.ridge)
-    regression = chain(compare, steps.dot(solution.weights), steps.plus(solution.offsets))
-    scorers = {"kernel": _Scorer(regression, solution.held_out)}
-
-    # Among thousands of counts, trees are slow and find little. The other columns come last.
-    plain = np.arange(points.shape[1])[-len([*blocks.values()][-1].sources) :]
-    folds = inner_folds(landmarks, _TREE_FOLDS, seed)
-    for name, (trees, votes) in tree_scorers(
-        points[:, plain], landmarks.labels, folds, seed
-    ).items():
-        step = chain(steps.take(plain), trees)
-        held_out = step(encoded(judged.values())) if reserved.any() else votes
-        scorers[name] = _Scorer(step, held_out)
-    kept, blend = _blended(scorers, judged.labels)
-    chosen = settings._asdict() | {"uses": kept}
-    return Model(data.classes, chain(encoded.step, blend), True, chosen, encoded.step)
 
 
-def _blended(scorers: dict[str, _Scorer], labels: np.ndarray) -> tuple[list[str], Step]:
-    """The first scorer and those others that help it, and their probabilities together."""
-
-    def calibrated(names: list[str]) -> Calibration:
-        return calibrate([scorers[name].held_out for name in names], labels)
-
-    first, *others = scorers
-    options = [[first, *some] for n in range(len(scorers)) for some in combinations(others, n)]
-    kept = min(options, key=lambda names: calibrated(names).loss + _COST_OF_A_SCORER * len(names))
-    scores = steps.side_by_side([scorers[name].step for name in kept])
-    return kept, chain(scores, calibrated(kept).log_odds())
-
-
-def _chosen(data: Dataset, blocks: dict[str, Encoding]) -> Settings:
-    """From the usual settings, step to a neighbour while that predicts held-out groups better."""
-    values, targets, groups = data.values(), _targets(data), inner_groups(data)
-    distances = {
-        name: euclidean_distances(block(values).astype(float), squared=True)
-        for name, block in blocks.items()
+def _fit_landmarks(data: Dataset, seed: int) -> _Landmarks | None:
+    """None if no column varies."""
+    if not (blocks := space.blocks(data.columns, data.values())):
+        return None
+    scale = Targets.of(data)
+    targets = scale(data)
+    distances = {name: space.distances_within(block.points) for name, block in blocks.items()}
+    settings = choose_settings(data, targets, distances, seed)
+    whole, kernel = space.mixed(blocks, settings.counts), settings.kernel(distances)
+    fit = ridge.Exact(kernel, targets, settings.ridge)
+    regression = kernel_regression(whole.points, settings.gamma, fit.solution)
+    folds = inner_folds(data, _INNER_FOLDS, seed)
+    scorers = {
+        "kernel": _Scorer(regression, fit.held_out(inner_groups(data))),
+        "focus": _Scorer(*focused(whole.points, targets, folds, fit)),
     }
-
-    @cache
-    def loss(settings: Settings) -> float:
-        distance = sum(
-            share * distances[name] for name, share in space.shares(blocks, settings.counts).items()
-        )
-        solution = ridge.exact(np.exp(-settings.gamma * distance), targets, groups, settings.ridge)
-        return calibrate([solution.held_out], data.labels).loss
-
-    best = Settings() if len(blocks) > 1 else Settings(float("counts" in blocks))
-    while loss(step := min(_neighbours(best), key=loss)) < loss(best) - _CLEARLY_BETTER:
-        best = step
-    return best
+    return _Landmarks(whole, scale, settings, kernel, scorers)
 
 
-def _neighbours(settings: Settings) -> Iterator[Settings]:
-    for name, choices in _CHOICES.items():
-        if (own := getattr(settings, name)) in choices:
-            place = choices.index(own)
-            for value in choices[max(0, place - 1) : place + 2]:
-                yield settings._replace(**{name: value})
+def _model(fitted: _Landmarks, judged: Dataset) -> Model:
+    """`judged` are the rows that the scorers' held-out scores belong to."""
+    held_out = [scorer.held_out for scorer in fitted.scorers.values()]
+    calibration = calibrate(held_out, fitted.targets(judged), judged)
+    blend = calibration.step()
+    margin = None
+    if judged.targets is not None:
+        blend = chain(blend, fitted.targets.restoring())
+        errors = judged.targets - blend(np.hstack(held_out))[:, 0]
+        margin = intervals.margin(errors, inner_groups(judged), _CHOICES_BY_HELD_OUT)
+    encoded = fitted.space.encoding.step
+    scores = steps.side_by_side([scorer.step for scorer in fitted.scorers.values()])
+    uses = [name for name, scale in zip(fitted.scorers, calibration.scales, strict=True) if scale]
+    return Model(
+        judged.classes,
+        chain(encoded, scores, blend),
+        log_odds=not judged.numeric,
+        settings=fitted.settings._asdict() | {"uses": uses},
+        space=encoded,
+        margin=margin,
+    )
 
 
 def _rows_for_calibration(data: Dataset, seed: int) -> np.ndarray:
     """Whole groups, but never all of a class."""
-    folds = inner_folds(data, max(5, len(data) // _ROWS_TO_JUDGE), seed)
+    folds = inner_folds(data, max(5, len(data) // _ROWS_TO_CALIBRATE), seed)
     return (folds == 0) & np.isin(data.labels, data.labels[folds != 0])
-
-
-def _streamed(
-    data: Dataset, reserved: np.ndarray, compare: Step, kernel: np.ndarray, settings: Settings
-) -> tuple[ridge.Solution, Settings]:
-    """Fit on a large table. The reserved rows come in last, after choosing the penalty on them."""
-
-    def compared(rows: Dataset) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        return ((compare(block.values()), _targets(block)) for block in rows.blocks())
-
-    regression = ridge.Streamed(kernel, len(data.classes))
-    regression.add(compared(data[~reserved]))
-    last = list(compared(data[reserved]))
-    unseen = np.concatenate([rows for rows, _ in last])
-    options = [settings._replace(penalty=penalty) for penalty in _CHOICES["penalty"]]
-    scores = {option: regression.solve(option.ridge, unseen).held_out for option in options}
-    best = min(options, key=lambda option: calibrate([scores[option]], data.labels[reserved]).loss)
-    regression.add(last)
-    return regression.solve(best.ridge, unseen)._replace(held_out=scores[best]), best
-
-
-def _targets(data: Dataset) -> np.ndarray:
-    return np.eye(len(data.classes))[data.labels]

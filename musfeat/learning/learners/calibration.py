@@ -1,53 +1,109 @@
-"""From the scores that held-out rows got to probabilities."""
+"""Combining scorers into probabilities or a number, by the scores that held-out rows got."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import log_softmax
 
+from musfeat.learning.dataset import Dataset
 from musfeat.learning.models import steps
 
 _USUAL_SCALE = 5.0
 """What scores of about 0 and 1 are multiplied by when there are too few rows to tell."""
 _SCALE_SPREAD = 4.0
 _OFFSET_SPREAD = 1.0
+_NUMBER_SCALE_SPREAD = 0.25
+_SCALES_DIFFER = 0.3
+"""How far the scorers' scales are expected to differ, as a part of how far they are uncertain."""
+_NEWTON_STEPS = 30
 
 
 class Calibration(NamedTuple):
-    """Probabilities in proportion to exp(Σ scale × score + offset)."""
+    """Σ scale × score + offset, which is the log-odds of a class, or the number."""
 
     scales: np.ndarray
     """One for each scorer. None is negative, so that a useless scorer is not turned round."""
     offsets: np.ndarray
     """One for each class."""
     loss: float
-    """The log loss of all rows together, with the priors' share."""
+    """The negative log likelihood of all rows together, with the priors' share."""
 
-    def log_odds(self) -> steps.Step:
+    def step(self) -> steps.Step:
         """It takes the scorers' columns side by side."""
         weights = np.kron(self.scales[:, None], np.eye(len(self.offsets)))
         return steps.chain(steps.dot(weights), steps.plus(self.offsets))
 
 
-def calibrate(scores: Sequence[np.ndarray], labels: np.ndarray) -> Calibration:
-    """The likeliest calibration of some scorers, each with a column for each class."""
+def calibrate(scores: Sequence[np.ndarray], targets: np.ndarray, data: Dataset) -> Calibration:
+    """The likeliest calibration of some scorers, each with a column for each of `targets`."""
+    stacked, used = np.array(scores, float), np.arange(len(scores))
+    while True:
+        if data.numeric:
+            found = _for_numbers(stacked[used, :, 0], targets[:, 0])
+        else:
+            found = _for_classes(stacked[used], data.labels)
+        if (found.scales >= 0).all():
+            scales = np.zeros(len(scores))
+            scales[used] = found.scales
+            return found._replace(scales=scales)
+        used = np.delete(used, found.scales.argmin())
+
+
+def _scale_prior(scorers: int, usual: float, spread: float) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and precision of the scales. On few rows, equal shares beat fitted ones."""
+    count = max(scorers, 1)
+    together = np.full((scorers, scorers), 1 / count)
+    precision = (count * together + (np.eye(scorers) - together) / _SCALES_DIFFER**2) / spread**2
+    return np.full(scorers, usual / count), precision
+
+
+def _for_numbers(scores: np.ndarray, targets: np.ndarray) -> Calibration:
+    usual, precision = _scale_prior(len(scores), 1.0, _NUMBER_SCALE_SPREAD / _SCALES_DIFFER)
+    scales = usual
+    for _ in range(2):
+        noise = np.mean((targets - scales @ scores) ** 2) + 1e-9
+        pull = scores @ (targets - usual @ scores) / noise
+        scales = usual + np.linalg.solve(scores @ scores.T / noise + precision, pull)
+    errors, moved = targets - scales @ scores, scales - usual
+    loss = (len(errors) * np.log(np.mean(errors**2) + 1e-9) + moved @ precision @ moved) / 2
+    return Calibration(scales, np.array([np.median(errors)]), float(loss))
+
+
+def _for_classes(scores: np.ndarray, labels: np.ndarray) -> Calibration:
+    """A softmax regression with a scale for each scorer, by Newton's method."""
     # The only row of a class cannot be predicted from the others, and says nothing of a scorer.
     fair = np.bincount(labels)[labels] > 1
-    stacked, labels = np.array(scores, float)[:, fair], labels[fair]
-    scorers, rows, classes = stacked.shape
-    truth = np.eye(classes)[labels]
-    usual = np.zeros(scorers + classes)
-    usual[0] = _USUAL_SCALE
-    precision = np.repeat([_SCALE_SPREAD, _OFFSET_SPREAD], [scorers, classes]) ** -2.0
+    scores, labels = scores[:, fair], labels[fair]
+    scorers, rows, classes = scores.shape
+    own = np.arange(rows), labels
+    usual, precision = np.zeros(scorers + classes), np.eye(scorers + classes) / _OFFSET_SPREAD**2
+    usual[:scorers], precision[:scorers, :scorers] = _scale_prior(
+        scorers, _USUAL_SCALE, _SCALE_SPREAD
+    )
 
-    def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
-        logs = log_softmax(np.tensordot(point[:scorers], stacked, 1) + point[scorers:], axis=1)
-        errors, pull = np.exp(logs) - truth, precision * (point - usual)
-        slope = np.concatenate([np.tensordot(stacked, errors, 2), errors.sum(axis=0)])
-        return pull @ (point - usual) / 2 - logs[np.arange(rows), labels].sum(), slope + pull
+    def tried(point: np.ndarray) -> tuple[float, np.ndarray]:
+        given = steps.softmax()(np.tensordot(point[:scorers], scores, 1) + point[scorers:])
+        prior = (point - usual) @ precision @ (point - usual) / 2
+        return float(prior - np.log(given[own] + 1e-300).sum()), given
 
-    bounds = [(0, None)] * scorers + [(None, None)] * classes
-    best = minimize(loss, usual, jac=True, bounds=bounds, method="L-BFGS-B")
-    return Calibration(best.x[:scorers], best.x[scorers:], float(best.fun))
+    point, (loss, given) = usual, tried(usual)
+    for _ in range(_NEWTON_STEPS):
+        centred = scores - np.einsum("src,rc->sr", scores, given)[:, :, None]
+        weighted, totals = centred * given, given.sum(axis=0)
+        slope = np.concatenate(
+            [-centred[:, *own].sum(axis=1), totals - np.bincount(labels, minlength=classes)]
+        ) + precision @ (point - usual)
+        across = weighted.sum(axis=1)
+        curvature = np.block(
+            [
+                [np.tensordot(weighted, centred, ([1, 2], [1, 2])), across],
+                [across.T, np.diag(totals) - given.T @ given],
+            ]
+        )
+        move = np.linalg.solve(curvature + precision, slope)
+        if move @ slope < 1e-3:
+            break
+        while (after := tried(point - move))[0] > loss + 1e-9:
+            move /= 2
+        point, (loss, given) = point - move, after
+    return Calibration(point[:scorers], point[scorers:], loss)

@@ -4,17 +4,17 @@ import inspect
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import Any, Literal, get_args, get_origin
 
 import numpy as np
-from sklearn.model_selection import ParameterGrid
 
 from musfeat.errors import UsageError, suggestion
 from musfeat.learning.dataset import Dataset
-from musfeat.learning.learners import named
+from musfeat.learning.learners import intervals, named
 from musfeat.learning.learners.auto import auto
 from musfeat.learning.models.model import Model
-from musfeat.learning.scoring.validation import held_out_probabilities, inner_folds
+from musfeat.learning.scoring.validation import inner_folds, inner_groups
 
 LEARNERS: dict[str, Callable[..., Model]] = {
     "majority": named.majority,
@@ -31,12 +31,20 @@ LEARNERS: dict[str, Callable[..., Model]] = {
 }
 """Functions of the data and a seed. Their keyword parameters are what users may set."""
 
+_ONLY_FOR_CLASSES = ("majority", "logistic", "naive-bayes")
+NUMBER_LEARNERS: dict[str, Callable[..., Model]] = {
+    "mean": named.mean,
+    **{kind: fit for kind, fit in LEARNERS.items() if kind not in _ONLY_FOR_CLASSES},
+    "linear": named.linear,
+}
+
 GRIDS: dict[str, dict[str, list[Any]]] = {
     "knn": {"k": [5, 1, 3, 9, 15], "metric": ["euclidean", "cosine"]},
     "cosine-nn": {"k": [1, 3, 5, 9, 15]},
     "tree": {"depth": [2, 3, 5, 100], "leaf": [2, 8]},
     "forest": {"leaf": [1, 3, 8]},
     "logistic": {"c": [1.0, 0.001, 0.01, 0.1, 10.0]},
+    "linear": {"alpha": [0.1, 0.001, 0.01, 1.0, 10.0]},
     "svm": {"c": [1.0, 0.1, 10.0, 100.0], "kernel": ["rbf", "linear"]},
     "naive-bayes": {"bins": [4, 2, 8]},
     "boosting": {"depth": [3, 1, 6]},
@@ -58,15 +66,34 @@ class Learner:
 
     def __call__(self, data: Dataset) -> Model:
         """Fit on these rows and on nothing else."""
+        model = self._fitted(data, self._best_settings(data))
+        if data.targets is not None and model.margin is None and len(data) > 1:
+            errors = data.targets - self._held_out(data, model.settings)
+            model.margin = intervals.margin(errors, inner_groups(data))
+        return model
+
+    def _fitted(self, data: Dataset, settings: dict[str, Any]) -> Model:
         data = data.with_classes(data.present_classes())
-        if len(data.classes) < 2 or not _anything_varies(data):
-            return named.majority(data, self.seed)
-        settings = self._best_settings(data)
+        answers = data.labels if data.targets is None else data.targets
+        if np.ptp(answers) == 0 or not _anything_varies(data):
+            return named.baseline(data, self.seed)
         # Orange passes scikit-learn deprecated arguments, which users can do nothing about.
         with warnings.catch_warnings(action="ignore"):
-            model = LEARNERS[self.kind](data, self.seed, **settings)
+            model = _all_learners()[self.kind](data, self.seed, **settings)
         model.settings = settings | model.settings
         return model
+
+    def _held_out(self, data: Dataset, settings: dict[str, Any]) -> np.ndarray:
+        """Each row's predicted class or number, in folds of the training rows."""
+        folds = inner_folds(data, TUNING_FOLDS, self.seed)
+        answers = np.zeros(len(data))
+        for test in (folds == fold for fold in np.unique(folds)):
+            model = self._fitted(data[~test], settings)
+            if data.numeric:
+                answers[test] = model.numbers(data[test])
+            else:
+                answers[test] = model.probabilities(data[test], data.classes).argmax(axis=1)
+        return answers
 
     def defaults(self) -> dict[str, Any]:
         return {parameter.name: parameter.default for parameter in _parameters(self.kind)}
@@ -74,21 +101,39 @@ class Learner:
     def candidates(self) -> list[dict[str, Any]]:
         """The settings to choose from. Those that the user gave are in all of them."""
         grid = GRIDS.get(self.kind, {}) if self.tune else {}
-        return list(ParameterGrid(grid | {key: [x] for key, x in self.settings.items()}))
+        grid = dict(sorted((grid | {key: [x] for key, x in self.settings.items()}).items()))
+        return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
 
     def _best_settings(self, data: Dataset) -> dict[str, Any]:
-        """In folds of the training rows."""
         candidates = self.candidates()
-        if len(candidates) == 1:
+        if len(candidates) == 1 or len(data) < 2:
             return candidates[0]
-        folds = inner_folds(data, TUNING_FOLDS, self.seed)
 
-        def right(settings: dict[str, Any]) -> int:
-            learner = replace(self, settings=settings, tune=False)
-            guesses = held_out_probabilities(learner, data, folds).argmax(axis=1)
-            return int((guesses == data.labels).sum())
+        def error(settings: dict[str, Any]) -> float:
+            answers = self._held_out(data, settings)
+            wrong = answers != data.labels if data.targets is None else abs(answers - data.targets)
+            return float(wrong.sum())
 
-        return max(candidates, key=right)
+        return min(candidates, key=error)
+
+
+def for_target(learners: Iterable[Learner], data: Dataset) -> list[Learner]:
+    """The learners with the baseline that suits the target: `majority`, or `mean` for a number."""
+    known = NUMBER_LEARNERS if data.numeric else LEARNERS
+    baseline = next(iter(known))
+    suited = {}
+    for learner in learners:
+        if learner.kind in ("majority", "mean"):
+            suited[baseline] = replace(learner, name=baseline, kind=baseline)
+        elif learner.kind in known:
+            suited[learner.name] = learner
+        else:
+            kinds = ("classes", "a number")
+            raise UsageError(
+                f"{learner.kind} predicts {kinds[not data.numeric]}, and {data.name} has "
+                f"{kinds[data.numeric]} as its target; choose from {', '.join(known)}"
+            )
+    return list(suited.values())
 
 
 def parse_learners(
@@ -100,6 +145,10 @@ def parse_learners(
     texts = [text for given in specifications or ["auto"] for text in _separated(given)]
     learners = [_parse(text, seed, tune) for text in ["majority", *texts]]
     return list({learner.name: learner for learner in learners}.values())
+
+
+def _all_learners() -> dict[str, Callable[..., Model]]:
+    return NUMBER_LEARNERS | LEARNERS
 
 
 def _separated(text: str) -> list[str]:
@@ -116,8 +165,8 @@ def _separated(text: str) -> list[str]:
 def _parse(text: str, seed: int, tune: bool) -> Learner:
     kind, _, assignments = text.partition(":")
     kind = kind.replace("_", "-")
-    if kind not in LEARNERS:
-        raise UsageError(f"no learner {kind}; {suggestion(kind, LEARNERS)}")
+    if kind not in _all_learners():
+        raise UsageError(f"no learner {kind}; {suggestion(kind, _all_learners())}")
     types = {parameter.name: parameter.annotation for parameter in _parameters(kind)}
     settings = {}
     for assignment in filter(None, assignments.split(",")):
@@ -130,7 +179,7 @@ def _parse(text: str, seed: int, tune: bool) -> Learner:
 
 
 def _parameters(kind: str) -> list[inspect.Parameter]:
-    parameters = inspect.signature(LEARNERS[kind]).parameters.values()
+    parameters = inspect.signature(_all_learners()[kind]).parameters.values()
     return [parameter for parameter in parameters if parameter.kind is parameter.KEYWORD_ONLY]
 
 

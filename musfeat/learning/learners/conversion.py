@@ -2,12 +2,15 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from musfeat.learning.models import steps
 from musfeat.learning.models.steps import Step, chain
+
+if TYPE_CHECKING:
+    from musfeat.learning.learners.ridge import Solution
 
 
 class Nodes(NamedTuple):
@@ -22,6 +25,12 @@ class Nodes(NamedTuple):
 
 def affine(weights: np.ndarray, offsets: np.ndarray) -> Step:
     return chain(steps.dot(weights), steps.plus(offsets))
+
+
+def kernel_regression(points: np.ndarray, gamma: float, solution: "Solution") -> Step:
+    """A ridge regression with a Gaussian kernel."""
+    weights = affine(solution.weights, solution.offsets)
+    return chain(steps.squared_distances(points), steps.gaussian(gamma), weights)
 
 
 def as_log_odds(margins: Step, classes: int) -> Step:

@@ -70,7 +70,11 @@ def _seconds_with_tuning(learner: Learner, shape: _Shape) -> float:
     tried = _settings(learner)
     inner = shape._replace(rows=shape.rows * (1 - 1 / TUNING_FOLDS))
     tuning = TUNING_FOLDS * sum(_nanoseconds(learner.kind, each, inner) for each in tried)
-    return (_nanoseconds(learner.kind, tried[0], shape) + tuning * (len(tried) > 1)) / 1e9
+    # The prediction interval of a number takes the inner folds once more.
+    interval = tuning / len(tried) * (not shape.classes and learner.kind != "auto")
+    return (
+        _nanoseconds(learner.kind, tried[0], shape) + tuning * (len(tried) > 1) + interval
+    ) / 1e9
 
 
 def _nanoseconds(kind: str, settings: Mapping[str, Any], shape: _Shape) -> float:
@@ -78,7 +82,7 @@ def _nanoseconds(kind: str, settings: Mapping[str, Any], shape: _Shape) -> float
     rows, columns, classes = shape
     cells = rows * columns
     match kind:
-        case "majority":
+        case "majority" | "mean":
             return 0
         case "auto":
             return 300 * cells
@@ -100,7 +104,7 @@ def _nanoseconds(kind: str, settings: Mapping[str, Any], shape: _Shape) -> float
 def _bytes(kind: str, settings: Mapping[str, Any], shape: _Shape) -> float:
     """`auto` and `majority` take the rows in blocks, and need little beside the table."""
     rows, columns, classes = shape
-    if kind in ("auto", "majority"):
+    if kind in ("auto", "majority", "mean"):
         return 0
     bins = settings.get("bins", 0) * columns * (rows + 16 * classes)
     weights = settings.get("units", 0) * 8 * (4 * columns + rows)

@@ -1,6 +1,5 @@
 """From a table's cells to the numbers that a learner takes, fitted on training rows."""
 
-import warnings
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -73,9 +72,11 @@ def then(encoding: Encoding, *later: Step) -> Encoding:
 
 def standardising(values: np.ndarray, limit: float) -> list[Step]:
     """Steps to standard scores within ±`limit`. A missing value is taken for the mean."""
-    with warnings.catch_warnings(action="ignore"):
-        mean = np.nanmean(values, axis=0, dtype=float)
-        deviation = np.nanstd(values.astype(float), axis=0)
+    gaps = np.isnan(values)
+    counts = np.maximum(len(values) - gaps.sum(axis=0), 1)
+    mean = np.where(gaps, 0, values).sum(axis=0, dtype=float) / counts
+    centred = np.where(gaps, 0, values - mean)
+    deviation = np.sqrt(np.einsum("ij,ij->j", centred, centred) / counts)
     scale = 1 / np.where(deviation > 1e-30, deviation, np.inf)
     return [
         steps.plus(-mean.astype(values.dtype)),
@@ -86,7 +87,7 @@ def standardising(values: np.ndarray, limit: float) -> list[Step]:
 
 
 def standardised(values: np.ndarray, places: Sequence[int], limit: float) -> Encoding:
-    return each(places, *standardising(values[:, places], limit))
+    return each(places, *standardising(values.take(places, axis=1), limit))
 
 
 def one_hot(values: np.ndarray, places: Sequence[int]) -> Encoding:
@@ -104,7 +105,7 @@ def one_hot(values: np.ndarray, places: Sequence[int]) -> Encoding:
 
 def tf_idf(values: np.ndarray, places: Sequence[int], *, damped: bool = True) -> Encoding:
     """Counts, or their logarithms, weighted by rarity and scaled to length 1."""
-    pieces_with_term = (values[:, places] > 0).sum(axis=0)
+    pieces_with_term = (values.take(places, axis=1) > 0).sum(axis=0)
     rarity = np.log((1 + len(values)) / (1 + pieces_with_term)) + 1
     return each(
         places,

@@ -6,7 +6,6 @@ What a learner has fitted is turned into steps, so that using it needs no librar
 """
 
 from collections.abc import Callable
-from types import ModuleType
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -14,11 +13,13 @@ import numpy as np
 from musfeat.learning.dataset import Dataset
 from musfeat.learning.learners import conversion, encoding
 from musfeat.learning.learners.encoding import Encoding
+from musfeat.learning.learners.targets import Targets
 from musfeat.learning.models import steps
 from musfeat.learning.models.model import Model
 from musfeat.learning.models.steps import Step, chain
 
 COLUMNS_A_TREE = 500
+COLUMNS_A_NODE = 100
 
 
 class _Encoded(NamedTuple):
@@ -32,16 +33,43 @@ class _Encoded(NamedTuple):
         """The estimator of scikit-learn or XGBoost that one of Orange's learners fits."""
         import Orange.data
 
-        domain = Orange.data.Domain(
-            [Orange.data.ContinuousVariable(str(n)) for n in range(self.cells.shape[1])],
-            Orange.data.DiscreteVariable("class", self.data.classes),
+        if self.data.numeric:
+            target, known = Orange.data.ContinuousVariable("target"), self.targets()[:, 0]
+        else:
+            target, known = (
+                Orange.data.DiscreteVariable("class", self.data.classes),
+                self.data.labels,
+            )
+        features = [Orange.data.ContinuousVariable(str(n)) for n in range(self.cells.shape[1])]
+        table = Orange.data.Table.from_numpy(
+            Orange.data.Domain(features, target), self.cells, known
         )
-        return learner(Orange.data.Table.from_numpy(domain, self.cells, self.data.labels)).skl_model
+        return learner(table).skl_model
+
+    def targets(self) -> np.ndarray:
+        return Targets.of(self.data)(self.data)
+
+    def learner(self, classifier: str, regressor: str, *arguments: Any, **settings: Any) -> Any:
+        """The one of two learners of Orange's that suits the target.
+
+        Orange is imported late, since cross-validating `auto` can do without it.
+        """
+        import Orange.classification
+        import Orange.regression
+
+        if self.data.numeric:
+            return getattr(Orange.regression, regressor)(*arguments, **settings, preprocessors=[])
+        return getattr(Orange.classification, classifier)(*arguments, **settings, preprocessors=[])
 
     def votes(self, step: Step) -> Model:
-        return Model(self.data.classes, chain(self.step, step))
+        """A model from a step that gives the classes' shares, or the standardised number."""
+        restoring = [Targets.of(self.data).restoring()] * self.data.numeric
+        return Model(self.data.classes, chain(self.step, step, *restoring))
 
     def margins(self, step: Step) -> Model:
+        """A model from a step that gives log-odds, or the standardised number."""
+        if self.data.numeric:
+            return self.votes(step)
         scores = conversion.as_log_odds(step, len(self.data.classes))
         return Model(self.data.classes, chain(self.step, scores), log_odds=True)
 
@@ -50,6 +78,16 @@ def majority(data: Dataset, seed: int) -> Model:
     """Always the commonest class of the training rows."""
     shares = np.bincount(data.labels, minlength=len(data.classes)) / len(data)
     return Model(data.classes, steps.constant(shares))
+
+
+def mean(data: Dataset, seed: int) -> Model:
+    """Always the mean of the training rows' numbers."""
+    return Model((), steps.constant(np.array([Targets.of(data).mean])))
+
+
+def baseline(data: Dataset, seed: int) -> Model:
+    """The answer that needs no features."""
+    return mean(data, seed) if data.numeric else majority(data, seed)
 
 
 def knn(
@@ -68,7 +106,7 @@ def knn(
         distances = steps.manhattan_distances(rows.cells)
     else:
         distances = chain(steps.squared_distances(rows.cells), steps.power(0.5))
-    model = rows.votes(chain(distances, _vote(data, k, weights == "distance")))
+    model = rows.votes(chain(distances, _vote(rows, k, weights == "distance")))
     model.space = rows.step
     return model
 
@@ -85,15 +123,22 @@ def tree(data: Dataset, seed: int, *, depth: int = 100, leaf: int = 2) -> Model:
 
 
 def fitted_tree(data: Dataset, seed: int, *, depth: int = 100, leaf: int = 2) -> Any:
-    """The estimator behind `tree`, which takes the columns of `encoding.unscaled`."""
+    """The estimator behind `tree`, on the columns of `encoding.unscaled` and on `Targets`."""
     return _tree(_encoded(data, encoding.unscaled), seed, depth, leaf)
 
 
 def forest(data: Dataset, seed: int, *, trees: int = 200, depth: int = 100, leaf: int = 1) -> Model:
     """A random forest."""
     rows = _encoded(data, encoding.unscaled)
-    learner = _orange().RandomForestLearner(
-        trees, max_depth=depth, min_samples_leaf=leaf, random_state=seed, preprocessors=[]
+    settings = {"max_depth": depth, "min_samples_leaf": leaf, "random_state": seed}
+    # The regressor's own default looks at every column in every node, which takes minutes.
+    share = max(len(data.columns) ** -0.5, min(1 / 3, COLUMNS_A_NODE / len(data.columns)))
+    learner = rows.learner(
+        "RandomForestLearner",
+        "RandomForestRegressionLearner",
+        trees,
+        max_features=share if data.numeric else "sqrt",
+        **settings,
     )
     return rows.votes(conversion.mean_of_trees(rows.fit(learner).estimators_))
 
@@ -101,10 +146,17 @@ def forest(data: Dataset, seed: int, *, trees: int = 200, depth: int = 100, leaf
 def logistic(data: Dataset, seed: int, *, c: float = 1.0) -> Model:
     """Logistic regression; a smaller c keeps the weights smaller."""
     rows = _encoded(data, encoding.scaled)
-    learner = _orange().LogisticRegressionLearner(
-        C=c, max_iter=500, random_state=seed, preprocessors=[]
-    )
+    learner = rows.learner("LogisticRegressionLearner", "", C=c, max_iter=500, random_state=seed)
     return rows.margins(conversion.linear(rows.fit(learner)))
+
+
+def linear(data: Dataset, seed: int, *, alpha: float = 0.1) -> Model:
+    """Ridge regression. Its penalty is alpha times the total variance of the scaled columns."""
+    rows = _encoded(data, encoding.scaled)
+    penalty = alpha * float(rows.cells.var(axis=0).sum())
+    return rows.votes(
+        conversion.linear(rows.fit(rows.learner("", "RidgeRegressionLearner", penalty)))
+    )
 
 
 def svm(
@@ -122,8 +174,10 @@ def svm(
     rows = _encoded(data, encoding.scaled)
     if gamma == "scale":
         gamma = 1 / (rows.cells.shape[1] * float(rows.cells.var(dtype=float)) or 1)
-    learner = _orange().SVMLearner(c, kernel, gamma=gamma, preprocessors=[])
+    learner = rows.learner("SVMLearner", "SVRLearner", C=c, kernel=kernel, gamma=gamma)
     margins = conversion.support_vectors(rows.fit(learner))
+    if data.numeric:
+        return rows.votes(margins)
     # Platt's probabilities would cost five more fits, in folds that know no groups.
     classes = len(data.classes)
     last = steps.times(2.0) if classes == 2 else steps.pairwise_votes(classes)
@@ -151,13 +205,14 @@ def boosting(
 ) -> Model:
     """Gradient-boosted trees, by XGBoost. In a wide table each tree sees some of the columns."""
     rows = _encoded(data, encoding.unscaled)
-    learner = _orange().XGBClassifier(
+    learner = rows.learner(
+        "XGBClassifier",
+        "XGBRegressor",
         n_estimators=trees,
         max_depth=depth,
         learning_rate=rate,
         colsample_bytree=min(1.0, COLUMNS_A_TREE / len(data.columns)),
         random_state=seed,
-        preprocessors=[],
     )
     return rows.margins(conversion.boosted_trees(rows.fit(learner), rows.cells[:1]))
 
@@ -167,36 +222,27 @@ def neural(
 ) -> Model:
     """A neural network with one hidden layer; a larger alpha keeps the weights smaller."""
     rows = _encoded(data, encoding.scaled)
-    learner = _orange().NNClassificationLearner(
-        (units,), alpha=alpha, max_iter=epochs, random_state=seed, preprocessors=[]
-    )
+    settings = {"alpha": alpha, "max_iter": epochs, "random_state": seed}
+    learner = rows.learner("NNClassificationLearner", "NNRegressionLearner", (units,), **settings)
     return rows.margins(conversion.network(rows.fit(learner)))
 
 
 def _tree(rows: _Encoded, seed: int, depth: int, leaf: int) -> Any:
-    learner = _orange().SklTreeLearner(
-        max_depth=depth, min_samples_leaf=leaf, random_state=seed, preprocessors=[]
-    )
-    return rows.fit(learner)
+    settings = {"max_depth": depth, "min_samples_leaf": leaf, "random_state": seed}
+    return rows.fit(rows.learner("SklTreeLearner", "SklTreeRegressionLearner", **settings))
 
 
-def _vote(data: Dataset, k: int, weighted: bool) -> Step:
-    targets = np.eye(len(data.classes), dtype=np.float32)[data.labels]
-    return steps.vote_of_nearest(min(k, len(data)), targets, weighted)
+def _vote(rows: _Encoded, k: int, weighted: bool) -> Step:
+    return steps.vote_of_nearest(min(k, len(rows.data)), rows.targets(), weighted)
 
 
 def _cosine_vote(rows: _Encoded, k: int, weighted: bool, ids: list[str] | None = None) -> Model:
-    space = chain(rows.step, steps.unit_length())
-    cosines = chain(space, steps.dot(steps.unit_length()(rows.cells).T), steps.clip(1.0))
-    scores = chain(cosines, steps.times(-1.0), steps.plus(1.0), _vote(rows.data, k, weighted))
-    return Model(rows.data.classes, scores, space=space, neighbours=ids or [], similarities=cosines)
-
-
-def _orange() -> ModuleType:
-    """Imported late, since cross-validating `auto` can do without the half second."""
-    import Orange.classification
-
-    return Orange.classification
+    unit = steps.unit_length()
+    cosines = chain(unit, steps.dot(unit(rows.cells).T), steps.clip(1.0))
+    model = rows.votes(chain(cosines, steps.times(-1.0), steps.plus(1.0), _vote(rows, k, weighted)))
+    model.space = chain(rows.step, unit)
+    model.neighbours, model.similarities = ids or [], chain(rows.step, cosines)
+    return model
 
 
 def _encoded(data: Dataset, encode: Callable[..., Encoding]) -> _Encoded:

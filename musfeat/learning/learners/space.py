@@ -1,7 +1,8 @@
 """Where `auto` puts pieces: a space in which no family of features drowns the others."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,12 +14,20 @@ from musfeat.learning.models.model import Model
 from musfeat.learning.models.steps import Transform
 from musfeat.tables.table import Column
 
+USUAL_SHARE_OF_COUNTS = 0.4
 _SOFT_LIMIT = 1.5
 """Standard scores are bent towards this, since a rare value can lie 30 deviations out."""
 _SMALL_FAMILY = 8
 """A family with this many columns weighs half as much as a very large one."""
-USUAL_SHARE_OF_COUNTS = 0.4
 _ROWS_TO_FIT = 4000
+
+
+class Block(NamedTuple):
+    """Some of the dimensions of the space. Over the training rows their total variance is 1."""
+
+    encoding: Encoding
+    points: np.ndarray
+    """Those of the training rows."""
 
 
 def space_of(model: Model, training: Dataset) -> Transform:
@@ -29,44 +38,66 @@ def space_of(model: Model, training: Dataset) -> Transform:
     if model.space:
         return model.space
     found = blocks(training.columns, training.sample(_ROWS_TO_FIT, 0).values())
-    return mixed(found, USUAL_SHARE_OF_COUNTS).step if found else steps.constant(np.zeros(1))
+    return mixed(found).encoding.step if found else steps.constant(np.zeros(1))
 
 
-def shares(blocks: dict[str, Encoding], counts: float) -> dict[str, float]:
+def blocks(columns: Sequence[Column], values: np.ndarray) -> dict[str, Block]:
+    """The blocks "counts" and "others", as far as the table has such columns and they vary."""
+    kinds = Kinds.of(columns, values)
+    encodings = {}
+    if kinds.counts:
+        terms = [encoding.tf_idf(values, places) for places in kinds.counts.values()]
+        encodings["counts"] = encoding.joined(terms)
+    if kinds.amounts or kinds.categories:
+        encodings["others"] = _others(columns, values, kinds)
+    found = {}
+    for name, encoded in encodings.items():
+        points = encoded(values)
+        if (variance := float(variances(points).sum())) > 1e-6:
+            points *= variance**-0.5
+            found[name] = Block(encoding.then(encoded, steps.times(variance**-0.5)), points)
+    return found
+
+
+def shares(blocks: Collection[str], counts: float) -> dict[str, float]:
     """Each block's share in the squared distance, given that of the counts."""
     if len(blocks) == 1:
         return dict.fromkeys(blocks, 1.0)
     return {name: counts if name == "counts" else 1 - counts for name in blocks}
 
 
-def mixed(blocks: dict[str, Encoding], counts: float) -> Encoding:
-    parts = shares(blocks, counts).items()
-    return encoding.joined([encoding.then(blocks[name], steps.times(s**0.5)) for name, s in parts])
+def mixed(blocks: dict[str, Block], counts: float = USUAL_SHARE_OF_COUNTS) -> Block:
+    """The whole space."""
+    scaled = [(blocks[name], steps.times(s**0.5)) for name, s in shares(blocks, counts).items()]
+    return Block(
+        encoding.joined([encoding.then(block.encoding, scale) for block, scale in scaled]),
+        np.hstack([scale(block.points) for block, scale in scaled]),
+    )
 
 
-def blocks(columns: Sequence[Column], values: np.ndarray) -> dict[str, Encoding]:
-    """ "counts" and "others", each with a total variance of 1, as far as the table has them."""
-    kinds = Kinds.of(columns, values)
-    found = {}
-    if kinds.counts:
-        terms = [encoding.tf_idf(values, places) for places in kinds.counts.values()]
-        found["counts"] = encoding.joined(terms)
-    if kinds.amounts or kinds.categories:
-        found["others"] = _others(columns, values, kinds)
-    variances = {name: float(block(values).var(axis=0).sum()) for name, block in found.items()}
-    return {
-        name: encoding.then(found[name], steps.times(variance**-0.5))
-        for name, variance in variances.items()
-        if variance > 1e-9
-    }
+def variances(points: np.ndarray) -> np.ndarray:
+    """Of each column. This is several times as fast as NumPy's, and exact enough for weights."""
+    means = np.full(len(points), 1 / len(points), points.dtype) @ points
+    return np.maximum(np.einsum("ij,ij->j", points, points) / len(points) - means**2, 0)
+
+
+def distances_within(points: np.ndarray) -> np.ndarray:
+    """The squared distance between every two points."""
+    return steps.squared_distances(points)(points)
 
 
 def _others(columns: Sequence[Column], values: np.ndarray, kinds: Kinds) -> Encoding:
     """Amounts and categories. A family of 300 columns weighs little more than one of 30."""
-    scores = encoding.standardised(values, kinds.amounts, limit=100)
+    amounts = values.take(kinds.amounts, axis=1)
+    # Shares and sizes crowd near 0, where small differences matter most. Their roots do not.
+    root = steps.signed_root(np.fmin.reduce(amounts) >= 0)
+    scores = encoding.standardising(root(amounts), limit=100)
     bent = [steps.times(1 / _SOFT_LIMIT), steps.tanh(), steps.times(_SOFT_LIMIT)]
     block = encoding.joined(
-        [encoding.then(scores, *bent), encoding.one_hot(values, kinds.categories)]
+        [
+            encoding.each(kinds.amounts, root, *scores, *bent),
+            encoding.one_hot(values, kinds.categories),
+        ]
     )
     families = [columns[source].attributes.get("family") for source in block.sources]
     sizes = Counter(families)

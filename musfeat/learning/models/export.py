@@ -3,6 +3,7 @@
 import inspect
 import pickle
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -78,8 +79,8 @@ def _predictor(step: Transform, model: Model) -> Any:
 
 
 def _domain(columns: Sequence[Column], model: Model, data: Dataset) -> Orange.data.Domain:
-    name = next(column.name for column in data.table.columns if column.role == "class")
-    target = Column(name, "discrete" if model.classes else "continuous", values=model.classes)
+    target = next(column for column in data.table.columns if column.role == "class")
+    target = replace(target, values=model.classes)
     # Orange takes two domains for equal whatever their lists of values, and then recodes nothing.
     # A meta column that no table has makes it convert every table, value by value.
     unique_meta = Orange.data.StringVariable("(training piece)")
@@ -99,7 +100,7 @@ def _single_tree(model: Model) -> Nodes | None:
     assert isinstance(model.scores, Step)
     if model.scores.operation != "chain":
         return None
-    _roots, *arrays = model.scores.arguments[-1].arguments
+    _roots, *arrays = model.scores.arguments[1].arguments
     return Nodes(*arrays)
 
 
@@ -112,20 +113,23 @@ def _viewable_tree(
     cells = encoded(values)
     places = np.unique(encoded.sources[nodes.columns[nodes.columns >= 0]]).tolist() or [0]
     domain = _domain([data.columns[place] for place in places], model, data)
-    targets = np.array([model.classes.index(data.classes[label]) for label in data.labels])
+    targets = data.labels if data.targets is None else data.targets
 
     def node(number: int, rows: np.ndarray) -> Orange.tree.Node:
-        counts = np.bincount(targets[rows], minlength=len(model.classes)).astype(float)
+        if data.numeric:
+            summary = np.array([targets[rows].mean(), targets[rows].var()])
+        else:
+            summary = np.bincount(targets[rows], minlength=len(model.classes)).astype(float)
         if (column := nodes.columns[number]) < 0:
-            made = Orange.tree.Node(None, None, counts)
+            made = Orange.tree.Node(None, None, summary)
         else:
             index, threshold = places.index(encoded.sources[column]), nodes.thresholds[number]
             variable, here = domain[index], cells[rows, column]
             if (category := encoded.categories[column]) >= 0:
                 sides = (np.arange(len(variable.values)) == category).astype(np.int16)
-                made = Orange.tree.MappedDiscreteNode(variable, index, sides, counts)
+                made = Orange.tree.MappedDiscreteNode(variable, index, sides, summary)
             else:
-                made = Orange.tree.NumericNode(variable, index, float(threshold), counts)
+                made = Orange.tree.NumericNode(variable, index, float(threshold), summary)
             right = np.where(np.isnan(here), nodes.missing_goes_right[number], here > threshold)
             made.children = list(map(node, nodes.children[number], (rows[~right], rows[right])))
         made.subset = rows

@@ -10,6 +10,8 @@ from musfeat.learning.dataset import Dataset
 from musfeat.learning.models import steps
 from musfeat.learning.models.steps import Transform
 
+COVERAGE = 0.9
+
 
 @dataclass(eq=False)
 class Model:
@@ -28,6 +30,8 @@ class Model:
     """The ids of the training pieces, in a model that can name the nearest."""
     similarities: Transform | None = None
     """Gives the cosine similarity to each of `neighbours`."""
+    margin: float | None = None
+    """The true number should lie within this of the predicted one, for `COVERAGE` of the pieces."""
 
     @property
     def outputs(self) -> Transform:
@@ -41,6 +45,16 @@ class Model:
         if len(data):
             result[:, [classes.index(name) for name in self.classes]] = apply(self.outputs, data)
         return result
+
+    def numbers(self, data: Dataset) -> np.ndarray:
+        """The predicted number of each row."""
+        return apply(self.scores, data)[:, 0] if len(data) else np.zeros(0)
+
+    def intervals(self, data: Dataset) -> np.ndarray | None:
+        """For each row the low and the high end of its prediction interval."""
+        if self.margin is None:
+            return None
+        return self.numbers(data)[:, None] + [-self.margin, self.margin]
 
     def nearest(self, data: Dataset) -> list[tuple[str, float]]:
         """For each row the nearest training piece, with its cosine similarity."""

@@ -127,6 +127,12 @@ def log1p(x: np.ndarray) -> np.ndarray:
 
 
 @operation
+def signed_root(x: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    """The square root in the chosen columns, with the sign that the value had."""
+    return np.where(chosen, np.copysign(np.sqrt(np.abs(x)), x), x)
+
+
+@operation
 def tanh(x: np.ndarray) -> np.ndarray:
     return np.tanh(x)
 
