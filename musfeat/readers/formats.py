@@ -48,6 +48,7 @@ FORMATS = {
         ".xml .musicxml .mxl": Format("musicxml", "score", "musicxml"),
         ".mid .midi .kar": Format("midi", "score", "midi"),
         ".mei": Format("mei", "score", "mei"),
+        ".mscz .mscx": Format("musescore", "score", "musescore"),
         ".capx": Format("capella", "score", "through_music21"),
         ".md .musedata": Format("musedata", "score", "through_music21"),
         ".nwc .nwctxt": Format("noteworthy", "score", "through_music21"),
@@ -72,6 +73,8 @@ VERSIONS = {
     "midi": 1,
     # Music Encoding Initiative
     "mei": 1,
+    # Versions 2, 3 and 4
+    "musescore": 1,
     # The rarer formats, and every score under --reader music21
     "through_music21": 1,
     # Recordings
@@ -97,7 +100,9 @@ def version(suffix: str, options: ReadOptions = ReadOptions()) -> int | str:
 
 
 def _reader(format: Format, options: ReadOptions) -> str:
-    by_music21 = format.kind == "score" and options.reader == "music21"
+    # music21 cannot read MuseScore's files without running MuseScore.
+    has_choice = format.kind == "score" and format.name != "musescore"
+    by_music21 = has_choice and options.reader == "music21"
     return "through_music21" if by_music21 else format.reader
 
 
