@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from musfeat.errors import MusfeatError, wrong_kind
+from musfeat.outputs import check_replaceable, note_inputs
 
 StrPath = str | os.PathLike[str]
 
@@ -77,6 +78,7 @@ def _code_page(declared: str) -> str:
 
 def read_bytes(path: StrPath) -> bytes:
     """The content of a file that the user named, or an error that names it."""
+    note_inputs([path])
     try:
         return Path(path).read_bytes()
     except OSError as error:
@@ -86,6 +88,7 @@ def read_bytes(path: StrPath) -> bytes:
 @contextmanager
 def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
     """Write under a temporary name, sync and rename. On an error the old file is untouched."""
+    check_replaceable(path)
     target = Path(path)
     temporary = target.parent / f".{target.name}.{os.urandom(6).hex()}.tmp"
     try:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from musfeat.files import atomic_write
+from musfeat.outputs import claim
 
 _QUEUED = ("PENDING", "CONFIGURING", "REQUEUED", "REQUEUE_HOLD", "REQUEUE_FED", "RESV_DEL_HOLD")
 _RUNNING = ("RUNNING", "COMPLETING", "SUSPENDED", "STOPPED", "SIGNALING", "STAGE_OUT", "RESIZING")
@@ -27,7 +28,8 @@ class SlurmJob(NamedTuple):
 
 def remember(logs: Path, table: str, tasks: dict[str, str]) -> None:
     """Store the task of each job id, in place of those of an earlier submission."""
-    with atomic_write(logs / f"{table}.jobs.json") as file:
+    claim(record := logs / f"{table}.jobs.json", lambda _: True)  # only musfeat uses such a name
+    with atomic_write(record) as file:
         file.write(json.dumps(tasks).encode())
 
 

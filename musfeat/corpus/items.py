@@ -9,6 +9,7 @@ from typing import NamedTuple
 from musfeat.corpus.documents import Loaded, load
 from musfeat.corpus.sources import BUNDLED, File, Source
 from musfeat.errors import MusfeatError, NotMusic, ReadError, UsageError, suggestion
+from musfeat.outputs import note_inputs
 from musfeat.progress import Progress, counted, silent
 
 
@@ -66,6 +67,7 @@ def list_items(
             items += [i for i in _items(name, source, file) if not shard or shard.holds(i.id)]
         if done % 64 == 0 or done == len(named):
             progress("files", done, len(named))
+    note_inputs({item.file.path for item in items})
     return items
 
 

@@ -125,6 +125,14 @@ class TableOptions(TypedDict, total=False):
             shown_default="musfeat",
         ),
     ]
+    repeats: Annotated[
+        str | None,
+        Option(
+            "Whether repeats, endings and jumps stay as written or are played out.",
+            choices=("written", "played"),
+            shown_default="written",
+        ),
+    ]
     trim_silence: Annotated[bool, Option("Leave out the silences of recordings.", default=False)]
     denoise: Annotated[bool, Option("Subtract steady noise from recordings.", default=False)]
     checkpoint: Annotated[

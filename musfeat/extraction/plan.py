@@ -53,6 +53,8 @@ class Plan:
         ]
         kind, self.sources = choose_kind(found, kinds)
         rows.check(kind)
+        if kind != "score" and recipe.repeats == "played":
+            raise UsageError("--repeats played is for scores; leave it out")
         if kind == "audio":
             from musfeat.readers.audio import require_extra
 
@@ -64,16 +66,19 @@ class Plan:
         if self.like:
             self.features = self.like.used(self.features)
             self.like.check_versions(self.features)
-        if rows != Rows() and any(feature.takes == "Stream" for feature in self.features):
-            raise UsageError("features on music21 streams take whole pieces; leave out --rows")
-        if any(
-            feature.takes == "Stream" or feature.family == "music21" for feature in self.features
-        ):
+        if any(feature.takes == "Stream" for feature in self.features):
+            if rows != Rows() or recipe.repeats == "played":
+                raise UsageError(
+                    "features on music21 streams take whole pieces as written; leave out --rows "
+                    "and --repeats"
+                )
             self.sources = list(map(_with_streams, self.sources))
         self.families = families_of(self.features)
         self.recipe = recipe.with_versions(self.families)
         self.work = FeatureWork(
-            Reading(ReadOptions(recipe.reader, recipe.trim_silence, recipe.denoise)),
+            Reading.of(
+                ReadOptions(recipe.reader, recipe.trim_silence, recipe.denoise), recipe.repeats
+            ),
             rows,
             selection=selection,
             kind=kind,
@@ -101,15 +106,8 @@ def _check(request: Request) -> None:
         check_sentinel(request.sentinel)
     if request.max_counts < 0:
         raise UsageError("--max-counts cannot be negative")
-    if request.output is None:
-        return
-    check_output_name(request.output)
-    rules = [r for r in (request.label, request.group, request.fold) if isinstance(r, str)]
-    sheets = [rule.split(":", 1)[-1].rpartition(":")[0] for rule in rules]
-    if (output := Path(request.output)).exists():
-        for path in (*request.sources, *sheets, request.like):
-            if path and Path(path).exists() and output.samefile(path):
-                raise UsageError(f"{output} is also an input; write the table to another file")
+    if request.output is not None:
+        check_output_name(request.output)
 
 
 def _with_streams(source: Source) -> Source:
@@ -124,6 +122,10 @@ def _with_streams(source: Source) -> Source:
 def _without(output: str | None, source: Source) -> Source:
     """The source without the output: an earlier CSV table may lie among its own sources."""
     if not output or not output.lower().endswith((".csv", ".tsv")):
+        return source
+    from musfeat.tables.read import is_from_extract
+
+    if not (Path(output).is_file() and is_from_extract(output)):
         return source
     table = os.path.abspath(output)  # noqa: PTH100
     return replace(source, files=[f for f in source.files if os.path.abspath(f.path) != table])  # noqa: PTH100

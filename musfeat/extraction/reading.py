@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from musfeat.corpus.in_memory import piece_in
+from musfeat.errors import UsageError
 from musfeat.piece import IN_MEMORY, Document, Piece
 from musfeat.readers import formats
 from musfeat.readers.formats import ReadOptions
@@ -15,7 +16,7 @@ class Step(NamedTuple):
 
     name: str
     """With its version, as in "played@1". It is part of the checkpoint's keys."""
-    apply: Callable[[Piece], Piece]
+    apply: Callable[[Any], Piece]
     """Workers must be able to import it. It may raise `ReadError`."""
 
 
@@ -23,6 +24,18 @@ class Step(NamedTuple):
 class Reading:
     options: ReadOptions = field(default_factory=ReadOptions)
     steps: tuple[Step, ...] = ()
+
+    @classmethod
+    def of(cls, options: ReadOptions, repeats: str = "written") -> "Reading":
+        if repeats == "written":
+            return cls(options)
+        if repeats != "played":
+            raise UsageError(f"no repeats {repeats}; choose written or played")
+        if options.reader == "music21":
+            raise UsageError("--reader music21 keeps no repeat signs; leave it or --repeats out")
+        from musfeat.readers.repeats import VERSION, play_repeats
+
+        return cls(options, (Step(f"played@{VERSION}", play_repeats),))
 
     def __call__(self, document: Document) -> Piece:
         """The prepared piece, or a `ReadError`."""

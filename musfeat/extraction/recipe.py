@@ -20,7 +20,7 @@ from musfeat.piece import Kind
 from musfeat.progress import counted, examples
 from musfeat.tables.table import Column
 
-READING_OPTIONS = ("rows", "reader", "trim_silence", "denoise")
+READING_OPTIONS = ("rows", "reader", "repeats", "trim_silence", "denoise")
 """The options that change what every feature of a row is computed from."""
 
 
@@ -38,6 +38,7 @@ class Recipe:
     plugins: Sequence[str] = ()
     rows: str = "piece"
     reader: str = "musfeat"
+    repeats: str = "written"
     trim_silence: bool = False
     denoise: bool = False
     versions: dict[str, str] = field(default_factory=dict)
@@ -88,7 +89,9 @@ class Recipe:
         )
 
     def to_json(self) -> str:
-        return json.dumps(vars(self), separators=(",", ":"))
+        # The first release knows no `repeats`, and can still use a table that does not need it.
+        written = {k: v for k, v in vars(self).items() if (k, v) != ("repeats", "written")}
+        return json.dumps(written, separators=(",", ":"))
 
 
 class Like:

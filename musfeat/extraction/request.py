@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -14,6 +15,7 @@ from musfeat.errors import MusfeatError, wrong_kind
 from musfeat.extraction.arguments import plain_option
 from musfeat.extraction.options import OPTIONS, TABLE_OPTIONS, Options
 from musfeat.files import StrPath, atomic_write
+from musfeat.outputs import claim
 from musfeat.tables.names import FileType
 
 FORMAT_VERSION = 2
@@ -84,6 +86,8 @@ class Request:
     def save(self) -> None:
         """Store it with the working directory, to which its paths are relative."""
         file = self.saved_file(".json")
+        for suffix in (".json", ".stamp", ".sources"):
+            claim(self.saved_file(suffix), lambda _: _is_a_request(file))
         file.parent.mkdir(parents=True, exist_ok=True)
         here, there = Path.cwd().resolve(), file.parent.resolve()
         directory = os.path.relpath(here, there) if there.is_relative_to(here) else str(here)
@@ -164,6 +168,15 @@ def checkpoint_folder(output: StrPath, given: StrPath | None) -> Path:
     table = Path(output)
     return (table.with_suffix("") if FileType.of(table).compression else table).with_suffix(
         ".checkpoint"
+    )
+
+
+def _is_a_request(path: Path) -> bool:
+    """Whether musfeat wrote it. A folder given with --checkpoint may hold other people's files."""
+    if path.parent.suffix == ".checkpoint":
+        return True
+    return (
+        path.is_file() and re.match(rb'{"version": \d+, "directory"', path.read_bytes()) is not None
     )
 
 

@@ -9,14 +9,16 @@ from musfeat.corpus.kinds import choose_kind
 from musfeat.corpus.sources import as_arguments, find_sources
 from musfeat.errors import MusfeatError, ReadError, UsageError
 from musfeat.files import StrPath, atomic_write
+from musfeat.outputs import claim, writes
 from musfeat.progress import Progress, counted, log, silent
 from musfeat.readers.audio import cleaned_samples, opened, require_extra
 from musfeat.readers.formats import FORMATS, ReadOptions
-from musfeat.sound.wav import write_wav
+from musfeat.sound.wav import is_own_wav, write_wav
 
 RATES = range(4_000, 384_001)
 
 
+@writes("output")
 def clean(
     sources: StrPath | Sequence[StrPath],
     output: StrPath,
@@ -64,15 +66,12 @@ def _targets(items: list[Item], output: Path) -> list[Path]:
     if output.suffix.lower() == ".wav":
         if len(items) > 1:
             raise UsageError(f"{output} is one file for {len(items)} recordings; name a folder")
-        targets = [output]
-    elif output.suffix.lower() in FORMATS:
+        return [output]
+    if output.suffix.lower() in FORMATS:
         raise UsageError(f"{output}: only WAV is written; name a .wav file or a folder")
-    else:
-        targets = [output / name for name in _wav_names(items)]
-    originals = {_identity(Path(item.file.path)) for item in items if not item.error}
+    targets = [output / name for name in _wav_names(items)]
     for target in targets:
-        if target.exists() and _identity(target) in originals:
-            raise UsageError(f"{target} is one of the sources; write to another place")
+        claim(target, is_own_wav)
     return targets
 
 
@@ -95,8 +94,3 @@ def _wav_names(items: list[Item]) -> list[PurePosixPath]:
 
 def _safe(part: str) -> str:
     return "_" if part == ".." else part.replace(":", "_")
-
-
-def _identity(path: Path) -> tuple[int, int]:
-    status = path.stat()
-    return status.st_dev, status.st_ino

@@ -16,10 +16,12 @@ from musfeat.extraction.options import Options, lists_options
 from musfeat.extraction.plan import Plan
 from musfeat.extraction.request import Request, checkpoint_folder
 from musfeat.files import StrPath, as_strings
+from musfeat.outputs import writes
 from musfeat.pipeline.extract import extract
 from musfeat.progress import LoggedProgress, Progress, counted, log, silent
 
 
+@writes("output")
 @lists_options
 def submit(
     sources: StrPath | Sequence[StrPath],

@@ -21,6 +21,7 @@ from musfeat.learning.models.training import Training
 from musfeat.learning.scoring.evaluation import Trial, assess, cross_validate
 from musfeat.learning.scoring.results import Caution, Evaluation, Provenance
 from musfeat.learning.scoring.validation import given_folds, outer_folds
+from musfeat.outputs import writes
 from musfeat.pipeline.datasets import for_models, load
 from musfeat.pipeline.explain import glossary
 from musfeat.pipeline.train import command_line, learner_arguments
@@ -29,6 +30,7 @@ from musfeat.report.predictions import scored_table
 from musfeat.tables.write import check_output_name, write_table
 
 
+@writes("report", "predictions")
 def evaluate(
     table: StrPath,
     *,
@@ -110,8 +112,6 @@ def _check_arguments(
         raise UsageError(f"--folds {folds} leaves nothing to train on; give 2 or more")
     if predictions is not None:
         check_output_name(predictions)
-        if Path(predictions).resolve() == Path(table).resolve():
-            raise UsageError(f"--predictions would overwrite {table}; give another name")
     if report is not None and Path(report).suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"{report} is not the name of a web page; end it in .html")
 

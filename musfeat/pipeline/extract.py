@@ -10,9 +10,11 @@ from musfeat.extraction.request import Request
 from musfeat.extraction.summary import Summary
 from musfeat.extraction.table import compute_shard, write_table_of
 from musfeat.files import StrPath
+from musfeat.outputs import writes
 from musfeat.progress import Progress, silent
 
 
+@writes("output")
 @lists_options
 def extract(
     sources: Sources,

@@ -14,6 +14,7 @@ from musfeat.melody.patterns.findings import Findings, PatternSet
 from musfeat.melody.patterns.mining import mine
 from musfeat.melody.patterns.repertoire import Voices, voices_of
 from musfeat.melody.patterns.search import MOST_NOTES, Search, check_number
+from musfeat.outputs import writes
 from musfeat.pipeline.pieces import read_pieces
 from musfeat.progress import Progress, counted, examples, log, silent
 from musfeat.report.pictures import picture_format, save_figure
@@ -27,6 +28,7 @@ class _Member(NamedTuple):
     voices: Voices
 
 
+@writes("dictionary", "picture", "coverage")
 def patterns(
     sources: StrPath | Sequence[StrPath],
     *,

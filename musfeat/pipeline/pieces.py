@@ -21,6 +21,7 @@ def read_pieces(
     label: str | None = None,
     kind: Kind | None = "score",
     reader: str = "musfeat",
+    repeats: str = "written",
     piece: str | None = None,
     notices: bool = False,
     at_most: int | None = None,
@@ -35,6 +36,7 @@ def read_pieces(
 
     Args:
         kind: None takes whichever kind the sources hold.
+        repeats: "played" plays out repeats, endings and jumps.
         piece: Read only one, given by its id or its place from 1.
         notices: Also log what a reader passed over.
         at_most: If there are more pieces than this, read a sample, drawn with `seed`.
@@ -50,7 +52,7 @@ def read_pieces(
         limits = Limits.of(jobs, DEFAULT_TIMEOUT if timeout is None else timeout)
     yield from named_pieces(
         found,
-        Reading(ReadOptions(reader)),
+        Reading.of(ReadOptions(reader), repeats if kind == "score" else "written"),
         limits,
         label=label,
         piece=piece,

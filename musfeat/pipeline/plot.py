@@ -6,12 +6,14 @@ from musfeat.errors import MusfeatError, ReadError, Undefined
 from musfeat.extraction.pieces import one_piece
 from musfeat.extraction.reading import Reading
 from musfeat.files import StrPath
+from musfeat.outputs import writes
 from musfeat.readers.formats import ReadOptions
 from musfeat.recording import Recording
 from musfeat.report.pictures import picture_format, save_figure
 from musfeat.score import Score
 
 
+@writes("output")
 def plot(
     source: StrPath,
     output: StrPath,

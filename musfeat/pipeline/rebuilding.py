@@ -48,6 +48,6 @@ def _extraction(recipe: Recipe, folders: list[Path]) -> tuple[Request, Path] | N
 
 
 def _with_placeholders(recipe: Recipe, table: str) -> Request:
-    names = ("features", "plugins", "rows", "reader", "trim_silence", "denoise")
+    names = ("features", "plugins", "rows", "reader", "repeats", "trim_silence", "denoise")
     options = {name: getattr(recipe, name) for name in names}
     return Request.of("SOURCES", table, **options).with_options(label="RULE")

@@ -10,14 +10,18 @@ from musfeat.extraction.options import Options, lists_options
 from musfeat.extraction.request import Request
 from musfeat.files import StrPath
 from musfeat.learning.learners.choice import parse_learners
+from musfeat.learning.models.saving import check_folder
 from musfeat.learning.scoring.results import Evaluation
+from musfeat.outputs import claim, writes
 from musfeat.pipeline.evaluate import evaluate
 from musfeat.pipeline.extract import extract
 from musfeat.pipeline.split import split
 from musfeat.pipeline.train import train
 from musfeat.progress import Progress, silent
+from musfeat.tables.read import is_from_extract
 
 
+@writes("report", "predictions")
 @lists_options
 def run(
     sources: Sources,
@@ -54,6 +58,10 @@ def run(
     if not (request.label or request.target or named):
         request = request.with_options(label="folder")
     table, models = folder / "features.tab", folder / "models"
+    halves = folder / "train.tab", folder / "test.tab"
+    for path in (table,) if folds or fold_column else (table, *halves):
+        claim(path, is_from_extract)
+    check_folder(models)
     extract(request.sources, table, progress=progress, **request.options)
     learning: dict[str, Any] = {
         "learners": chosen,
@@ -65,7 +73,6 @@ def run(
         train(table, models, **learning)
         outputs: dict[str, Any] = {"report": report, "predictions": predictions}
         return evaluate(table, folds=folds, fold_column=fold_column, **outputs, **learning)
-    halves = folder / "train.tab", folder / "test.tab"
     split(table, *halves, method=method, test_size=test_size, seed=seed, progress=progress)
     train(halves[0], models, **learning)
     return evaluate(

@@ -4,13 +4,13 @@ import hashlib
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from musfeat.errors import MusfeatError, UsageError, suggestion
 from musfeat.files import StrPath, atomic_write
+from musfeat.outputs import writes
 from musfeat.progress import Progress, counted, log, silent
 from musfeat.tables.folds import held_out
 from musfeat.tables.read import StoredTable
@@ -40,6 +40,7 @@ class _Rows(NamedTuple):
     fingerprints: list[str]
 
 
+@writes("train", "test")
 def split(
     table: StrPath,
     train: StrPath,
@@ -97,12 +98,6 @@ def _check_arguments(
         raise UsageError(f"the test size {test_size} is not between 0 and 1; a fifth is 0.2")
     check_output_name(train)
     check_output_name(test)
-    # Names that differ only in case are one file on a Mac and on Windows.
-    if len({str(Path(path).resolve()).casefold() for path in (table, train, test)}) < 3:
-        raise UsageError(
-            f"{table}, {train} and {test} are not three different files; "
-            "give --train and --test names of their own"
-        )
 
 
 def _read_rows(stored: StoredTable) -> _Rows:

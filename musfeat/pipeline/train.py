@@ -15,10 +15,12 @@ from musfeat.learning.models.manifest import file_hash
 from musfeat.learning.models.saving import check_folder, save
 from musfeat.learning.models.training import Training
 from musfeat.learning.scoring.evaluation import counter, fit_all
+from musfeat.outputs import writes
 from musfeat.pipeline.datasets import load
 from musfeat.progress import Progress, counted, log, silent
 
 
+@writes()
 def train(
     table: StrPath,
     output: StrPath,

@@ -14,6 +14,9 @@ from musfeat.readers.playing_order import played_spans
 from musfeat.repeat_signs import Repeats
 from musfeat.score import Bars, Score
 
+VERSION = 1
+"""Raise it when the playing order changes, so that checkpoints compute played pieces again."""
+
 _NOTES = "notes", "graces", "drums"
 _CHANGES = "metres", "keys", "tempi"
 _SIGNS = "dynamics", "syllables", "chord_symbols"

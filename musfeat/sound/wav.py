@@ -1,5 +1,6 @@
 """Writing samples as a WAV file."""
 
+from pathlib import Path
 from typing import BinaryIO
 
 from musfeat.recording import Samples
@@ -7,6 +8,18 @@ from musfeat.recording import Samples
 _FINER_THAN_16_BITS = {"pcm_24": "PCM_24", "pcm_32": "FLOAT", "float": "FLOAT", "double": "FLOAT"}
 # More samples may exceed the 4 GB that a plain WAV header can describe.
 _MOST_WAV_SAMPLES = 10**9
+_SOFTWARE = "musfeat"
+
+
+def is_own_wav(path: Path) -> bool:
+    """Whether `write_wav` wrote this file."""
+    import soundfile
+
+    try:
+        with soundfile.SoundFile(path) as sound:
+            return sound.software.startswith(_SOFTWARE)
+    except soundfile.LibsndfileError:
+        return False
 
 
 def write_wav(
@@ -23,7 +36,7 @@ def write_wav(
         with soundfile.SoundFile(
             file.name, "w", rate, samples.channels, subtype, format=container
         ) as sound:
-            for name, text in tags.items():
+            for name, text in (tags | {"software": _SOFTWARE}).items():
                 setattr(sound, name, text)
             for block in samples.blocks():
                 sound.write(block / scale)

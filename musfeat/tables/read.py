@@ -10,6 +10,7 @@ import pyarrow as pa
 from musfeat.arrow import to_numbers
 from musfeat.errors import MusfeatError
 from musfeat.files import StrPath
+from musfeat.outputs import note_inputs
 from musfeat.tables import guess, header
 from musfeat.tables.delimited import TextSource
 from musfeat.tables.names import FileType
@@ -27,11 +28,20 @@ def read_table(path: StrPath) -> Table:
     return StoredTable(path).whole()
 
 
+def is_from_extract(path: StrPath) -> bool:
+    """Whether a file is a table that `extract` wrote, or a part of one."""
+    try:
+        return any("musfeat" in column.attributes for column in _open(path).columns)
+    except MusfeatError:
+        return False
+
+
 class StoredTable:
     """A table's file, for reading it more than once or only some of its columns."""
 
     def __init__(self, path: StrPath) -> None:
         self.path = path
+        note_inputs([path])
         self.source = _open(path)
         versions = {
             c.attributes["musfeat"] for c in self.source.columns if "musfeat" in c.attributes

@@ -16,7 +16,7 @@ from musfeat.extraction.request import Request
 from musfeat.extraction.table import table_of
 from musfeat.extraction.work import PieceWork
 from musfeat.piece import Document
-from tests.tunes import dances, tune, write_files
+from tests.tunes import cells, dances, tune, write_files
 
 
 @pytest.fixture(autouse=True)
@@ -71,3 +71,14 @@ def test_patterns_gives_up_a_piece_at_the_time_limit():
     write_files(Path(), {"long.abc": tune(1, bars=20_000)})
     with pytest.raises(musfeat.MusfeatError, match=r"long\.abc: timeout"):
         musfeat.patterns("long.abc", timeout=0.05)
+
+
+def test_repeats_played_is_part_of_the_recipe_and_of_the_checkpoints_keys(cli):
+    Path("a.abc").write_text("X:1\nM:2/4\nL:1/4\nK:C\n|:CD|1EF:|2GA|]\n")
+    assert len(cli("notes", "a.abc", "--repeats", "played").out.splitlines()) == 1 + 8
+    options = {"features": "interval", "checkpoint": "parts", "jobs": 1}
+    musfeat.extract("a.abc", "written.tab", **options)
+    musfeat.extract("a.abc", "played.tab", repeats="played", **options)
+    musfeat.extract("a.abc", "like.tab", like="played.tab", checkpoint="parts")
+    assert "interval:-5" not in cells("written.tab")
+    assert cells("like.tab")["interval:-5"] == cells("played.tab")["interval:-5"] == [1]

@@ -50,7 +50,7 @@ def test_a_source_is_never_overwritten(cli, output):
     write("in/a.wav", tone(440))
     before = Path("in/a.wav").read_bytes()
     outcome = cli("clean", "in", "-o", output, "--rate", 8000)
-    assert outcome.code == 2 and "one of the sources" in outcome.err
+    assert outcome.code == 2 and "also an input" in outcome.err
     assert Path("in/a.wav").read_bytes() == before
 
 

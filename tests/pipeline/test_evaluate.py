@@ -148,7 +148,7 @@ def test_a_learner_that_fails_in_a_fold_is_not_scored(tmp_path, monkeypatch):
         (["t.tab", "--fold-column", "grup"], 1, "did you mean group"),
         (["t.tab", "--compare", "theory"], 2, "no feature set or family theory"),
         (["t.tab", "--report", "t.tab"], 2, "end it in .html"),
-        (["t.tab", "--predictions", "t.tab"], 2, "would overwrite"),
+        (["t.tab", "--predictions", "t.tab"], 2, "also an input"),
         ([ORANGE_DATA / "housing.tab"], 1, "predicts categories"),
     ],
 )

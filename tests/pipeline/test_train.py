@@ -64,7 +64,7 @@ def test_training_over_a_folder_of_format_1_leaves_none_of_its_files(tmp_path):
 
 def test_another_programs_manifest_is_not_overwritten(cli):
     Path("manifest.json").write_text('{"name": "my site"}')
-    assert "not musfeat's" in cli("train", saved("t.tab", *blobs()), "-o", ".").err
+    assert "not written by musfeat" in cli("train", saved("t.tab", *blobs()), "-o", ".").err
 
 
 def test_changed_files_and_later_formats_are_refused(tmp_path):

@@ -1,5 +1,7 @@
 """`musfeat notes`."""
 
+from typing import Any
+
 import click
 
 from musfeat.cli import extract_options, options
@@ -9,7 +11,8 @@ from musfeat.cli import extract_options, options
 @options.sources
 @options.corpora
 @extract_options.reader
-def notes(sources: tuple[str, ...], corpora: str | None, reader: str | None) -> None:
+@options.of_extract("repeats")
+def notes(sources: tuple[str, ...], **settings: Any) -> None:
     """Print the notes as they were read, with times in quarter notes.
 
     \b
@@ -20,8 +23,6 @@ def notes(sources: tuple[str, ...], corpora: str | None, reader: str | None) -> 
     from musfeat.report.note_list import HEADER, note_lines
 
     header = HEADER
-    for id, _, score in read_pieces(
-        sources, corpora=corpora, reader=reader or "musfeat", notices=True
-    ):
+    for id, _, score in read_pieces(sources, notices=True, **options.given(settings)):
         click.echo(header + note_lines(id, score), nl=False)  # type: ignore[arg-type]
         header = ""

@@ -7,14 +7,15 @@ from pathlib import Path
 
 import msgspec
 
-from musfeat.errors import MusfeatError, UsageError
-from musfeat.files import StrPath, atomic_write, read_bytes
+from musfeat.errors import UsageError
+from musfeat.files import StrPath, atomic_write
 from musfeat.learning.dataset import Dataset
 from musfeat.learning.models import manifest
 from musfeat.learning.models.manifest import MANIFEST, Manifest, file_stem
 from musfeat.learning.models.model import AuditModels, Model
 from musfeat.learning.models.packing import pack
 from musfeat.learning.models.training import Training
+from musfeat.outputs import claim
 from musfeat.tables.table import rows_of
 from musfeat.tables.write import table_writer
 
@@ -24,13 +25,16 @@ def check_folder(folder: StrPath) -> None:
     path = Path(folder)
     if path.exists() and not path.is_dir():
         raise UsageError(f"{folder} is a file; name a folder for the models")
-    try:
-        if (path / MANIFEST).exists():
-            msgspec.json.decode(read_bytes(path / MANIFEST), type=manifest.Version)
-    except msgspec.ValidationError:
-        raise UsageError(f"{path / MANIFEST} is not musfeat's; name another folder") from None
-    except msgspec.DecodeError:
-        return
+    fixed = (MANIFEST, manifest.COLUMNS, manifest.TRAINING, manifest.ROWS, manifest.MODELS)
+    for name in fixed:
+        claim(path / name, _is_own)
+
+
+def _is_own(path: Path) -> bool:
+    """Whether the folder's manifest is musfeat's and names the file. It may be damaged."""
+    listing = path.with_name(MANIFEST)
+    text = listing.read_bytes() if listing.is_file() else b""
+    return b'"musfeat_models"' in text and (path == listing or f'"{path.name}"'.encode() in text)
 
 
 def save(
@@ -40,15 +44,16 @@ def save(
 
     All files are written before any takes its name, and the manifest is renamed last.
     """
-    folder = Path(folder)
+    check_folder(folder := Path(folder))
     exports = {name: f"{file_stem(name)}.pkcls" for name in models}
     earlier: dict[str, str] = {}
-    with suppress(MusfeatError):
-        earlier = manifest.read_manifest(folder / MANIFEST).sha256
+    with suppress(OSError, msgspec.DecodeError):
+        earlier = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest).sha256
     hashes = {}
     with ExitStack() as stack:
         listing = stack.enter_context(atomic_write(folder / MANIFEST))
         for name, content in _contents(data, models, exports, audit, training):
+            claim(folder / name, _is_own)
             file = stack.enter_context(atomic_write(folder / name))
             file.write(content)
             file.flush()

@@ -7,7 +7,7 @@ import numpy as np
 
 from musfeat.batch.limits import Limits
 from musfeat.corpus.kinds import choose_kind
-from musfeat.corpus.sources import Source, as_arguments, find_sources
+from musfeat.corpus.sources import as_arguments, find_sources
 from musfeat.errors import MusfeatError, UsageError
 from musfeat.extraction.pieces import one_piece
 from musfeat.extraction.reading import Reading
@@ -16,6 +16,7 @@ from musfeat.kernels.bank import Bank
 from musfeat.kernels.midi import write_midi
 from musfeat.kernels.phrase import Phrase, draw_phrase
 from musfeat.kernels.synthesis import Rebuilt, rebuild
+from musfeat.outputs import writes
 from musfeat.pipeline.kernels.scores import sampled_scores
 from musfeat.progress import Progress, silent
 from musfeat.score import Score
@@ -23,6 +24,7 @@ from musfeat.score import Score
 MOST_BARS = 256
 
 
+@writes("output")
 def rebuild_piece(
     kernels: StrPath,
     sources: StrPath | Sequence[StrPath],
@@ -37,7 +39,8 @@ def rebuild_piece(
         piece: Which of several pieces, by its id or its place from 1; the first by default.
     """
     bank, arguments = Bank.load(kernels), as_arguments(sources)
-    _, found = choose_kind(_sources_apart_from(output, arguments, corpora), ["score"])
+    _check_name(output)
+    _, found = choose_kind(find_sources(arguments, corpora), ["score"])
     item, score = one_piece(found, piece, "rebuilding", Reading(), Limits.of(1))
     if not (isinstance(score, Score) and score.notes):
         raise MusfeatError(f"{item.where()}: no pitched notes; name another piece")
@@ -46,6 +49,7 @@ def rebuild_piece(
     return rebuilt
 
 
+@writes("output")
 def generate_phrase(
     kernels: StrPath,
     sources: StrPath | Sequence[StrPath],
@@ -60,7 +64,7 @@ def generate_phrase(
     if not 1 <= bars <= MOST_BARS:
         raise UsageError(f"--bars {bars}: it must be from 1 to {MOST_BARS}")
     bank, arguments = Bank.load(kernels), as_arguments(sources)
-    _sources_apart_from(output, arguments, corpora)
+    _check_name(output)
     random = np.random.default_rng(seed)
     scores = sampled_scores(arguments, corpora, random, progress)
     phrase = draw_phrase(scores, bank.kernels, bank.settings.grid, bars, random)
@@ -68,15 +72,6 @@ def generate_phrase(
     return phrase
 
 
-def _sources_apart_from(
-    output: StrPath, arguments: Sequence[str], corpora: StrPath | None
-) -> list[Source]:
-    """Find the sources, and refuse an output that would overwrite one of them."""
-    target = Path(output)
-    if target.suffix.lower() not in (".mid", ".midi"):
-        raise UsageError(f"{output}: the name of a MIDI file must end in .mid")
-    found = find_sources(arguments, corpora)
-    paths = (Path(file.path) for source in found for file in source.files)
-    if target.exists() and any(path.exists() and target.samefile(path) for path in paths):
-        raise UsageError(f"{output} is among the sources; write to another file")
-    return found
+def _check_name(output: StrPath) -> None:
+    if Path(output).suffix.lower() not in (".mid", ".midi"):
+        raise UsageError(f"{output} is no name for a MIDI file; end it with .mid")

@@ -15,6 +15,7 @@ from musfeat.kernels.dictionary import learn_by_coding
 from musfeat.kernels.patches import draw_at_random, learn_by_kmeans
 from musfeat.kernels.roll import Roll
 from musfeat.kernels.sample import Reservoir
+from musfeat.outputs import writes
 from musfeat.pipeline.kernels.correlates import correlates
 from musfeat.pipeline.kernels.scores import ScoreSample, scores_with_notes
 from musfeat.pipeline.pieces import read_pieces
@@ -26,6 +27,7 @@ PASSAGE_CELLS = 256
 LEARNERS = {"sparse": learn_by_coding, "kmeans": learn_by_kmeans, "random": draw_at_random}
 
 
+@writes("output")
 def learn_kernels(
     sources: StrPath | Sequence[StrPath],
     output: StrPath,

@@ -7,6 +7,7 @@ import numpy as np
 from musfeat.errors import UsageError
 from musfeat.files import StrPath
 from musfeat.kernels.bank import Bank
+from musfeat.outputs import writes
 from musfeat.pipeline.kernels.correlates import FEWEST_PIECES, correlates
 from musfeat.pipeline.kernels.scores import sampled_scores
 from musfeat.progress import Progress, log, silent
@@ -14,6 +15,7 @@ from musfeat.report.kernel_list import KernelEntry, entries_of
 from musfeat.report.pictures import picture_format, save_figure
 
 
+@writes("output")
 def show_kernels(
     kernels: StrPath,
     output: StrPath | None = None,

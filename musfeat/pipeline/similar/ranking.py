@@ -16,6 +16,7 @@ from musfeat.melody import viewpoints
 from musfeat.melody.similarity import distances, resemblance, vectors
 from musfeat.melody.similarity.matches import Match, Passage, passages_of_pieces, places_of_queries
 from musfeat.melody.similarity.search import Measure, Neighbours, nearest
+from musfeat.outputs import writes
 from musfeat.pipeline.similar.inputs import Names, as_features, as_melodies
 from musfeat.pipeline.similar.query import is_typed
 from musfeat.progress import Progress, silent
@@ -35,6 +36,7 @@ _SHORTEST_PASSAGE = 8
 _COST = re.compile(r"\d{0,3}(\.\d{1,3})?")
 
 
+@writes("matrix")
 def similar(
     sources: StrPath | Sequence[StrPath],
     query: StrPath | None = None,
