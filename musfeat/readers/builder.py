@@ -4,6 +4,7 @@ import struct
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import starmap
+from operator import itemgetter
 from typing import TypeVar
 
 import numpy as np
@@ -18,6 +19,7 @@ from musfeat.readers.ties import join_ties
 from musfeat.repeat_signs import Ending, Jump, Marker, RepeatEnd, Repeats, Section
 from musfeat.runs import distinct
 from musfeat.score import (
+    NO_PEDAL,
     Bend,
     ChordSymbol,
     Dynamic,
@@ -68,6 +70,7 @@ class ScoreBuilder:
         """Lines of words that are not set under notes."""
         self.bends: list[Bend] = []
         self.volumes: list[Volume] = []
+        self.sustain_pedal = self.soft_pedal = NO_PEDAL
         self.chord_symbols: list[ChordSymbol] = []
         self.repeats = Repeats()
         self.length = 0.0
@@ -113,6 +116,8 @@ class ScoreBuilder:
             syllables=syllables,
             bends=sorted(self.bends),
             volumes=sorted(self.volumes),
+            sustain_pedal=self.sustain_pedal,
+            soft_pedal=self.soft_pedal,
             chord_symbols=_one_an_onset(self.chord_symbols),
             repeats=self.repeats,
             left_out=self._left_out,
@@ -226,7 +231,9 @@ def _sorted_by_onset(marks: list[Placed]) -> list[Placed]:
         return marks
     onsets = snap(np.array([mark[0] for mark in marks])).tolist()
     snapped = zip(marks, onsets, strict=True)
-    return sorted([m if m[0] == onset else m._replace(onset=onset) for m, onset in snapped])
+    # Syllables on one note must stay in the order of their word, so their text is not compared.
+    exact = [mark if mark[0] == onset else mark._replace(onset=onset) for mark, onset in snapped]
+    return sorted(exact, key=itemgetter(0, 1, 2))
 
 
 def _changes_only(marks: list[Change]) -> list[Change]:

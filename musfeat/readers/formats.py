@@ -64,13 +64,13 @@ FORMATS = {
 
 VERSIONS = {
     # Raise a reader's number when its output changes: only its files are then read again.
-    "abc": 1,
+    "abc": 2,
     # Humdrum
-    "kern": 1,
+    "kern": 2,
     # Plain and compressed
     "musicxml": 2,
     # Standard MIDI files and karaoke files
-    "midi": 1,
+    "midi": 2,
     # Music Encoding Initiative
     "mei": 1,
     # Versions 2, 3 and 4

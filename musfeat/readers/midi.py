@@ -6,48 +6,48 @@ from operator import itemgetter
 
 import numpy as np
 
-from musfeat.files import decode
+from musfeat.files import decode, encoding_of
 from musfeat.notes import UNRELEASED, UNSPELLED
 from musfeat.piece import Document
+from musfeat.readers.bars import snap
 from musfeat.readers.builder import ScoreBuilder, check_note_count
 from musfeat.readers.marks import DRUM
 from musfeat.readers.midi_events import (
     CHANNEL,
     END,
     OPEN,
+    SOFT_PEDAL,
     START,
+    SUSTAIN_PEDAL,
     VELOCITY,
     WIDTH,
-    ChannelValue,
     Meta,
     MidiFile,
     Track,
     scan,
 )
-from musfeat.score import Bend, KeySignature, Metre, Part, Score, Syllable, Tempo, Volume
+from musfeat.readers.midi_sounds import DRUM_KIT, Sounds, sounds_by_track, usual_sound
+from musfeat.score import Bend, KeySignature, Metre, Part, Pedal, Score, Syllable, Tempo, Volume
 
-_DRUM_CHANNEL = 9
 _TEXT, _COPYRIGHT, _TRACK_NAME, _LYRIC = 1, 2, 3, 5
 _TEMPO, _METRE, _KEY = 0x51, 0x58, 0x59
 _WORD_BREAKS = " /\\\r\n"
 
 
 def read(document: Document) -> Score:
-    file = scan(document.data)
-    check_note_count(sum([len(track.notes) for track in file.tracks]) // WIDTH)
     builder = ScoreBuilder("midi")
+    file = scan(document.data, builder.notice)
+    check_note_count(sum([len(track.notes) for track in file.tracks]) // WIDTH)
+    _convert_texts(file)
     quarter = file.ticks_per_quarter
-    all_programs = _by_channel(sorted([each for track in file.tracks for each in track.programs]))
     tables, parts_by_track = [], []
-    for track in file.tracks:
+    for track, sounds in zip(file.tracks, sounds_by_track(file.tracks), strict=True):
         first_part = len(builder.parts)
         if track.notes:
-            # Files for several ports use a channel twice, so the track's own changes come first.
-            programs = all_programs | _by_channel(track.programs)
-            tables.append(_note_columns(track, programs, builder.parts))
+            tables.append(_note_columns(track, sounds, builder.parts))
         parts_by_track.append(range(first_part, len(builder.parts)))
         builder.length = max(builder.length, track.length / quarter)
-    if any(track.bends or track.volumes for track in file.tracks):
+    if any(track.bends or track.volumes or track.pedals for track in file.tracks):
         _read_controllers(file, parts_by_track, builder)
     _read_signatures(file, builder)
     if any(meta.kind <= _LYRIC for track in file.tracks for meta in track.metas):
@@ -60,29 +60,19 @@ def read(document: Document) -> Score:
     return score
 
 
-def _by_channel(changes: list[ChannelValue]) -> dict[int, list[ChannelValue]]:
-    by_channel: dict[int, list[ChannelValue]] = {}
-    for change in changes:
-        by_channel.setdefault(change.channel, []).append(change)
-    return by_channel
-
-
-def _note_columns(
-    track: Track, programs: dict[int, list[ChannelValue]], parts: list[Part]
-) -> np.ndarray:
+def _note_columns(track: Track, sounds: Sounds, parts: list[Part]) -> np.ndarray:
     """A track's notes as the columns of an array, in ticks. Its parts are added to `parts`."""
     name = _first_text(track, _TRACK_NAME)
 
     def instrument_at(channel: int, tick: int) -> tuple[int, int]:
-        """The channel and its program at this tick, or -1 if no program has been set."""
-        changes = programs.get(channel, []) if channel != _DRUM_CHANNEL else []
+        """The channel, and its program or drum kit at this tick."""
+        changes = sounds.get(channel, [])
         made = bisect_right(changes, tick, key=itemgetter(0))
-        return channel, changes[made - 1].value if made else -1
+        return channel, changes[made - 1][1] if made else usual_sound(channel)
 
     notes = track.notes
     starts, channels = notes[START::WIDTH], notes[CHANNEL::WIDTH]
-    # Packing is several times quicker than NumPy's conversion of a list.
-    played = np.frombuffer(struct.pack(f"{len(notes)}q", *notes), np.int64).reshape(-1, WIDTH).T
+    played = _as_columns(notes, WIDTH)
     columns = np.zeros((8, len(starts)))
     columns[:3], columns[3], columns[6] = played[:3], UNSPELLED, played[VELOCITY]
     duration, marks = columns[1], columns[7]
@@ -93,28 +83,51 @@ def _note_columns(
     # Most tracks keep to one channel, whose program is set before the first note.
     channel = channels[0]
     distinct = [instrument_at(channel, starts[0])]
-    changed = channel in programs and programs[channel][-1].tick > starts[0]
+    changed = channel in sounds and sounds[channel][-1][0] > starts[0]
     if changed or channels.count(channel) < len(channels):
-        sounds = list(map(instrument_at, channels, starts))
-        distinct = sorted(set(sounds))
+        instruments = list(map(instrument_at, channels, starts))
+        distinct = sorted(set(instruments))
         numbers = {each: number for number, each in enumerate(distinct, len(parts))}
-        columns[4] = [numbers[each] for each in sounds]
+        columns[4] = [numbers[each] for each in instruments]
     elif parts:
         columns[4] = len(parts)
-    if _DRUM_CHANNEL in channels:
-        marks[played[CHANNEL] == _DRUM_CHANNEL] += DRUM
-    parts += [Part(name, None if program < 0 else program, on) for on, program in distinct]
+    for on, sound in distinct:
+        if sound == DRUM_KIT:
+            marks[columns[4] == len(parts)] += DRUM
+        parts.append(Part(name, None if sound < 0 else sound, on))
     return columns
 
 
+def _as_columns(numbers: list[int], width: int) -> np.ndarray:
+    # Packing is several times quicker than NumPy's conversion of a list.
+    return np.frombuffer(struct.pack(f"{len(numbers)}q", *numbers), np.int64).reshape(-1, width).T
+
+
 def _read_controllers(file: MidiFile, parts_by_track: list[range], builder: ScoreBuilder) -> None:
-    """A controller goes to its own track's part on that channel, or else to any track's."""
+    """A controller goes to its own track's part on that channel, or else to one on its port."""
     quarter, parts = file.ticks_per_quarter, builder.parts
-    anywhere = _first_by_channel(parts, range(len(parts)))
-    for track, own in zip(file.tracks, parts_by_track, strict=True):
-        on = anywhere | _first_by_channel(parts, own)
+    own_parts = [_first_by_channel(parts, own) for own in parts_by_track]
+    on_port: dict[bytes, dict[int | None, int]] = {}
+    for track, own in zip(file.tracks, own_parts, strict=True):
+        on_port[track.port] = own | on_port.get(track.port, {})
+    pedals = []
+    for track, own in zip(file.tracks, own_parts, strict=True):
+        on = on_port[track.port] | own
         builder.bends += [Bend(t / quarter, on[c], v) for t, c, v in track.bends if c in on]
         builder.volumes += [Volume(t / quarter, on[c], v) for t, c, v in track.volumes if c in on]
+        if track.pedals:
+            ticks, channels, controllers, values = _as_columns(track.pedals, 4)
+            part_of = np.array([on.get(channel, -1) for channel in range(16)])
+            pedals.append([ticks, part_of[channels], controllers, np.minimum(values, 127)])
+    if pedals:
+        moves = np.hstack(pedals)
+        moves = moves[:, moves[0].argsort(kind="stable")]
+        sustain, soft = (
+            moves[:, (moves[2] == controller) & (moves[1] >= 0)]
+            for controller in (SUSTAIN_PEDAL, SOFT_PEDAL)
+        )
+        builder.sustain_pedal = Pedal(snap(sustain[0] / quarter), sustain[1], sustain[3])
+        builder.soft_pedal = Pedal(snap(soft[0] / quarter), soft[1], soft[3])
 
 
 def _first_by_channel(parts: list[Part], among: range) -> dict[int | None, int]:
@@ -170,8 +183,7 @@ def _read_lyrics(file: MidiFile, parts_by_track: list[range], builder: ScoreBuil
 
 def _syllables(metas: list[Meta], part: int, quarter: float) -> list[Syllable]:
     """Find word ends from spaces, as sequencers write them, or hyphens, as notation programs do."""
-    # Decoded together, since one syllable is too short to tell its encoding.
-    texts = _text(b"\x1f".join(meta.data.replace(b"\x1f", b"") for meta in metas)).split("\x1f")
+    texts = [_text(meta.data) for meta in metas]
     breaks = tuple(_WORD_BREAKS)
     spaced = (
         sum(text.startswith(breaks) or text.endswith(breaks) for text in texts) > len(texts) / 5
@@ -193,6 +205,19 @@ def _first_text(track: Track, kind: int) -> str:
     return ""
 
 
+def _convert_texts(file: MidiFile) -> None:
+    """Make all texts UTF-8. They are judged together, as a syllable cannot tell its encoding."""
+    texts = (meta.data for track in file.tracks for meta in track.metas if meta.kind <= _LYRIC)
+    joined = b"".join(texts).replace(b"\0", b"")
+    if joined.isascii():
+        return
+    encoding = encoding_of(joined)
+    for track in file.tracks:
+        for at, meta in enumerate(track.metas):
+            if meta.kind <= _LYRIC:
+                text = decode(meta.data.replace(b"\0", b""), encoding)
+                track.metas[at] = meta._replace(data=text.encode())
+
+
 def _text(data: bytes) -> str:
-    data = data.replace(b"\0", b"")
-    return data.decode() if data.isascii() else decode(data)
+    return data.replace(b"\0", b"").decode()

@@ -8,8 +8,9 @@ of jSymbolic's features depend. mido keeps everything, but is many times too slo
 import struct
 from bisect import bisect_right
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -24,9 +25,14 @@ OPEN = -1
 WIDTH = 5
 START, END, KEY, CHANNEL, VELOCITY = range(WIDTH)
 
-_END_OF_TRACK = 0x2F
-_ALL_SOUND_OFF, _ALL_NOTES_OFF, _VOLUME = 120, 123, 7
-_BAD_NOTE = "the MIDI file is damaged: a note has no valid key or velocity"
+SUSTAIN_PEDAL, SOFT_PEDAL = 64, 67
+
+_END_OF_TRACK, _PORT, _DEVICE_NAME = 0x2F, 0x21, 0x09
+_BANK, _VOLUME = 0, 7
+_ENDING_ALL_NOTES = frozenset((120, 123, 124, 125, 126, 127))
+"""All sound off, all notes off, and the four changes of mode."""
+_DATA_BYTES = {0xF1: 1, 0xF2: 2, 0xF3: 1}
+"""Of the system messages that belong on a cable and not in a file."""
 _CUT_SHORT = "the MIDI file is cut short; get a whole copy"
 
 
@@ -51,7 +57,14 @@ class Track:
     programs: list[ChannelValue] = field(default_factory=list)
     volumes: list[ChannelValue] = field(default_factory=list)
     bends: list[ChannelValue] = field(default_factory=list)
+    banks: list[ChannelValue] = field(default_factory=list)
+    pedals: list[int] = field(default_factory=list)
+    """Four entries for each movement: tick, channel, controller and value."""
     metas: list[Meta] = field(default_factory=list)
+    system_messages: list[tuple[int, bytes]] = field(default_factory=list)
+    """The tick and the data of each system-exclusive message."""
+    port: bytes = b"\0"
+    """The number or name of its output. Each port has 16 channels of its own."""
     length: int = 0
 
 
@@ -62,7 +75,7 @@ class MidiFile(NamedTuple):
     """Whether the file has SMPTE timing and so no beats. A quarter is then half a second."""
 
 
-def scan(data: bytes) -> MidiFile:
+def scan(data: bytes, notice: Callable[[str], None]) -> MidiFile:
     """The tracks of a file. Those of format 2 are separate sequences, and are laid end to end."""
     if len(data) > MAX_BYTES:
         raise ReadError(f"larger than {MAX_BYTES >> 20} MB, the limit for MIDI; split the file")
@@ -73,27 +86,56 @@ def scan(data: bytes) -> MidiFile:
     tracks: list[Track] = []
     try:
         size, format, count, division = struct.unpack_from(">IHHH", data, at + 4)
-        at += 8 + size
-        while len(tracks) < count:
-            kind, size = struct.unpack_from(">4sI", data, at)
-            at += 8 + size
-            if kind == b"MTrk":
-                start = tracks[-1].length if tracks and format == 2 else 0
-                tracks.append(_scan_track(data[at - size : at], start, at <= len(data)))
-            elif not kind.isalnum():
-                raise ReadError(f"the MIDI file is damaged after track {len(tracks)}")
+        for body, complete in _track_chunks(data, at + 8 + size, count, notice):
+            start = tracks[-1].length if tracks and format == 2 else 0
+            tracks.append(_scan_track(body, start, complete, partial(_in_track, notice, tracks)))
     except (struct.error, StopIteration):
         raise ReadError(_CUT_SHORT) from None
-    smpte = division >= 0x8000
-    resolution = (256 - (division >> 8)) * (division & 0xFF) / 2 if smpte else division
+    smpte, frames = division >= 0x8000, 256 - (division >> 8)
+    # The code 29 stands for the 29.97 frames a second of colour television.
+    resolution = (29.97 if frames == 29 else frames) * (division & 0xFF) / 2 if smpte else division
     if not resolution:
         raise ReadError("the MIDI header gives no ticks a quarter; export the file again")
     return MidiFile(tracks, resolution, smpte)
 
 
-def _scan_track(data: bytes, tick: int, complete: bool) -> Track:
+def _track_chunks(
+    data: bytes, at: int, count: int, notice: Callable[[str], None]
+) -> Iterator[tuple[bytes, bool]]:
+    """The bytes of each track, and whether the file holds as many as the track says it has."""
+    found = 0
+    while found < count:
+        if not data.startswith(b"MTrk", at):
+            following = data.find(b"MTrk", at)
+            if following < 0 and not _is_last_chunk(data, at):
+                raise ReadError(_CUT_SHORT)
+            skipped = (following if following >= 0 else len(data)) - at
+            notice(f"passed over {skipped} bytes after track {found} that are not a track")
+            if following < 0:
+                return
+            at = following
+        start = at + 8
+        at = start + struct.unpack_from(">I", data, at + 4)[0]
+        found += 1
+        if found < count and not data.startswith(b"MTrk", at):
+            # A length that is too large would swallow the start of the next track.
+            following = data.find(b"\xff\x2f\x00MTrk", start, at + 4)
+            at = following + 3 if following >= 0 else at
+        yield data[start:at], at <= len(data)
+
+
+def _is_last_chunk(data: bytes, at: int) -> bool:
+    """Whether a chunk of another kind ends the file. Some programs count it among the tracks."""
+    return at + 8 + int.from_bytes(data[at + 4 : at + 8]) == len(data)
+
+
+def _in_track(notice: Callable[[str], None], earlier: list[Track], text: str) -> None:
+    notice(f"track {len(earlier) + 1}: {text}")
+
+
+def _scan_track(data: bytes, tick: int, complete: bool, notice: Callable[[str], None]) -> Track:
     track = Track()
-    notes = track.notes
+    notes, pedals = track.notes, track.pedals
     # For each sounding key, where in `notes` its end goes. Further strikes wait in `doubled`.
     sounding: dict[int, int] = {}
     doubled: dict[int, deque[int]] = {}
@@ -111,7 +153,9 @@ def _scan_track(data: bytes, tick: int, complete: bool) -> Track:
         first = next(stream)
         if first < 0x80:
             if not status:
-                raise ReadError(_BAD_NOTE)
+                next(stream)
+                notice("passed over an event without a status byte")
+                continue
         elif first < 0xF0:
             status, channel = first, first & 0xF
             first = next(stream)
@@ -120,17 +164,28 @@ def _scan_track(data: bytes, tick: int, complete: bool) -> Track:
             if kind == _END_OF_TRACK:
                 break
             if first not in (0xF0, 0xF7, 0xFF):
-                raise ReadError(f"the MIDI file is damaged: status byte {first:X} in a track")
+                bytes(islice(stream, _DATA_BYTES.get(first, 0)))
+                notice(f"passed over the status byte {first:X}")
+                continue
             length = _variable_length(stream)
             if len(content := bytes(islice(stream, length))) < length:
                 raise ReadError(_CUT_SHORT)
-            if kind is not None:
+            if kind is None:
+                track.system_messages.append((tick, content))
+            elif kind in (_PORT, _DEVICE_NAME):
+                track.port = content
+            else:
                 track.metas.append(Meta(tick, kind, content))
             continue
         if status < 0xA0:
             second = next(stream)
             if first > 0x7F or second > 0x7F:
-                raise ReadError(_BAD_NOTE)
+                if first > 0x7F:
+                    if second and status >= 0x90:
+                        notice(f"passed over a note with the key {first}")
+                    continue
+                notice(f"took the velocity {second} as 127")
+                second = 0x7F
             key = channel * 0x80 + first
             if second and status >= 0x90:
                 if key in sounding:
@@ -152,9 +207,13 @@ def _scan_track(data: bytes, tick: int, complete: bool) -> Track:
             value = (second & 0x7F) << 7 | first & 0x7F
             track.bends.append(ChannelValue(tick, channel, value - 8192))
         elif status >= 0xB0:
-            if first == _VOLUME:
+            if first in (SUSTAIN_PEDAL, SOFT_PEDAL):
+                pedals += tick, channel, first, second
+            elif first == _BANK:
+                track.banks.append(ChannelValue(tick, channel, second))
+            elif first == _VOLUME:
                 track.volumes.append(ChannelValue(tick, channel, min(second, 127)))
-            elif first in (_ALL_SOUND_OFF, _ALL_NOTES_OFF):
+            elif first in _ENDING_ALL_NOTES:
                 for key in [key for key in sounding if key >> 7 == channel]:
                     for end in (sounding.pop(key), *doubled.pop(key, ())):
                         notes[end] = tick

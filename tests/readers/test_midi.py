@@ -100,7 +100,7 @@ def test_karaoke_words():
         (b"", "not a MIDI file"),
         (midi(MIDDLE_C)[:-6], "cut short"),
         (midi(MIDDLE_C, MIDDLE_C)[:-20], "cut short"),
-        (midi("00 3C40"), "damaged"),
+        (midi("FFFFFFFF00 903C40"), "damaged"),
         (midi(MIDDLE_C, division=0), "no ticks"),
         (midi("FFFFFF7F 903C40"), "longer than"),
         (midi(MIDDLE_C) + bytes(midi_events.MAX_BYTES), "16 MB"),

@@ -20,6 +20,7 @@ from musfeat.readers.spelling import (
 
 ACCIDENTALS = {"^^": 2, "^": 1, "=": 0, "_": -1, "__": -2}
 
+_MOST_PARTS = 10_000
 _PROPERTY = re.compile(
     # "Ador =f" is a mode followed by a natural sign, not the property Ador=f.
     r"(?<![\w-])(?![A-G]?[#b]?(?:maj|min|ion|dor|phr|lyd|mix|aeo|loc|exp)|[A-G][#b]?m?\b)"
@@ -62,6 +63,7 @@ class Staff(NamedTuple):
     octave: int | None = None
     transposition: tuple[int, int] | None = None
     """In semitones and in fifths."""
+    slashes: bool | None = None
 
 
 NO_KEY = Key(0, "", signature(0))
@@ -123,6 +125,7 @@ def staff_of(value: str) -> Staff:
         percussion=bool(clef[1]) if clef else None,
         octave=whole_number(given.get("octave", "")),
         transposition=transposition,
+        slashes=given["style"] == "rhythm" if "style" in given else None,
     )
 
 
@@ -165,6 +168,20 @@ def tempo_of(value: str, unit: float) -> float | None:
 def _quarters(numerator: str, denominator: str | None) -> float:
     divisor = int(denominator or 1)
     return 4 * int(numerator) / divisor if divisor else 0.0
+
+
+def order_of(value: str) -> list[str]:
+    """The parts that a P: field such as "A(BC)2" names, or none if it is a remark."""
+    if not re.fullmatch(r"[A-Z\d(). ]{2,200}", value):
+        return []
+    order = re.sub(r"[. ]", "", value)
+    # The innermost brackets, or a single letter, and the count after them.
+    while repeated := re.search(r"\(([A-Z]*)\)(\d{0,2})|([A-Z])(\d{1,2})", order):
+        parts = (repeated[1] or repeated[3] or "") * int(repeated[2] or repeated[4] or 1)
+        order = order[: repeated.start()] + parts + order[repeated.end() :]
+        if len(order) > _MOST_PARTS:
+            return []
+    return list(order) if order.isalpha() else []
 
 
 def plain_text(text: str) -> str:

@@ -6,12 +6,15 @@ from typing import Any, NamedTuple
 
 from musfeat import notes
 from musfeat.readers.abc.fields import note_name
-from musfeat.readers.marks import TIE_START
+from musfeat.readers.chord_symbols import parse_chord_symbol
+from musfeat.readers.jumps import ending_passes, jump_or_marker
+from musfeat.readers.marks import CUE, HIDDEN, TIE_START, TOUCHED
 from musfeat.readers.spelling import spell
+from musfeat.repeat_signs import Marker
 
 # The kinds of token, each with the value that comes with it. Enum members would be slower.
 SOUND = 0  # a note, chord or rest: its length and its heads
-BAR = 1  # whether it is a double bar or a repeat sign
+BAR = 1  # a `BarLine`, or None for a plain one
 MARK = 2  # bits for the next note
 BROKEN = 3  # the factors for the note before and the note after
 SLUR_END = 4
@@ -25,6 +28,10 @@ OVERLAY = 11  # "(&", "&)", or an "&" for each bar to go back
 FIELD = 12  # its letter and its text
 SILENT = 13
 UNKNOWN = 14  # the text
+CHORD_SYMBOL = 15  # its root, kind and bass
+ENDING = 16  # its passes
+JUMP = 17  # a `Jump` or a `Marker`
+COLON = 18  # half of a repeat sign, typed apart from its bar line
 
 Token = tuple[int, Any]
 
@@ -40,6 +47,15 @@ class Head(NamedTuple):
     marks: int
 
 
+class BarLine(NamedTuple):
+    ends_section: bool
+    repeat_times: int
+    """0 unless it ends a repeat."""
+    starts_repeat: bool
+    passes: tuple[int, ...]
+    """Those of an ending that starts here."""
+
+
 DECORATIONS = {
     name: mark
     for names, mark in {
@@ -50,6 +66,9 @@ DECORATIONS = {
         "trill trill( tr": notes.TRILL,
         "roll turn turnx invertedturn invertedturnx": notes.ORNAMENT,
         "mordent lowermordent uppermordent pralltriller": notes.ORNAMENT,
+        "style=rhythm": CUE,
+        "style=harmonic": TOUCHED,
+        "invisible": HIDDEN,
     }.items()
     for name in names.split()
 }
@@ -61,6 +80,7 @@ SYMBOLS = {
     "P": notes.ORNAMENT,
     "T": notes.TRILL,
 }
+MARKER_SYMBOLS = {"S": Marker(0.0, "segno"), "O": Marker(0.0, "coda")}
 PROSE_LETTERS = frozenset("hijlmnopqrstw")
 """Neither notes nor decorations in common use, unless a U: field defines them."""
 _HAIRPINS = {"crescendo(": "crescendo", "<(": "crescendo"}
@@ -96,7 +116,7 @@ _LENGTH_PARTS = re.compile(r"([0-9]{0,4})(/{0,8})([0-9]{0,4})(/{0,8})")
 _FIXED: dict[str, Token] = {
     ".": (MARK, notes.STACCATO),
     ")": (SLUR_END, None),
-    ":": (BAR, True),
+    ":": (COLON, None),
     **dict.fromkeys(("(", ".(", "(,", "('", ".(,", ".('"), (MARK, notes.SLUR_START)),
     **dict.fromkeys(("-", ".-"), (TIE, None)),
     **{sign: (OVERLAY, sign) for sign in ("(&", "&)")},
@@ -132,11 +152,11 @@ def _parse_compound(word: str) -> Token:
     if first == "y":
         return SILENT, None
     if first in "|:." or word.startswith("[|"):
-        return BAR, word.strip(".0123456789,- ") not in ("|", "[|]")
+        return BAR, _bar_line(word)
     if len(word) == 1:
         return UNKNOWN, word
     if first == '"':
-        return SILENT, None
+        return _quoted(word[1:-1])
     if first == "(":
         p, q, r = (int(number or 0) for number in [*word[1:].split(":"), "", ""][:3])
         return (TUPLET, (p, q, r)) if 0 < p < 100 and q < 100 else (UNKNOWN, word)
@@ -149,9 +169,29 @@ def _parse_compound(word: str) -> Token:
     return _decoration(word[1:-1]) if first in "!+" else (UNKNOWN, word)
 
 
+def _bar_line(word: str) -> BarLine | None:
+    line, passes = word.strip(".0123456789,- "), ending_passes(word)
+    plain = line in ("|", "[|]")
+    if plain and not passes:
+        return None
+    colons = len(line) - len(line.lstrip(":"))
+    # "::" ends one repeat and starts another, whereas "::|" ends one that is played three times.
+    times = 2 if colons == len(line) else colons and colons + 1
+    return BarLine(not plain, times, line.rstrip("]").endswith(":") or "|:" in line, passes)
+
+
+def _quoted(text: str) -> Token:
+    """A chord symbol, or an annotation, of which only the words for jumps matter."""
+    if sign := jump_or_marker(text.lstrip("^_<>@")):
+        return JUMP, sign
+    chord = parse_chord_symbol(text)
+    return (CHORD_SYMBOL, chord) if chord else (SILENT, None)
+
+
 def _bracketed(word: str) -> Token:
     if not word.rstrip("0123456789/").endswith("]"):
-        return SILENT, None
+        passes = ending_passes(word)
+        return (ENDING, passes) if passes else (SILENT, None)
     if word[2:3] == ":":
         return FIELD, (word[1], word[3:-1].strip())
     inside, _, after = word[1:].rpartition("]")
@@ -183,6 +223,8 @@ def _decoration(name: str) -> Token:
         return MARK, DECORATIONS[name]
     if name in _HAIRPINS or _DYNAMIC.fullmatch(name):
         return DYNAMIC, _HAIRPINS.get(name, name)
+    if sign := jump_or_marker(re.sub(r"(?<=\.)(?=al)", " ", name)):
+        return JUMP, sign
     # In old tunebooks a lone "!" ends a staff, so these may be notes between two of them.
     return (UNKNOWN, f"!{name}!") if _ONLY_NOTES.fullmatch(name) else (SILENT, None)
 

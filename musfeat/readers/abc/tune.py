@@ -16,6 +16,7 @@ from musfeat.readers.excerpts import piece_text
 from musfeat.readers.instruments import program_of
 from musfeat.readers.signs import transposed_key, whole_number
 from musfeat.readers.spelling import interval_fifths
+from musfeat.repeat_signs import Section
 from musfeat.score import KeySignature, Metre, Part, Score, Tempo
 
 MAX_MEGABYTES = 2
@@ -49,6 +50,8 @@ class _Tune:
         self.header: dict[str, list[str]] = {}
         self.shared: dict[str, list[str]] = {}
         self.tempo = ""
+        self.order: list[str] = []
+        self.sections: list[Section] = []
         self.signatures: dict[Voice, tuple[fields.Key | None, tuple[int, int] | None]] = {}
         self.underlays: dict[Voice, Underlay] = {}
         self.words: list[tuple[Voice, str]] = []
@@ -100,6 +103,8 @@ class _Tune:
             self._read_tempo(value)
         elif letter == "V":
             self._select_voice(value)
+        elif letter == "P":
+            self._read_part(value)
         elif letter == "I":
             self._read_directive(value)
         elif letter == "U":
@@ -154,6 +159,12 @@ class _Tune:
             self.tempo = value
         elif rate := fields.tempo_of(value, self._settings().unit):
             self.score.tempi.append(Tempo(self.voice.time if self.voice else 0.0, rate))
+
+    def _read_part(self, value: str) -> None:
+        if self.in_header:
+            self.order = fields.order_of(value)
+        elif label := re.match(r"[A-Z](?![A-Za-z])", value):
+            self.sections.append(Section(self.voice.time if self.voice else 0.0, label[0]))
 
     def _end_header(self) -> None:
         if self.in_header:
@@ -233,6 +244,10 @@ class _Tune:
         if len(longest.bar_starts) > 1:
             score.bar_starts = dict.fromkeys(longest.bar_starts)
             score.section_starts = longest.section_starts
+        # Often only the first voice has the repeat signs.
+        marked = (voice.signs.repeats for voice in (longest, *voices))
+        score.repeats = max(marked, key=lambda signs: len(signs.ends) + len(signs.jumps))
+        score.repeats.order, score.repeats.sections = self.order, self.sections
         for voice in voices:
             name, program = voice.settings.name, voice.settings.program
             score.parts.append(

@@ -9,17 +9,20 @@ from typing import Any
 from musfeat.notes import DEFAULT_VELOCITY, SLUR_STOP
 from musfeat.readers.abc import tokens
 from musfeat.readers.abc.fields import NO_KEY, Key
+from musfeat.readers.abc.repeats import RepeatSigns
 from musfeat.readers.abc.tokens import BAR, BROKEN, MARK, SOUND, Head, Token
 from musfeat.readers.bars import check_length
 from musfeat.readers.builder import ScoreBuilder
-from musfeat.readers.marks import DRUM, GRACE, TIE_START, TIE_STOP
-from musfeat.score import Dynamic
+from musfeat.readers.chord_symbols import transposed_chord
+from musfeat.readers.marks import CUE, DRUM, GRACE, TIE_START, TIE_STOP
+from musfeat.score import ChordSymbol, Dynamic
 
 # A row is a `WrittenNote` as a list, because a later tie, slur or broken rhythm changes it.
 Row = list[Any]
 ONSET, DURATION, PITCH, FIFTHS, PART, LAYER, VELOCITY, MARKS = range(8)
 
 _MAX_NESTED_TUPLETS = 4
+_MOST_PASSING_TIES = 10
 _TOLERANCE = 1e-6
 
 
@@ -33,6 +36,7 @@ class Settings:
     name: str = ""
     program: int | None = None
     percussion: bool = False
+    slashes: bool = False
     clef_octave: int = 0
     octave: int = 0
     transposition: tuple[int, int] = (0, 0)
@@ -61,6 +65,7 @@ class Voice:
         self.time = 0.0
         self.bar_starts = [0.0]
         self.section_starts: list[float] = []
+        self.signs = RepeatSigns()
         self._accidentals: dict[str | int, int] = {}
         self._marks = 0
         self._graces: list[Row] = []
@@ -71,6 +76,10 @@ class Voice:
         """The latest note, chord or rest: its first row, duration and heads."""
         self._ties: dict[int, Row] = {}
         """The rows that are tied to the next note, by their pitch without accidentals."""
+        self._older_ties: dict[int, Row] = {}
+        """Ties that have passed tied notes of other pitches, and may end in the next chord."""
+        self._passing_ties: tuple[int, dict[int, Row]] = -1, {}
+        """The first row of the latest note that ties passed without ending, and those ties."""
         self._ties_by_layer: dict[int, dict[int, Row]] = {}
         self._layer = 0
         self._overlay_start: float | None = None
@@ -83,7 +92,10 @@ class Voice:
         key, unit, part = (settings.key or NO_KEY).alters, settings.unit, self.part
         semitones, transposed = settings.shift()
         by_octave, carried = settings.propagation == "octave", settings.propagation != "not"
-        velocity, drum = DEFAULT_VELOCITY, DRUM if settings.percussion else 0
+        velocity, staff_marks = (
+            DEFAULT_VELOCITY,
+            DRUM * settings.percussion | CUE * settings.slashes,
+        )
         for kind, value in line:
             if kind == SOUND or kind == tokens.GRACES:
                 length, heads = value if kind == SOUND else (0.0, value)
@@ -91,7 +103,7 @@ class Voice:
                 if length and (self._tuplets or self._broken):
                     duration *= self._duration_factor(duration, number)
                 time, layer, first, inner_marks = self.time, self._layer, len(rows), 0
-                marks = self._marks | drum if length else GRACE | drum
+                marks = self._marks | staff_marks if length else GRACE | staff_marks
                 for letter, natural, fifths, alter, own_marks in heads:
                     if alter is None:
                         alter = accidentals.get(natural if by_octave else letter, key[letter])
@@ -120,6 +132,9 @@ class Voice:
                 self._marks |= value
             elif kind == BROKEN:
                 self._broken = value
+            elif kind == tokens.CHORD_SYMBOL:
+                chord = transposed_chord(value, transposed) if transposed else value
+                self.score.chord_symbols.append(ChordSymbol(self.time, *chord))
             elif kind == tokens.FIELD:
                 return value
             elif kind != tokens.SILENT:
@@ -132,10 +147,14 @@ class Voice:
         filled = self.time - self.bar_starts[-1]
         if length and not self._layer and abs(filled - length) < _TOLERANCE:
             self.bar_starts.append(self.time)
+        if self.signs.waiting and self.time == self.bar_starts[-1]:
+            self.signs.end_bar(self.time)
 
     def finish(self) -> None:
         self._place_graces()
         self._end_overlay()
+        self.signs.end_bar(self.time)
+        self.signs.close_ending(self.time)
 
     def change_key(self, key: Key) -> None:
         self.settings.key = key
@@ -151,6 +170,15 @@ class Voice:
             self._marks |= self.settings.symbols.get(value, 0)
             if value in tokens.PROSE_LETTERS and value not in self.settings.symbols:
                 self.score.notice(f"passed over {value!r}, which no U: field defines", number)
+            elif value in tokens.MARKER_SYMBOLS and value not in self.settings.symbols:
+                self.signs.add(tokens.MARKER_SYMBOLS[value], self.time)
+        elif kind == tokens.ENDING:
+            self.signs.open_ending(value, self.time)
+        elif kind == tokens.JUMP:
+            self.signs.add(value, self.time)
+        elif kind == tokens.COLON:
+            opens = self.time == self.bar_starts[-1]
+            self._bar_line(tokens.BarLine(True, 0 if opens else 2, opens, ()))
         elif kind == tokens.TUPLET:
             self._open_tuplet(*value)
         elif kind == tokens.DYNAMIC:
@@ -175,14 +203,23 @@ class Voice:
         first, _, heads = self._last
         rows = zip(heads, self.rows[first:], strict=True)
         self._ties = {head.natural: row for head, row in rows if row[MARKS] & TIE_START}
+        # In an arpeggio that is tied into a chord, "C-E-G-[CEG]", ties pass other tied notes.
+        passed, ties = self._passing_ties
+        self._older_ties = ties if passed == first and len(ties) < _MOST_PASSING_TIES else {}
 
     def _receive_ties(self, first: int, heads: tuple[Head, ...]) -> None:
         """A tie carries its accidental over a bar line, to the tied note alone."""
+        passing = self._older_ties | self._ties
+        # Ties are often typed for slurs, so one that has passed a note can only end in a chord.
+        ties = dict(passing) if len(heads) > 1 else self._ties
+        pitches = {row[PITCH] for row in ties.values()}
         for head, row in zip(heads, self.rows[first:], strict=True):
-            row[MARKS] |= TIE_STOP
-            if head.alter is None and (source := self._ties.get(head.natural)):
+            passing.pop(head.natural, None)
+            if head.alter is None and (source := ties.get(head.natural)):
                 row[PITCH], row[FIFTHS] = source[PITCH], source[FIFTHS]
-        self._ties = {}
+            if row[PITCH] in pitches:
+                row[MARKS] |= TIE_STOP
+        self._ties, self._older_ties, self._passing_ties = {}, {}, (first, passing)
 
     def _duration_factor(self, duration: float, number: int) -> float:
         """The factor by which tuplets and broken rhythm change the next note's duration."""
@@ -213,7 +250,10 @@ class Voice:
             return 1.0
         for row in self.rows[first:]:
             row[DURATION] = duration * before
-        self.time += duration * (before - 1)
+        chords, moved = self.score.chord_symbols, self.time + duration * (before - 1)
+        if chords and chords[-1].onset == self.time:
+            chords[-1] = chords[-1]._replace(onset=moved)
+        self.time = moved
         return after
 
     def _place_graces(self) -> None:
@@ -222,7 +262,7 @@ class Voice:
         self.grace_rows += self._graces
         self._graces = []
 
-    def _bar_line(self, ends_section: bool) -> None:
+    def _bar_line(self, line: tokens.BarLine | None) -> None:
         self._accidentals.clear()
         if self._layer:
             self._overlay_bars -= 1
@@ -231,8 +271,12 @@ class Voice:
             self._end_overlay()
         if self.time > self.bar_starts[-1]:
             self.bar_starts.append(self.time)
-        if ends_section:
-            self.section_starts.append(self.time)
+        if self.signs.waiting:
+            self.signs.end_bar(self.time)
+        if line:
+            self.signs.read_bar_line(line, self.time)
+            if line.ends_section:
+                self.section_starts.append(self.time)
 
     def _rest_bars(self, count: int) -> None:
         starts = self.bar_starts
@@ -270,4 +314,5 @@ class Voice:
         """A tie waits for the next note of its own layer."""
         self._ties_by_layer[self._layer] = self._ties
         self._layer, self._ties = layer, self._ties_by_layer.pop(layer, {})
+        self._older_ties = {}
         self._last = len(self.rows), 0.0, ()

@@ -2,6 +2,8 @@
 
 import html
 import re
+from itertools import pairwise
+from math import inf
 
 import numpy as np
 
@@ -12,11 +14,13 @@ from musfeat.readers.bars import MAX_QUARTERS, check_length
 from musfeat.readers.builder import MAX_NOTES, ScoreBuilder, check_note_count, note_table
 from musfeat.readers.credits import encoder_name
 from musfeat.readers.excerpts import piece_text
+from musfeat.readers.kern.chords import CHORD_SPINES
 from musfeat.readers.kern.spines import MANIPULATORS, MAX_SPINES, Spine, Spines, Track
 from musfeat.readers.kern.tokens import parse_token
-from musfeat.readers.marks import DRUM
+from musfeat.readers.marks import DRUM, TIE_START, TIE_STOP
 from musfeat.readers.spelling import LETTER_FIFTHS, MODE_BY_ABBREVIATION, MODES
-from musfeat.score import Dynamic, KeySignature, Metre, Score, Syllable, Tempo
+from musfeat.repeat_signs import Ending, RepeatEnd, Section
+from musfeat.score import ChordSymbol, Dynamic, KeySignature, Metre, Score, Syllable, Tempo
 
 MAX_MEGABYTES = 16
 
@@ -94,14 +98,18 @@ class _Piece:
     def _read_data(self, tokens: list[str], number: int) -> None:
         now, notes = self.now, self.score.notes
         moves, grace = False, False
-        next_end, after = np.inf, now + _TOLERANCE
+        next_end, after = inf, now + _TOLERANCE
         for column, spine, layer in self.timed_spines:
             if (token := tokens[column]) != ".":
-                length, heads, fault = parse_token(token)
-                staff = spine.track.staff
+                length, heads, fault, outer_tie = parse_token(token)
+                staff, bits = spine.track.staff, spine.track.drum | spine.cue
                 for duration, pitch, fifths, marks in heads:
                     notes.append(
-                        (now, duration, pitch, fifths, staff, layer, DEFAULT_VELOCITY, marks)
+                        (now, duration, pitch, fifths, staff, layer, DEFAULT_VELOCITY, marks | bits)
+                    )
+                if outer_tie:
+                    self._tie_whole_chords(
+                        spine, range(len(notes) - len(heads), len(notes)), outer_tie
                     )
                 if length:
                     if spine.end > after and self.spines_agree:
@@ -115,21 +123,43 @@ class _Piece:
                 next_end = spine.end
         for column, spine, _ in self.text_spines:
             if tokens[column] != ".":
-                self._read_lyric_or_dynamic(tokens[column].strip(), spine.track)
+                self._read_text(tokens[column].strip(), spine.track)
         # A record lasts until the first of its notes ends. One with a grace note takes no time.
-        if moves and not grace and next_end < np.inf:
+        if moves and not grace and next_end < inf:
             self.now = next_end
         if self.now > MAX_QUARTERS or len(notes) > MAX_NOTES:
             check_length(self.now, 0)
             check_note_count(len(notes))
+
+    def _tie_whole_chords(self, spine: Spine, rows: range, tie: int) -> None:
+        """In old files, "[4c 4e 4g" and then "4c 4e 4g]" tie all notes of the chord."""
+        notes, before = self.score.notes, spine.tied_chord
+        spine.tied_chord = rows if tie & TIE_START else range(0)
+        if (
+            not before
+            or not tie & TIE_STOP
+            or abs(sum(notes[before[0]][:2]) - self.now) > _TOLERANCE
+        ):
+            return
+        starting = {notes[row][2] for row in before if notes[row][7] & TIE_START}
+        stopping = {notes[row][2] for row in rows if notes[row][7] & TIE_STOP}
+        # A tie from one note to the same note is an ordinary tie of that note alone.
+        if starting != stopping and {notes[row][2] for row in rows} >= starting:
+            for chord, bits in ((before, TIE_START), (rows, tie)):
+                for row in chord:
+                    notes[row] = (*notes[row][:7], notes[row][7] | bits)
 
     def _report_disagreeing_spines(self, token: str, number: int) -> None:
         """Reported once, because the later disagreements follow from the first."""
         self.spines_agree = False
         self.score.notice(f"the spines' durations disagree: {token[:20]!r} comes too early", number)
 
-    def _read_lyric_or_dynamic(self, token: str, track: Track) -> None:
-        if track.kind == "**dynam":
+    def _read_text(self, token: str, track: Track) -> None:
+        """A chord symbol, a dynamic or a syllable."""
+        if track.kind in CHORD_SPINES:
+            if chord := CHORD_SPINES[track.kind](token):
+                self.score.chord_symbols.append(ChordSymbol(self.now, *chord))
+        elif track.kind == "**dynam":
             for mark in _DYNAMIC.findall(token):
                 self.score.dynamics.append(
                     Dynamic(self.now, track.staff, _HAIRPINS.get(mark, mark))
@@ -145,6 +175,10 @@ class _Piece:
             self.score.bar_starts.setdefault(self.now)
         if _SECTION_END.search(token):
             self.score.section_starts.append(self.now)
+            if ":|" in token or ":!" in token:
+                self.score.repeats.ends.append(RepeatEnd(self.now))
+            if "|:" in token or "!:" in token:
+                self.score.repeats.starts.append(self.now)
 
     def _read_interpretations(self, tokens: list[str]) -> None:
         spines = self.spines
@@ -153,19 +187,23 @@ class _Piece:
         for spine, token in zip(spines.open, tokens, strict=True):
             if len(token) > 2 and spine.track.kind == "**kern":
                 self._read_interpretation(token, spine.track)
+        if any(token.startswith(("*S", "*Xstrophe")) for token in tokens):
+            spines.choose_strophes(tokens)
         if rearranged := not MANIPULATORS.isdisjoint(tokens):
             spines.rearrange(tokens)
         if named or rearranged:
             self.timed_spines = spines.columns("**kern", "**recip")
-            self.text_spines = spines.columns("**dynam", "**text", "**silbe")
+            self.text_spines = spines.columns("**dynam", "**text", "**silbe", *CHORD_SPINES)
 
     def _read_interpretation(self, token: str, track: Track) -> None:
         if token.startswith('*I"'):
             track.name = track.name or html.unescape(token[3:])
         elif token[1] == "I" and token[2].islower():
             track.instrument = track.instrument or token[2:]
-        elif token.startswith("*clefX"):
-            track.unpitched = True
+        elif token.startswith("*clef"):
+            track.drum = DRUM if token.startswith("*clefX") else 0
+        elif token.startswith("*>"):
+            self._read_section(token[2:])
         elif token.startswith("*part"):
             track.part = token
         elif token.startswith("*k["):
@@ -182,6 +220,25 @@ class _Piece:
             mode = MODE_BY_ABBREVIATION.get(key[3], "minor" if key[1].islower() else "major")
             tonic = LETTER_FIFTHS[key[1].upper()] + 7 * (key[2].count("#") - key[2].count("-"))
             self.designations.setdefault(self.now, (tonic + MODES[mode], mode))
+
+    def _read_section(self, name: str) -> None:
+        """A section's label, or the default expansion list. Named lists are other versions."""
+        repeats = self.score.repeats
+        if name.startswith("["):
+            repeats.order = repeats.order or [each.strip() for each in name.strip("[]").split(",")]
+            repeats.order_includes_repeats = True
+        elif "[" not in name and repeats.sections[-1:] != [(self.now, name)]:
+            repeats.sections.append(Section(self.now, name))
+
+    def _endings(self) -> list[Ending]:
+        """Kern has no sign for endings. By custom, those of section A are labelled A1 and A2."""
+        sections = self.score.repeats.sections
+        names = {section.name for section in sections}
+        return [
+            Ending(onset, end, (int(name[-1]),))
+            for (onset, name), (end, _) in pairwise([*sections, Section(self.now, "")])
+            if name[-1] in "123456789" and name[:-1] in names
+        ]
 
     def _read_reference(self, name: str, value: str) -> None:
         if value:
@@ -207,6 +264,7 @@ class _Piece:
         if self.spines.open:
             score.notice("the spines do not end with *-: the file may be cut short")
         score.length, score.keys = self.now, self._keys()
+        score.repeats.endings = self._endings()
         score.parts, part_of = self.spines.parts()
         score.dynamics = [mark._replace(part=part_of[mark.part]) for mark in score.dynamics]
         score.syllables = [word._replace(part=part_of[word.part]) for word in score.syllables]
@@ -216,10 +274,7 @@ class _Piece:
         score.encoder = encoder_name(score.fields.get("ENC") or score.fields.get("EED", ""))
         table = note_table(score.notes)
         staff = table[:, 4].astype(np.intp)
-        for struck in (track.staff for track in staves if track.unpitched):
-            rows = staff == struck
-            table[rows, 2:4] = SNARE_DRUM, UNSPELLED
-            table[rows, 7] = table[rows, 7].astype(int) | DRUM
+        table[table[:, 7].astype(int) & DRUM != 0, 2:4] = SNARE_DRUM, UNSPELLED
         table[:, 4] = np.take(part_of, staff)
         table[:, 5] += (len(staves) - staff) * MAX_SPINES
         return score.build(table)

@@ -1,11 +1,12 @@
 """The spines of a Humdrum file as they split, join and end, and the parts that they make."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from musfeat.errors import ReadError
 from musfeat.readers.instruments import program_of
+from musfeat.readers.marks import CUE
 from musfeat.score import Part
 
 MAX_SPINES = 1000
@@ -26,8 +27,8 @@ class Track:
     name: str = ""
     instrument: str = ""
     part: str = ""
-    unpitched: bool = False
-    """Under a percussion clef, letters are only places on the staff."""
+    drum: int = 0
+    """`DRUM` under a percussion clef, where letters are only places on the staff."""
 
 
 @dataclass(slots=True)
@@ -35,6 +36,10 @@ class Spine:
     track: Track
     end: float = 0.0
     """When its latest note or rest ends."""
+    cue: int = 0
+    """`CUE` while it holds an alternative to the reading in another spine."""
+    tied_chord: range = range(0)
+    """The rows of its latest chord whose tie may be meant for all of its notes."""
 
 
 class Spines:
@@ -69,12 +74,26 @@ class Spines:
         for spine, (before, token) in zip(self.open, pairwise(["", *tokens]), strict=True):
             if token == before == "*v":
                 after[-1].end = max(after[-1].end, spine.end)
+                after[-1].cue &= spine.cue
             elif token != "*-":
                 after.append(spine)
             if token in ("*^", "*+"):
-                after.append(Spine(spine.track, spine.end) if token == "*^" else Spine(Track("")))
+                after.append(replace(spine) if token == "*^" else Spine(Track("")))
         _check_count(len(after))
         self.open = after
+
+    def choose_strophes(self, tokens: list[str]) -> None:
+        """Of a track's alternative readings, "sic" sounds, or else the first that is no ossia."""
+        readings: dict[Track, list[tuple[str, Spine]]] = {}
+        for spine, token in zip(self.open, tokens, strict=True):
+            if token in ("*Xstrophe", "*S/fin", "*S-"):
+                spine.cue = 0
+            elif token.startswith("*S/"):
+                readings.setdefault(spine.track, []).append((token[3:], spine))
+        for named in readings.values():
+            chosen = min((name for name, _ in named), key=lambda n: (n != "sic", n == "ossia"))
+            for name, spine in named:
+                spine.cue = CUE if name != chosen or name == "ossia" else 0
 
     def columns(self, *kinds: str) -> list[tuple[int, Spine, int]]:
         """For each open spine of these kinds: its column, the spine, and its index in its track."""

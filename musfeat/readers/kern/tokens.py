@@ -5,11 +5,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from musfeat import notes
-from musfeat.readers.marks import DRUM, GRACE, TIE_START, TIE_STOP
+from musfeat.readers.marks import DRUM, GRACE, HIDDEN, TIE_START, TIE_STOP
 from musfeat.readers.spelling import spell
 
 _DURATION = re.compile(r"([0-9]{1,9})(?:%([0-9]{1,9}))?")
 _LETTER = re.compile(r"[A-Ga-g]")
+_HIDDEN = re.compile(r"(?<![()\[\]_;'^~`tTmMwWS$y])yy")
+"""After another sign, "yy" hides only that sign."""
 _MARKS = {
     sign: mark
     for signs, mark in {
@@ -39,6 +41,8 @@ class Event(NamedTuple):
     heads: tuple[tuple[float, int, int, int], ...]
     """The duration, pitch, fifths and marks of each note."""
     fault: str
+    outer_tie: int
+    """The tie bits of a chord whose only tie starts at its first note or ends at its last."""
 
 
 @lru_cache(1 << 15)
@@ -58,6 +62,8 @@ def parse_token(token: str) -> Event:
         marks = 0 if shared and not grace else GRACE
         for sign in word:
             marks |= _MARKS.get(sign, 0)
+        if "yy" in word and _HIDDEN.search(word):
+            marks |= HIDDEN
         duration = 0.0 if marks & GRACE else latest
         # Signs may stand between the letters of one pitch, as in "4f^f".
         letters = _LETTER.findall(word)
@@ -73,7 +79,15 @@ def parse_token(token: str) -> Event:
             fault = "has no pitch, and was taken for a rest"
         if len(set(letters)) > 1 or (not grace and len(_DURATION.findall(word)) > 1):
             fault = "has two pitches or durations with no space between them"
-    return Event(0.0 if grace else shared or 0.0, tuple(heads), fault)
+    return Event(0.0 if grace else shared or 0.0, tuple(heads), fault, _outer_tie(heads))
+
+
+def _outer_tie(heads: list[tuple[float, int, int, int]]) -> int:
+    ties = [marks & (TIE_START | TIE_STOP) for *_, marks in heads]
+    if len(ties) < 2 or len(ties) - ties.count(0) != 1:
+        return 0
+    both = TIE_START | TIE_STOP
+    return both if both in (ties[0], ties[-1]) else ties[0] & TIE_START | ties[-1] & TIE_STOP
 
 
 def _duration(word: str) -> float | None:
