@@ -74,7 +74,8 @@ class ScoreBuilder:
         self.chord_symbols: list[ChordSymbol] = []
         self.repeats = Repeats()
         self.length = 0.0
-        self._left_out = 0
+        self.left_out = 0
+        """Notes that the reader itself has left out as cues or doubles."""
 
     def notice(self, text: str, line: int = 0) -> None:
         """Tell the user that something was passed over. Only the first `MAX_NOTICES` are kept."""
@@ -120,7 +121,7 @@ class ScoreBuilder:
             soft_pedal=self.soft_pedal,
             chord_symbols=_one_an_onset(self.chord_symbols),
             repeats=self.repeats,
-            left_out=self._left_out,
+            left_out=self.left_out,
         )
 
     def _sorted_notes(self, times: np.ndarray, numbers: np.ndarray) -> tuple[Notes, Notes, Notes]:
@@ -161,7 +162,8 @@ class ScoreBuilder:
         if marks_in_use & MAY_BE_LEFT_OUT:
             whole = (kind >= 0).nonzero()[0]
             silent = whole[doubles.left_out(notes[whole], marks_in_use)]
-            kind[silent], self._left_out = -1, len(silent)
+            kind[silent] = -1
+            self.left_out += len(silent)
             notes.voice[:] = distinct(notes.voice[kind >= 0]).searchsorted(notes.voice)
         notes.marks &= TIE_START - 1
 

@@ -72,7 +72,7 @@ VERSIONS = {
     # Standard MIDI files and karaoke files
     "midi": 2,
     # Music Encoding Initiative
-    "mei": 1,
+    "mei": 2,
     # Versions 2, 3 and 4
     "musescore": 1,
     # The rarer formats, and every score under --reader music21

@@ -85,3 +85,30 @@ def program_of(name: str) -> int | None:
 @cache
 def _whole_word_pattern(names: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{names})\b")
+
+
+_GENERAL_MIDI = """
+    acousticgrandpiano brightacousticpiano electricgrandpiano honkytonkpiano electricpiano1
+    electricpiano2 harpsichord clavi celesta glockenspiel musicbox vibraphone marimba xylophone
+    tubularbells dulcimer drawbarorgan percussiveorgan rockorgan churchorgan reedorgan accordion
+    harmonica tangoaccordion acousticguitarnylon acousticguitarsteel electricguitarjazz
+    electricguitarclean electricguitarmuted overdrivenguitar distortionguitar guitarharmonics
+    acousticbass electricbassfinger electricbasspick fretlessbass slapbass1 slapbass2 synthbass1
+    synthbass2 violin viola cello contrabass tremolostrings pizzicatostrings orchestralharp timpani
+    stringensemble1 stringensemble2 synthstrings1 synthstrings2 choiraahs voiceoohs synthvoice
+    orchestrahit trumpet trombone tuba mutedtrumpet frenchhorn brasssection synthbrass1 synthbrass2
+    sopranosax altosax tenorsax baritonesax oboe englishhorn bassoon clarinet piccolo flute recorder
+    panflute blownbottle shakuhachi whistle ocarina lead1square lead2sawtooth lead3calliope
+    lead4chiff lead5charang lead6voice lead7fifths lead8bassandlead pad1newage pad2warm
+    pad3polysynth pad4choir pad5bowed pad6metallic pad7halo pad8sweep fx1rain fx2soundtrack
+    fx3crystal fx4atmosphere fx5brightness fx6goblins fx7echoes fx8scifi sitar banjo shamisen koto
+    kalimba bagpipe fiddle shanai tinklebell agogo steeldrums woodblock taikodrum melodictom
+    synthdrum reversecymbal guitarfretnoise breathnoise seashore birdtweet telephonering helicopter
+    applause gunshot
+"""
+
+
+def general_midi_program(name: str) -> int | None:
+    """The program, from 0, for one of General MIDI's own names, such as "Church_Organ"."""
+    names, bare = _GENERAL_MIDI.split(), re.sub("[^a-z0-9]", "", name.lower())
+    return names.index(bare) if bare in names else program_of(name)

@@ -1,20 +1,26 @@
 """An MEI document: its header, its movements one after another, and the pitches that sound."""
 
+from operator import attrgetter
+
 from musfeat.errors import ReadError
 from musfeat.notes import DEFAULT_VELOCITY, SNARE_DRUM, UNSPELLED
 from musfeat.piece import Document
 from musfeat.readers.bars import check_length, snap
 from musfeat.readers.builder import ScoreBuilder
 from musfeat.readers.credits import encoder_name
+from musfeat.readers.jumps import ending_passes
 from musfeat.readers.marks import DRUM, TIE_START, TIE_STOP
-from musfeat.readers.markup import Element, notice_entities, score_root, text_of, xml_bytes
+from musfeat.readers.markup import Element, notice_entities, score_root, xml_bytes
 from musfeat.readers.mei import controls
+from musfeat.readers.mei.expansions import Expansions
+from musfeat.readers.mei.header import header_fields
 from musfeat.readers.mei.layers import LayerNote, LayerReader
 from musfeat.readers.mei.staves import Staves
-from musfeat.readers.mei.tree import Tree
+from musfeat.readers.mei.tree import plain_tree
 from musfeat.readers.signs import bar_number
-from musfeat.readers.spelling import spell
-from musfeat.score import Score
+from musfeat.readers.spelling import LETTER_FIFTHS, LETTER_SEMITONES
+from musfeat.repeat_signs import Ending, Marker, RepeatEnd
+from musfeat.score import Metre, Score
 
 _DIVISIONS = frozenset(("music", "group", "body", "mdiv", "score", "section", "ending"))
 _SECTION_BAR_LINES = frozenset(("dbl", "end", "rptstart", "rptend", "rptboth"))
@@ -26,49 +32,54 @@ def read(document: Document) -> Score:
         raise ReadError("this is MusicXML, not MEI; rename it to .musicxml")
     builder = ScoreBuilder("mei")
     notice_entities(xml, builder)
-    tree = Tree(xml)
-    _read_header(tree.root, builder)
     try:
-        _MusicReader(tree, builder).read()
+        root, builder.left_out = plain_tree(xml)
     except RecursionError:
-        raise ReadError("an element is a copy of one that holds it; check copyof") from None
-    except (ValueError, ArithmeticError) as error:
-        raise ReadError(f"an attribute is not a usable number ({error!s:.80})") from None
+        raise ReadError("too many elements are copies of later copies; check copyof") from None
+    fields = builder.fields = header_fields(root)
+    builder.encoder = encoder_name(fields.get("application") or fields.get("encoder", ""))
+    _MusicReader(root, builder, b"tuplet=" in xml).read()
     return builder.build()
 
 
 class _MusicReader:
-    def __init__(self, tree: Tree, builder: ScoreBuilder) -> None:
-        self._tree, self._builder = tree, builder
-        self._staves = Staves(tree, builder)
-        self._layers = LayerReader(tree, self._staves, builder)
+    def __init__(self, root: Element, builder: ScoreBuilder, has_tuplet_attributes: bool) -> None:
+        self._root, self._builder = root, builder
+        self._staves = Staves(builder)
+        self._layers = LayerReader(root, self._staves, builder, has_tuplet_attributes)
+        self._expansions = Expansions()
         self._bars: list[controls.Bar] = []
         self._controls: list[controls.Control] = []
         self._time = 0.0
 
     def read(self) -> None:
         builder = self._builder
-        self._read_division(self._tree.root)
+        self._read_division(self._root)
         if not self._bars:
             raise ReadError("the MEI file has no measures")
         for bar in self._layers.bars:
-            bar.sort(key=lambda note: note.onset)
+            bar.sort(key=attrgetter("onset"))
+        self._expansions.store(builder.repeats, builder.length)
         controls.apply_controls(self._controls, self._bars, self._layers, builder)
         _add_sounding_notes(self._layers.bars, builder)
         keyed = [staff for staff in self._staves.by_number.values() if staff.keys]
         if keyed:
-            builder.keys = min(keyed, key=lambda staff: (staff.percussion, staff.fifths != 0)).keys
+            builder.keys = min(
+                keyed, key=lambda staff: (staff.marks == DRUM, staff.fifths != 0)
+            ).keys
 
     def _read_division(self, division: Element) -> None:
-        for element in self._tree.children(division):
+        for element in division[:]:
             tag = element.tag
             if tag == "measure":
                 self._read_measure(element)
             elif tag in ("scoreDef", "staffDef"):
                 self._staves.define(element, self._time)
-                controls.read_tempo(element, self._time, self._builder)
+                controls.read_tempo(element, self._time, self._beat(), self._builder)
             elif tag in _DIVISIONS:
+                start = self._time
                 self._read_division(element)
+                self._mark_division(element, start)
             elif tag == "parts" and division.find("score") is None:
                 self._read_separate_parts(element)
             elif tag == "include":
@@ -77,6 +88,27 @@ class _MusicReader:
                 # Unbarred music has its staves directly in the section.
                 self._read_measure(division)
                 break
+
+    def _mark_division(self, division: Element, start: float) -> None:
+        repeats = self._builder.repeats
+        self._expansions.add_division(division, start, self._time)
+        if division.tag == "ending":
+            passes = ending_passes(division.get("label", "")) or ending_passes(
+                division.get("n", "")
+            )
+            repeats.endings.append(Ending(start, self._time, passes))
+        elif division.tag == "mdiv" and start:
+            repeats.markers.append(Marker(start, "start"))
+
+    def _metre(self) -> Metre | None:
+        for staff in self._staves.by_number.values():
+            if staff.metre:
+                return staff.metre
+        return None
+
+    def _beat(self) -> float:
+        """The quarter notes in one unit of the metre."""
+        return 4 / metre.denominator if (metre := self._metre()) else 1.0
 
     def _read_separate_parts(self, parts: Element) -> None:
         start, staves = self._time, self._staves
@@ -96,38 +128,43 @@ class _MusicReader:
         onset, builder, staves = self._time, self._builder, self._staves
         self._layers.bars.append([])
         ends, signs, place = [], [], 0
-        for element in self._tree.children(measure):
-            if element.tag == "staff":
+        for element in measure[:]:
+            tag = element.tag
+            if tag == "staff":
                 place += 1
-                ends += self._read_staff(element, element.get("n", str(place)))
-            elif element.tag in ("scoreDef", "staffDef"):
+                ends += self._read_staff(element, element.get("n") or str(place))
+            elif tag in ("scoreDef", "staffDef"):
                 staves.define(element, onset)
-            elif element.tag in controls.TAGS:
+            elif tag in controls.TAGS:
                 signs.append(element)
         for element in signs:
             staff = staves.by_number.get(element.get("staff", "").partition(" ")[0])
             self._controls.append(controls.Control(element, len(self._bars), staff))
-        metre = next((staff.metre for staff in staves.by_number.values() if staff.metre), None)
-        if metre:
+        metre = self._metre()
+        if metre and (not builder.metres or metre is not builder.metres[-1]):
             builder.metres.append(metre)
-        self._bars.append(controls.Bar(onset, 4 / metre.denominator if metre else 1.0))
         # A whole-bar rest is as long as the other layers, in a pickup too.
         end = max([end for end, timed in ends if timed] or [end for end, _ in ends] or [onset])
         check_length(end, len(self._bars))
         self._time = snap(end if end > onset or not metre else onset + metre.bar_length)
+        self._bars.append(controls.Bar(onset, self._time, self._beat()))
         printed = bar_number(measure.get("n", "")) if measure.tag == "measure" else None
         builder.bar_starts.setdefault(onset, printed)
         builder.length = max(builder.length, self._time)
         for side, time in (("left", onset), ("right", self._time)):
-            if measure.get(side) in _SECTION_BAR_LINES:
+            if (line := measure.get(side)) in _SECTION_BAR_LINES:
                 builder.section_starts.append(time)
+                if line in ("rptstart", "rptboth"):
+                    builder.repeats.starts.append(time)
+                if line in ("rptend", "rptboth"):
+                    builder.repeats.ends.append(RepeatEnd(time))
 
     def _read_staff(self, element: Element, number: str) -> list[tuple[float, bool]]:
         staff = self._staves.get(number)
         ends: list[tuple[float, bool]] = []
-        for child in self._tree.children(element):
+        for child in element[:]:
             if child.tag == "layer":
-                layer = child.get("n", str(len(ends) + 1))
+                layer = child.get("n") or str(len(ends) + 1)
                 ends.append(self._layers.read(child, layer, staff, self._time))
             elif child.tag == "staffDef":
                 self._staves.apply(child, staff, self._time)
@@ -136,45 +173,31 @@ class _MusicReader:
 
 def _add_sounding_notes(bars: list[list[LayerNote]], builder: ScoreBuilder) -> None:
     """A note without an accidental takes it from a tie, an earlier note of the bar, or the key."""
-    tied: dict[tuple[int, str, int, float], int] = {}
+    tied: dict[tuple[int, str, int], dict[float, int]] = {}
+    """For each part, letter and octave: the alteration of its tied notes, by their ends."""
     for bar in bars:
         in_force = {}
         for note in bar:
-            line = note.staff, note.letter, note.octave
-            if note.accidental is not None:
-                in_force[line] = note.accidental
-            held = tied.get((note.part, note.letter, note.octave, note.onset))
-            choices = (note.sounding_accidental, note.accidental, held, in_force.get(line))
-            alter = next((each for each in choices if each is not None), note.key_accidental)
-            if note.marks & TIE_START:
-                tied[note.part, note.letter, note.octave, note.end] = alter
-            if note.marks & DRUM:
+            _, _, _, letter, _, _, accidental, alter, _, _ = note.values
+            part, semitones, transposed = note.player
+            onset, octave, marks = note.onset, note.octave, note.marks
+            if accidental is not None:
+                in_force[note.staff, letter, octave] = accidental
+            held = None
+            if tied and (ends := tied.get((part, letter, octave))):
+                held = ends.get(onset, ends[next(reversed(ends))] if marks & TIE_STOP else None)
+                marks |= 0 if held is None else TIE_STOP
+            if alter is None:
+                alter = held if accidental is None else accidental
+            if alter is None:
+                alter = in_force.get((note.staff, letter, octave), note.key_accidental)
+            if marks & TIE_START:
+                tied.setdefault((part, letter, octave), {})[note.end] = alter
+            if marks & DRUM or letter not in LETTER_FIFTHS:
                 pitch, fifths = SNARE_DRUM, UNSPELLED
             else:
-                pitch, fifths = spell(note.letter, alter, note.octave)
-                pitch, fifths = pitch + note.transposition[0], fifths + note.transposition[1]
-            marks = note.marks | (0 if held is None else TIE_STOP)
-            timing = note.onset, note.end - note.onset
+                pitch = 12 * octave + 12 + LETTER_SEMITONES[letter] + alter + semitones
+                fifths = LETTER_FIFTHS[letter] + 7 * alter + transposed
             builder.notes.append(
-                (*timing, pitch, fifths, note.part, note.voice, DEFAULT_VELOCITY, marks)
+                (onset, note.end - onset, pitch, fifths, part, note.voice, DEFAULT_VELOCITY, marks)
             )
-
-
-def _read_header(root: Element, builder: ScoreBuilder) -> None:
-    paths = {
-        "title": ".//titleStmt/title | .//work/title",
-        "composer": ".//composer | .//persName[@role='composer' or @role='creator']",
-        "lyricist": ".//lyricist | .//persName[@role='lyricist']",
-        "arranger": ".//arranger | .//persName[@role='arranger']",
-        "encoder": ".//persName[@role='encoder']",
-        "application": ".//application/name",
-        "term": ".//classification//term",
-    }
-    for head in root.iterchildren("meiHead"):
-        for name, path in paths.items():
-            # A title's own text comes before that of its subtitles.
-            texts = (" ".join((e.text or "").split()) or text_of(e) for e in head.xpath(path))
-            if text := next(filter(None, texts), ""):
-                builder.fields[name] = text
-    fields = builder.fields
-    builder.encoder = encoder_name(fields.get("application") or fields.get("encoder", ""))

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, field
 
 from musfeat.readers.builder import ScoreBuilder
-from musfeat.readers.instruments import program_of
-from musfeat.readers.markup import Element, text_of
-from musfeat.readers.mei.tree import Tree
+from musfeat.readers.instruments import general_midi_program, program_of
+from musfeat.readers.marks import DRUM, TABLATURE
+from musfeat.readers.markup import Element, child_named, text_of
 from musfeat.readers.signs import combined_metre, transposed_key, transposition_fifths, whole_number
 from musfeat.readers.spelling import MODES, signature
 from musfeat.score import KeySignature, Metre, Part
@@ -15,8 +15,11 @@ ALTERATIONS = {"n": 0, "s": 1, "f": -1, "ss": 2, "x": 2, "ff": -2, "ns": 1, "nf"
 ALTERATIONS |= {"xs": 3, "sx": 3, "ts": 3}
 # Microtones go to the nearest semitone, and quarter tones upward.
 ALTERATIONS |= {"1qs": 1, "3qs": 2, "1qf": 0, "3qf": -1, "su": 2, "sd": 1, "fu": 0, "fd": -1}
-ALTERATIONS |= {"nu": 1, "nd": 0}
+ALTERATIONS |= {"nu": 1, "nd": 0, "xu": 3, "xd": 2, "ffu": -1, "ffd": -2, "sori": 1, "koron": 0}
+# The Turkish accidentals of one, four, five and eight commas.
+ALTERATIONS |= {"ks": 0, "bs": 1, "kms": 1, "bms": 2, "kf": 0, "bf": -1, "kmf": -1, "bmf": -2}
 
+_CLEF_MARKS = {"perc": DRUM, "TAB": TABLATURE}
 _METRE_SYMBOLS = {"common": ("4", "4"), "cut": ("2", "2")}
 
 
@@ -25,9 +28,11 @@ class Staff:
     part: int = 0
     key: dict[str, int] = field(default_factory=lambda: signature(0))
     metre: Metre | None = None
-    semitones: int = 0
     fifths: int = 0
-    percussion: bool = False
+    player: tuple[int, int, int] = (0, 0, 0)
+    """The part, and its transposition in semitones and in fifths."""
+    marks: int = 0
+    """The bits that its clef gives to every note."""
     default_duration: str = ""
     default_octave: str = ""
     keys: list[KeySignature] = field(default_factory=list)
@@ -38,15 +43,16 @@ class Staff:
 class Staves:
     """The staves by number, as the definitions read so far leave them."""
 
-    def __init__(self, tree: Tree, builder: ScoreBuilder) -> None:
-        self._tree, self._builder = tree, builder
+    def __init__(self, builder: ScoreBuilder) -> None:
+        self._builder = builder
         self.by_number: dict[str, Staff] = {}
         self._score_definitions: dict[str, tuple[Element, float]] = {}
         self._group_parts: dict[Element, int] = {}
 
     def get(self, number: str, definition: Element | None = None) -> Staff:
         if number not in self.by_number:
-            staff = self.by_number[number] = Staff(self._new_part(definition))
+            part = self._new_part(definition)
+            staff = self.by_number[number] = Staff(part, player=(part, 0, 0))
             for shared, onset in self._score_definitions.values():
                 self.apply(shared, staff, onset)
         return self.by_number[number]
@@ -63,7 +69,7 @@ class Staves:
                 self._score_definitions[name] = element, onset
             for staff in self.by_number.values():
                 self.apply(element, staff, onset)
-        for child in self._tree.children(element):
+        for child in element[:]:
             if child.tag in ("staffGrp", "staffDef"):
                 self.define(child, onset)
 
@@ -80,19 +86,22 @@ class Staves:
                 letter = accidental.get("pname", "").upper()
                 staff.key = staff.key | {letter: ALTERATIONS.get(accidental.get("accid"), 0)}
         elif tag == "clef":
-            staff.percussion = get("shape") == "perc"
+            staff.marks = _CLEF_MARKS.get(get("shape"), 0)
         else:
-            if semitones := get("trans.semi"):
-                staff.semitones = int(semitones)
-                staff.fifths = transposition_fifths(staff.semitones, int(get("trans.diat") or 0))
+            if (semitones := whole_number(get("trans.semi", ""))) is not None:
+                steps = whole_number(get("trans.diat", "")) or 0
+                staff.fifths = transposition_fifths(semitones, steps)
+                staff.player = staff.part, semitones, staff.fifths
             if shape := get("clef.shape"):
-                staff.percussion = shape == "perc"
+                staff.marks = _CLEF_MARKS.get(shape, 0)
+            if get("notationtype", "").startswith("tab"):
+                staff.marks = TABLATURE
             staff.default_duration = get("dur.default", staff.default_duration)
             staff.default_octave = get("oct.default", get("octave.default", staff.default_octave))
             self._set_metre([_fraction(element, "meter.")], staff, onset)
             written = get("keysig", get("key.sig"))
             self._set_key(written, get("key.mode"), staff, onset, tag == "scoreDef")
-            for child in self._tree.children(element):
+            for child in element[:]:
                 if child.tag in ("meterSig", "meterSigGrp", "keySig", "clef"):
                     self.apply(child, staff, onset)
 
@@ -132,10 +141,18 @@ class Staves:
         if shared:
             self._group_parts[group] = len(parts)
         named = group if shared else definition
-        number = whole_number(next(iter(named.xpath(".//instrDef/@midi.instrnum")), ""))
-        program = number if number in range(128) else program_of(_label(named))
-        parts.append(Part(_label(named), program))
+        parts.append(Part(_label(named), _program(named)))
         return len(parts) - 1
+
+
+def _program(definition: Element) -> int | None:
+    for instrument in definition.iter("instrDef"):
+        program = whole_number(instrument.get("midi.instrnum", ""))
+        if program not in range(128):
+            program = general_midi_program(instrument.get("midi.instrname", ""))
+        if program is not None:
+            return program
+    return program_of(_label(definition))
 
 
 def _fraction(element: Element, prefix: str) -> tuple[str, str]:
@@ -144,4 +161,4 @@ def _fraction(element: Element, prefix: str) -> tuple[str, str]:
 
 
 def _label(element: Element) -> str:
-    return text_of(element.find("label")) or element.get("label", "")
+    return text_of(child_named(element, "label")) or element.get("label", "")

@@ -1,0 +1,92 @@
+"""Lengths that an MEI layer leaves to be worked out: of tuplets, and of spaces without one."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from math import isclose
+
+from musfeat.readers.marks import GRACE
+from musfeat.readers.markup import Element
+from musfeat.readers.mei.values import UNUSABLE, attributes, values_of
+from musfeat.readers.signs import whole_number
+
+EVENTS = frozenset(("note", "chord", "rest", "space"))
+GROUPS = frozenset(("beam", "tuplet", "bTrem", "fTrem", "graceGrp", "ligature"))
+
+
+def group_scale(group: Element) -> float:
+    """The factor by which a group changes the lengths of its notes."""
+    if group.tag == "tuplet":
+        return tuplet_ratio(group)
+    # Each of the two notes of a fingered tremolo is written with the length of the whole.
+    return {"fTrem": 0.5, "graceGrp": 0.0}.get(group.tag, 1.0)
+
+
+def tuplet_ratio(tuplet: Element) -> float:
+    count = abs(whole_number(tuplet.get("num", "")) or 3)
+    return abs(whole_number(tuplet.get("numbase", "")) or _usual_base(count)) / count
+
+
+def open_length(layer: Element, bar_length: float, ratios: dict[Element, float]) -> float:
+    """The length of each space that states none, and of each note with an unusable one.
+
+    Together they fill up the bar.
+    """
+    stated, count = 0.0, 0
+    for event, length, _ in _written_lengths(layer, 1.0):
+        stated += max(length, 0) * ratios.get(event, 1.0)
+        count += length < 0 or (not length and event.tag == "space")
+    return max(bar_length - stated, 0) / count if count else 0.0
+
+
+def implied_tuplets(layer: Element, bar_length: float) -> dict[Element, float]:
+    """The ratio for each event of the tuplets that only `tuplet="i1"` to `"t1"` mark."""
+    groups: list[dict[Element, float]] = []
+    is_open, total = False, 0.0
+    for event, length, place in _written_lengths(layer, 1.0):
+        total += max(length, 0)
+        if "i" in place and not is_open:
+            is_open = next(event.iterancestors("tuplet"), None) is None
+            groups += [{}] * is_open
+        if is_open and length > 0:
+            groups[-1][event] = length
+        is_open = is_open and "t" not in place
+    groups = [group for group in groups if group]
+    if not groups or isclose(total, bar_length):
+        return {}
+    sums = [sum(group.values()) for group in groups]
+    counts = list(map(_tuplet_count, groups))
+    ratios = [_usual_base(count) / count for count in counts]
+    # The bar tells whether a quintuplet, say, stands for three, four or six notes.
+    needed = (bar_length - total + sum(sums)) / sum(sums)
+    base = needed * counts[0]
+    if len(set(counts)) == 1 and counts[0] > 3 and 0.5 < needed < 2 and isclose(base, round(base)):
+        ratios = [needed] * len(groups)
+    return {event: ratio for group, ratio in zip(groups, ratios, strict=True) for event in group}
+
+
+def _tuplet_count(group: dict[Element, float]) -> int:
+    """3 for a triplet or sextuplet, 5 for a quintuplet, and so on."""
+    count = Fraction(sum(group.values())).numerator
+    odd = count // (count & -count)
+    return odd if odd > 1 else 2 if len(group) < 4 else 4
+
+
+def _usual_base(count: int) -> int:
+    """A tuplet stands for the power of two below it, and a duplet or quadruplet for three."""
+    return 3 if count in (2, 4) else 2 ** (count.bit_length() - 1)
+
+
+def _written_lengths(parent: Element, scale: float) -> Iterator[tuple[Element, float, str]]:
+    """Each event but grace notes, its length (0 if not given), and its `tuplet` attribute."""
+    for element in parent[:]:
+        if element.tag in EVENTS:
+            given = attributes(element)
+            if element.tag == "chord" and (note := element.find("note")) is not None:
+                given = attributes(note) | given
+            given.pop("id", None)
+            undotted, dotting, marks, *_ = values_of(given)
+            if scale and not marks & GRACE:
+                length = UNUSABLE if undotted < 0 else undotted * dotting * scale
+                yield element, length, given.get("tuplet", "")
+        elif element.tag in GROUPS:
+            yield from _written_lengths(element, scale * group_scale(element))
