@@ -25,6 +25,12 @@ folds = click.option(
     type=click.IntRange(2),
     help="Cross-validate in this many folds, with each group in one of them.",
 )
+per = click.option(
+    "--per",
+    metavar="COLUMN",
+    help="Give one answer for each value of this meta column, such as work. By default, windows "
+    "and parts are judged by their piece; id judges every row.",
+)
 report = click.option("--report", type=click.Path(), help="Also write this HTML page.")
 predictions = click.option(
     "--predictions", type=click.Path(), help="Also write a table with a row for each piece."

@@ -8,12 +8,14 @@ import numpy as np
 
 from musfeat.errors import MusfeatError, suggestion
 from musfeat.progress import counted
-from musfeat.tables.folds import numbered, quantile_bins
-from musfeat.tables.ranges import named_ranges
+from musfeat.tables import fields, history
+from musfeat.tables.folds import merged_groups, numbered, quantile_bins
+from musfeat.tables.ranges import as_numbers, named_ranges
 from musfeat.tables.table import Column, Table
 
 UNLABELLED = -1
 _BOOKKEEPING = ("id", "title", "group", "status", "fingerprint", "sketch", "fold")
+_MOST_NUMBERED_CLASSES = 12
 _BLOCK_CELLS = 1 << 24
 
 
@@ -61,7 +63,10 @@ class Dataset:
             rows,
             targets,
         )
-        return replace(data, groups=_groups(data))
+        groups = _groups(data)
+        for split in history.splits(table.columns):
+            groups = merged_groups(groups, data.field(split.together)) if split.together else groups
+        return replace(data, groups=groups)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -171,6 +176,25 @@ class Dataset:
             remedy += f" (extract adds one with --meta {typed}=RULE)"
         raise MusfeatError(f"{self.name} has no meta column {typed}; {remedy}")
 
+    def field(self, name: str) -> list[str]:
+        """Each row's artist, folder or the like, spelled alike where it is the same."""
+        is_folder = name.startswith(fields.FOLDER)
+        return fields.names(fields.folders(self.meta("id"), name) if is_folder else self.meta(name))
+
+    def group_rule(self) -> str:
+        """The `--group` that the table was extracted with."""
+        return next((c.attributes.get("rule", "") for c in self.metas() if c.name == "group"), "")
+
+    def groups_were_given(self) -> bool:
+        """Whether the user chose the groups. If not, they only join twins, or there are none."""
+        if self.attribute("command"):
+            return bool(self.group_rule())
+        # Tables of musfeat 0.1 record no rule, but name a set of twins after one of its pieces.
+        texts = self.table.texts
+        names = {*texts.get("group", self.meta("group"))} - {""}
+        ids = {name for id_ in texts.get("id", ()) for name in (id_, id_.rpartition("@")[0])}
+        return len(names - ids) > len(names) / 2
+
     def ids(self) -> list[str]:
         return [id_ or f"row {n + 1}" for id_, n in zip(self.meta("id"), self.rows, strict=True)]
 
@@ -207,14 +231,15 @@ def labelled(data: Dataset) -> Dataset:
             f"{data.name} has {counted(len(targets), 'class column')}; "
             "flag exactly one column as class in the third header row"
         )
-    if targets[0].type != "discrete":
+    if targets[0].type == "string":
         raise MusfeatError(
-            f"{data.name}: the class {targets[0].name} is {targets[0].type}; musfeat predicts "
-            "categories, so declare it discrete in the second header row"
+            f"{data.name}: the class {targets[0].name} is declared as text; declare it discrete "
+            "or continuous in the second header row"
         )
     usable = data[(data.labels != UNLABELLED) & ~data.failed()]
     if not len(usable):
-        raise MusfeatError(f"{data.name} has no readable piece with a class; extract with --label")
+        what = "a number; check --target" if data.numeric else "a class; extract with --label"
+        raise MusfeatError(f"{data.name} has no readable piece with {what}")
     return usable
 
 
@@ -222,7 +247,11 @@ def for_training(data: Dataset) -> Dataset:
     """The labelled rows, or an error if they are not enough to learn from."""
     usable = labelled(data)
     present = usable.present_classes()
-    if len(present) < 2:
+    if usable.targets is not None and not np.ptp(usable.targets):
+        raise MusfeatError(
+            f"{data.name}: the target is {usable.targets[0]:g} for every piece; it must vary"
+        )
+    if len(present) < 2 and not data.numeric:
         raise MusfeatError(
             f"{data.name} has only the class {present[0]}; label pieces of two classes or more"
         )
@@ -231,15 +260,22 @@ def for_training(data: Dataset) -> Dataset:
     if len(present) > max(20, 0.75 * len(usable)):
         raise MusfeatError(
             f"{data.name} has {len(present):,} classes for {counted(len(usable), 'piece')}; "
-            "choose a label that several pieces share"
+            f"choose a label that several pieces share{numbers_hint(present)}"
         )
     return usable.with_classes(present)
+
+
+def numbers_hint(classes: Sequence[str]) -> str:
+    """The end of a message, if many classes are numbers such as years."""
+    if len(classes) <= _MOST_NUMBERED_CLASSES or as_numbers(classes) is None:
+        return ""
+    return "; to predict them as numbers, extract with --target in place of --label"
 
 
 def _groups(data: Dataset) -> np.ndarray:
     """The column `group`; in a table without one, rows that are copies of each other."""
     if any(named := data.meta("group")):
-        return numbered([name or row for row, name in enumerate(named)])
+        return numbered([row if name in ("", "?") else name for row, name in enumerate(named)])
     if any(column.type != "discrete" for column in data.columns):
         hashes = data.row_hashes()
         # If most rows recur, the columns are too coarse to tell that two rows are one piece.

@@ -1,32 +1,28 @@
-"""Scoring learners beside the majority learner, on a test table or in folds, with an audit."""
+"""Scoring learners beside a baseline, on a test table or in folds, with an audit."""
 
 import json
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import replace
-from pathlib import Path
-
-import numpy as np
 
 from musfeat.errors import UsageError
-from musfeat.files import StrPath, atomic_write
-from musfeat.learning.audit.overlap import check_unseen
-from musfeat.learning.dataset import Dataset, for_training, labelled
+from musfeat.files import StrPath
+from musfeat.learning.dataset import Dataset
 from musfeat.learning.explain.explanation import Explanation, explain
 from musfeat.learning.learners.choice import parse_learners
 from musfeat.learning.models.manifest import file_hash, library_versions
-from musfeat.learning.models.model import leading
 from musfeat.learning.models.store import StoredModels
-from musfeat.learning.models.training import Training
-from musfeat.learning.scoring.evaluation import Trial, assess, cross_validate
-from musfeat.learning.scoring.results import Caution, Evaluation, Provenance
-from musfeat.learning.scoring.validation import given_folds, outer_folds
+from musfeat.learning.scoring.assessment import assess
+from musfeat.learning.scoring.results import Evaluation, Provenance
 from musfeat.outputs import writes
-from musfeat.pipeline.datasets import for_models, load
+from musfeat.pipeline.cross_validated import Folding, cross_validated
+from musfeat.pipeline.datasets import load
 from musfeat.pipeline.explain import glossary
-from musfeat.pipeline.train import command_line, learner_arguments
+from musfeat.pipeline.tested import tested
+from musfeat.pipeline.train import learner_arguments
 from musfeat.progress import Progress, silent
 from musfeat.report.predictions import scored_table
+from musfeat.tables import history
+from musfeat.tables.history import command_line
 from musfeat.tables.write import check_output_name, write_table
 
 
@@ -42,6 +38,8 @@ def evaluate(
     fold_column: str | None = None,
     ignore_groups: bool = False,
     compare: str | Iterable[str] = (),
+    per: str | None = None,
+    rounds: int | None = None,
     report: StrPath | None = None,
     predictions: StrPath | None = None,
     progress: Progress = silent,
@@ -56,40 +54,44 @@ def evaluate(
         fold_column: A meta column whose values are the folds.
         ignore_groups: Deal single rows into folds, which can make the scores too high.
         compare: Feature sets or families, or sums such as "theory+ngrams", each to be scored
-            alone in the same folds.
+            alone in the same folds and tested against the others.
+        per: A meta column, such as "work", whose values each get one answer: the mean of their
+            rows' answers. By default, windows and parts are judged by their piece; "id" judges
+            every row.
+        rounds: Cross-validate this many times, each time in other folds, and give the spread.
         report: Where to write a self-contained HTML page.
         predictions: Where to write a table with a row for each scored piece.
     """
     sets = [compare] if isinstance(compare, str) else compare
     sets = [name.strip() for text in sets for name in text.split(",") if name.strip()]
-    for_folds = {
-        "--folds": folds,
-        "--fold-column": fold_column,
-        "--ignore-groups": ignore_groups,
-        "--compare": ",".join(sets),
-    }
-    _check_arguments(table, models, for_folds | {"--tune": tune}, report, predictions)
+    folding = Folding(folds, fold_column, ignore_groups, rounds, sets)
+    _check_arguments(table, models, folding, tune, report, predictions)
     chosen = parse_learners(learners, seed, tune)
     stored = StoredModels(models) if models is not None else None
     everything, data_hash = load(table), file_hash(table)
     explanation: Explanation | None = None
+    pooling = ["--per", per] if per else []
     if stored:
-        names = stored.names([learner.name for learner in chosen] if learners else ())
+        wanted = [learner.name for learner in chosen[1:]] if learners else []
+        names = stored.names([stored.names()[0], *wanted] if learners else ())
+        trial = tested(everything, data_hash, stored, names, per)
         training = stored.training()
-        trial = _tested(everything, data_hash, stored, training, names)
         explanation, seed = training.explanation, training.seed
-        command = f"{training.command}\n{command_line('evaluate', table, '--models', models)}"
+        last = [
+            "--models",
+            models,
+            *(x for name in wanted if learners for x in ("--learner", name)),
+        ]
+        commands = [*_commands_for_both(everything, stored), training.command]
     else:
-        data, numbers, method = _with_folds(everything, folds, fold_column, ignore_groups, seed)
-        trial = cross_validate(data, chosen, numbers, method, sets, progress)
-        trial.cautions += _divided_group_cautions(for_training(everything), numbers)
-        given = [[k] if value is True else [k, value] for k, value in for_folds.items() if value]
-        words = [word for option in given for word in option]
-        command = command_line("evaluate", table, *words, *learner_arguments(chosen))
-    provenance = Provenance(command, seed, data_hash, library_versions(), _sources(everything))
-    evaluation = assess(trial, everything, provenance)
+        trial = cross_validated(everything, chosen, folding, per, progress)
+        given = [[k] if value is True else [k, value] for k, value in folding.arguments().items()]
+        last = [*(word for option in given for word in option), *learner_arguments(chosen)]
+        commands = history.commands(everything.table.columns, len(everything), everything.name)
+    command = "\n".join([*commands, command_line("evaluate", table, *last, *pooling)])
+    evaluation = assess(trial, everything, _provenance(trial.data, command, seed, data_hash))
     if report is not None:
-        _write_report(report, evaluation, trial.data, explanation or explain(trial.data, seed))
+        _write_report(report, evaluation, trial.data, explanation)
     if predictions is not None:
         rows = scored_table(evaluation)
         write_table(predictions, rows.columns, [rows])
@@ -99,69 +101,52 @@ def evaluate(
 def _check_arguments(
     table: StrPath,
     models: StrPath | None,
-    for_folds: dict[str, object],
+    folding: Folding,
+    tune: bool,
     report: StrPath | None,
     predictions: StrPath | None,
 ) -> None:
-    given = [option for option, value in for_folds.items() if value]
+    given = [*folding.arguments(), *["--tune"] * tune]
     if models is not None and given:
         raise UsageError(f"{given[0]} is for cross-validation; leave out either it or --models")
-    if "--fold-column" in given and {"--folds", "--ignore-groups"} & {*given}:
-        raise UsageError("--fold-column gives the folds; leave out --folds and --ignore-groups")
-    if isinstance(folds := for_folds["--folds"], int) and folds < 2:
-        raise UsageError(f"--folds {folds} leaves nothing to train on; give 2 or more")
+    for option in ("--folds", "--ignore-groups", "--rounds"):
+        if folding.fold_column and option in given:
+            raise UsageError(f"--fold-column gives the folds; leave out {option}")
+    if folding.folds is not None and folding.folds < 2:
+        raise UsageError(f"--folds {folding.folds} leaves nothing to train on; give 2 or more")
+    if folding.rounds is not None and folding.rounds < 1:
+        raise UsageError(f"--rounds {folding.rounds} scores nothing; give 1 or more")
     if predictions is not None:
         check_output_name(predictions)
-    if report is not None and Path(report).suffix.lower() not in (".html", ".htm"):
-        raise UsageError(f"{report} is not the name of a web page; end it in .html")
+    if report is not None:
+        from musfeat.report.html import check_page_name
+
+        check_page_name(report)
 
 
-def _tested(
-    everything: Dataset, data_hash: str, stored: StoredModels, training: Training, names: list[str]
-) -> Trial:
-    data = labelled(for_models(everything, stored, training.seen.table))
-    cautions = check_unseen(data, data_hash, training.seen)
-    models = {name: stored.model(name) for name in names}
-    known = models["majority"].classes
-    unseen = [name for name in data.present_classes() if name not in known]
-    if unseen:
-        message = f"The training table lacks {', '.join(unseen)}, so those pieces count as errors."
-        cautions.append(Caution("unseen-class", message))
-    method = f"models trained on {len(training.seen.ids):,} pieces of {training.seen.table}"
-    trial = Trial(
-        data.with_classes([*known, *unseen]), method, training.rule, training.confounds, cautions
+def _commands_for_both(test: Dataset, stored: StoredModels) -> list[str]:
+    """The commands that made the training table and the test table."""
+    seen = stored.training().seen
+    if seen.split and seen.split == test.attribute("split"):
+        return history.commands(test.table.columns, len(test), test.name, seen.table)
+    # The models hold only the usable rows, so a half is recognised by being the larger one.
+    splits = history.splits(stored.header)
+    rows = splits[-1].train_rows if splits and len(seen.ids) > splits[-1].test_rows else 0
+    for_training = history.commands(stored.header, rows, seen.table)
+    return for_training + history.commands(test.table.columns, len(test), test.name)
+
+
+def _provenance(data: Dataset, command: str, seed: int, data_hash: str) -> Provenance:
+    sets = {column.attributes.get("sets", "").partition(",")[0]: None for column in data.columns}
+    return Provenance(
+        command,
+        seed,
+        data_hash,
+        library_versions(),
+        _sources(data),
+        features=len(data.columns),
+        feature_sets=[name for name in sets if name],
     )
-    checks = stored.audit_models()
-    if leading(names) != leading(stored.names()):
-        checks = replace(checks, notation_free=None)  # it is another learner's
-    trial.predict(models, checks, np.arange(len(data)))
-    return trial
-
-
-def _with_folds(
-    everything: Dataset, count: int | None, column: str | None, ignore_groups: bool, seed: int
-) -> tuple[Dataset, np.ndarray, str]:
-    """The rows to score, the fold of each, and a description of the folds."""
-    data = for_training(everything)
-    if ignore_groups:
-        data = replace(data, groups=np.arange(len(data)))
-    folds = given_folds(data, column) if column else outer_folds(data, count, seed)
-    method = f"{len(np.unique(folds))} folds"
-    if column:
-        method += f" given by {column}"
-    elif (groups := len(np.unique(data.groups))) < len(data):
-        method += f" that keep {groups:,} groups together"
-    return data, folds, method
-
-
-def _divided_group_cautions(data: Dataset, folds: np.ndarray) -> list[Caution]:
-    pairs = np.unique(np.column_stack([data.groups, folds]), axis=0)
-    divided = int((np.bincount(pairs[:, 0])[data.groups] > 1).sum())
-    message = (
-        f"{divided:,} of {len(data):,} pieces have a twin or a piece of their group in another "
-        "fold, which can flatter the scores."
-    )
-    return [Caution("twins", message)] if divided else []
 
 
 def _sources(data: Dataset) -> list[dict[str, str]]:
@@ -173,11 +158,11 @@ def _sources(data: Dataset) -> list[dict[str, str]]:
 
 
 def _write_report(
-    path: StrPath, evaluation: Evaluation, data: Dataset, explanation: Explanation
+    path: StrPath, evaluation: Evaluation, data: Dataset, explanation: Explanation | None
 ) -> None:
-    from musfeat.learning.explain.layout import layout
+    from musfeat.report.html import write_page
     from musfeat.report.page import page
 
-    text = page(evaluation, explanation, glossary(), *layout(data, evaluation.provenance.seed))
-    with atomic_write(path) as file:
-        file.write(text.encode(errors="replace"))
+    seed = evaluation.provenance.seed
+    explanation = explanation or explain(data, seed)
+    write_page(path, page(evaluation, explanation, glossary(), data))

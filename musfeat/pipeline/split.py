@@ -4,21 +4,25 @@ import hashlib
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from musfeat.errors import MusfeatError, UsageError, suggestion
 from musfeat.files import StrPath, atomic_write
+from musfeat.learning.audit.groups import find_forgotten_group, grouped_by
+from musfeat.learning.dataset import UNLABELLED, Dataset, numbers_hint
 from musfeat.outputs import writes
 from musfeat.progress import Progress, counted, log, silent
-from musfeat.tables.folds import held_out
+from musfeat.tables import history
+from musfeat.tables.fields import field_words
+from musfeat.tables.folds import held_out, merged_groups
 from musfeat.tables.read import StoredTable
-from musfeat.tables.table import Column, rows_of
+from musfeat.tables.table import Column, joined, rows_of
 from musfeat.tables.write import check_output_name, table_writer
 
 METHODS = ("grouped", "random", "alternate")
-_LEFT_OUT = -1
+_LEFT_OUT = UNLABELLED
 
 
 class SplitSizes(NamedTuple):
@@ -34,9 +38,10 @@ class _Rows(NamedTuple):
     class_names: tuple[str, ...]
     """Empty if the table has no discrete class."""
     classes: np.ndarray
-    """Indices into `class_names`, or `_LEFT_OUT` for a row that nothing will learn from."""
+    """Indices into `class_names`, or ranges of a numeric target. `_LEFT_OUT` marks a row that
+    nothing will learn from."""
     failed: int
-    groups: list[str]
+    groups: list[int]
     fingerprints: list[str]
 
 
@@ -55,17 +60,24 @@ def split(
 
     Args:
         method: "grouped" keeps each group on one side and gives both sides their share of every
-            class. "random" draws rows regardless of group and class. "alternate" sends rows
-            1, 3, 5 ... to `train` and rows 0, 2, 4 ... to `test`.
+            class. It also keeps together an artist, album, composer, work or folder that would
+            give the class away. "random" draws rows regardless of group and class.
+            "alternate" sends rows 1, 3, 5 ... to `train` and rows 0, 2, 4 ... to `test`.
         test_size: The share of the rows that is for testing, except with "alternate".
     """
     _check_arguments(table, train, test, method, test_size)
     stored = StoredTable(table)
-    rows = _read_rows(stored)
+    data = _metas_and_target(stored)
+    rows = _read_rows(stored, data)
     _check_classes(rows, table)
+    forgotten: dict[str, Any] = {}
+    if method == "grouped":
+        rows, forgotten = _with_forgotten_group(stored, data, rows, seed)
     for_test = _test_rows(rows, method, test_size, seed)
     _check_halves(rows, for_test, method, table)
-    columns = _with_split_hash(stored.columns, rows, for_test)
+    sizes = SplitSizes(int((~for_test).sum()), int(for_test.sum()))
+    record = history.Split(method, test_size, seed, *sizes, **forgotten)
+    columns = _with_split_record(stored.columns, rows, for_test, record)
 
     with atomic_write(train) as train_file, atomic_write(test) as test_file, ExitStack() as stack:
         # The writers finish and flush both files before either is renamed.
@@ -83,7 +95,6 @@ def split(
         if done != len(for_test):
             raise MusfeatError(f"{table} changed while it was being split; split it again")
 
-    sizes = SplitSizes(int((~for_test).sum()), int(for_test.sum()))
     log.info("%s in %s, %s in %s", counted(sizes.train, "row"), train, f"{sizes.test:,}", test)
     _log_summary(rows, for_test)
     return sizes
@@ -100,32 +111,53 @@ def _check_arguments(
     check_output_name(test)
 
 
-def _read_rows(stored: StoredTable) -> _Rows:
-    target = next((c for c in stored.columns if c.role == "class" and c.type == "discrete"), None)
-    metas = [
-        column.name
-        for column in stored.columns
-        if column.role == "meta" and column.name in ("group", "status", "fingerprint")
-    ]
-    table = stored.whole([*metas, target.name] if target else metas)
-    numeric = [column for column in table.columns if column.type != "string"]
-    numbers = dict(zip((column.name for column in numeric), table.numbers.T, strict=True))
+def _metas_and_target(stored: StoredTable) -> Dataset:
+    wanted = [c.name for c in stored.columns if c.role in ("meta", "class") and c.name != "sketch"]
+    return Dataset.of(stored.whole(wanted), str(stored.path))
 
-    codes = numbers[target.name] if target else np.zeros(len(table))
-    classes = np.nan_to_num(codes, nan=_LEFT_OUT).astype(int)
-    statuses = table.texts.get("status") if stored.is_extracted else None
-    failed = np.array([status != "ok" for status in statuses or ["ok"] * len(table)], bool)
+
+def _read_rows(stored: StoredTable, data: Dataset) -> _Rows:
+    has_target = data.numeric or bool(data.classes)
+    if data.target_name and len(data) and (data.labels == UNLABELLED).all():
+        what = "a number; check --target" if data.numeric else "a class; extract it with --label"
+        raise MusfeatError(f"{stored.path}: no row has {what}")
+    failed = data.failed() if stored.is_extracted else np.zeros(len(data), bool)
+    classes = data.labels.copy() if has_target else np.zeros(len(data), int)
     classes[failed] = _LEFT_OUT
-    if "group" in numbers:
-        groups = ["" if np.isnan(number) else str(number) for number in numbers["group"]]
-    else:
-        groups = table.texts.get("group", [""] * len(table))
-    # A row without a group is named by its number. No real name starts with a space.
-    groups = [f" {row}" if group in ("", "?") else group for row, group in enumerate(groups)]
-    if target and len(table) and np.isnan(codes).all():
-        raise MusfeatError(f"{stored.path}: no row has a class; extract it with --label")
-    names = target.values if target else ()
-    return _Rows(names, classes, int(failed.sum()), groups, table.texts.get("fingerprint", []))
+    if data.numeric:
+        classes[classes != _LEFT_OUT] = data[classes != _LEFT_OUT].strata()
+    fingerprints = data.table.texts.get("fingerprint", [])
+    return _Rows(data.classes, classes, int(failed.sum()), data.groups.tolist(), fingerprints)
+
+
+def _with_forgotten_group(
+    stored: StoredTable, data: Dataset, rows: _Rows, seed: int
+) -> tuple[_Rows, dict[str, Any]]:
+    """The rows with any group that the user forgot, and what the header should say of it."""
+    usable = rows.classes != _LEFT_OUT
+
+    def with_features(some: Dataset) -> Dataset:
+        blocks, start = [], 0
+        for block in stored.blocks():
+            blocks.append(rows_of(block, np.isin(start + np.arange(len(block)), some.rows)))
+            start += len(block)
+        return replace(Dataset.of(joined(blocks), some.name), groups=some.groups)
+
+    if not (data.numeric or data.classes):
+        return rows, {}
+    found = find_forgotten_group(data[usable], seed, with_features=with_features)
+    if not found:
+        return rows, {}
+    names = np.full(len(data), "", object)
+    names[usable] = grouped_by(data[usable], found.field).groups
+    log.info(
+        "each %s stays on one side, since a learner could score by recognising it; "
+        "extract with --group to choose other groups",
+        field_words(found.field),
+    )
+    scores = {"held_out": round(found.held_out, 4), "mixed": round(found.mixed, 4)}
+    merged = merged_groups(rows.groups, names.tolist()).tolist()
+    return rows._replace(groups=merged), {"together": found.field, **scores}
 
 
 def _check_classes(rows: _Rows, table: StrPath) -> None:
@@ -159,7 +191,9 @@ def _test_rows(rows: _Rows, method: str, test_size: float, seed: int) -> np.ndar
 
 
 def _check_halves(rows: _Rows, for_test: np.ndarray, method: str, table: StrPath) -> None:
-    one_sided = np.setxor1d(rows.classes[for_test], rows.classes[~for_test])
+    # A range of a numeric target may lie on one side, as long as both sides have rows.
+    classes = rows.classes if rows.class_names else np.minimum(rows.classes, 0)
+    one_sided = np.setxor1d(classes[for_test], classes[~for_test])
     one_sided = one_sided[one_sided != _LEFT_OUT]
     if not len(one_sided):
         return
@@ -170,29 +204,34 @@ def _check_halves(rows: _Rows, for_test: np.ndarray, method: str, table: StrPath
     name = rows.class_names[one_sided[0]]
     members = np.flatnonzero(rows.classes == one_sided[0])
     others = f" (like {counted(len(one_sided) - 1, 'other class')})" if len(one_sided) > 1 else ""
+    hint = numbers_hint(rows.class_names)
     if len(members) == 1:
         raise MusfeatError(
             f"{table}: the class {name}{others} is too small to split, with 1 piece; "
-            "add pieces, merge it with another class, or leave it out"
+            f"add pieces, merge it with another class, or leave it out{hint}"
         )
     if method == "grouped":
         groups = counted(len({rows.groups[row] for row in members}), "group")
         raise MusfeatError(
             f"{table}: the class {name}{others} is too small to split, with its {len(members):,} "
             f"pieces in {groups}; add pieces, extract with another --group, or use --method random"
+            f"{hint}"
         )
     log.warning("the class %s%s is on one side only; --method grouped avoids that", name, others)
 
 
-def _with_split_hash(columns: Sequence[Column], rows: _Rows, for_test: np.ndarray) -> list[Column]:
-    """The columns, marked with a hash that tells later steps which two tables belong together."""
+def _with_split_record(
+    columns: Sequence[Column], rows: _Rows, for_test: np.ndarray, record: history.Split
+) -> list[Column]:
+    """The columns, with how they were split and a hash that the two halves share."""
     marked = list(columns)
     position = next((n for n, column in enumerate(columns) if column.name == "id"), 0)
     attributes = columns[position].attributes
     names = [column.name for column in columns]
     facts = (names, attributes.get("split"), rows.fingerprints, rows.classes.tolist())
     digest = hashlib.sha256(ascii(facts).encode() + for_test.tobytes()).hexdigest()[:16]
-    marked[position] = replace(columns[position], attributes={**attributes, "split": digest})
+    added = {"split": digest, **history.with_split(columns, record)}
+    marked[position] = replace(columns[position], attributes={**attributes, **added})
     return marked
 
 

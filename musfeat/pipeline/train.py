@@ -1,6 +1,5 @@
 """Fitting learners on a table and saving their models."""
 
-import shlex
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from musfeat.learning.audit.confounds import find_confounds
 from musfeat.learning.audit.overlap import Seen
 from musfeat.learning.dataset import for_training
 from musfeat.learning.explain.explanation import explain
-from musfeat.learning.learners.choice import Learner, parse_learners
+from musfeat.learning.learners.choice import Learner, for_target, parse_learners
 from musfeat.learning.learners.cost import check_affordable
 from musfeat.learning.models.manifest import file_hash
 from musfeat.learning.models.saving import check_folder, save
@@ -18,6 +17,7 @@ from musfeat.learning.scoring.evaluation import counter, fit_all
 from musfeat.outputs import writes
 from musfeat.pipeline.datasets import load
 from musfeat.progress import Progress, counted, log, silent
+from musfeat.tables.history import command_line
 
 
 @writes()
@@ -41,6 +41,7 @@ def train(
     check_folder(output)
     everything = load(table)
     data = for_training(everything)
+    chosen = for_target(chosen, data)
     check_affordable(data, chosen)
     confounds = find_confounds(data, seed)
     models, checks, rule = fit_all(data, chosen, confounds, counter(progress, len(chosen)))
@@ -67,7 +68,3 @@ def learner_arguments(learners: list[Learner]) -> list[object]:
     """The options that give these learners again."""
     names = [word for learner in learners[1:] or learners for word in ("--learner", learner.name)]
     return [*names, *["--tune"] * learners[0].tune, "--seed", learners[0].seed]
-
-
-def command_line(*words: object) -> str:
-    return shlex.join(["musfeat", *map(str, words)])

@@ -57,6 +57,21 @@ def merged_groups(groups: Labels, names: Sequence[Hashable]) -> np.ndarray:
     return numbered(connected_components(graph, directed=False)[1][joined])
 
 
+def explained_by_groups(values: np.ndarray, groups: np.ndarray, are_classes: bool) -> float:
+    """How well a row's group tells its target, from 0 to 1. Groups are numbered from 0.
+
+    It is the share of rows in their group's commonest class, or of the variance that lies between
+    the groups.
+    """
+    if are_classes:
+        pairs, counts = np.unique(np.column_stack([groups, values]), axis=0, return_counts=True)
+        commonest = np.zeros(groups.max() + 1)
+        np.maximum.at(commonest, pairs[:, 0], counts)
+        return float(commonest.sum() / len(values))
+    means = np.bincount(groups, values) / np.maximum(np.bincount(groups), 1)
+    return float(1 - np.var(values - means[groups]) / np.var(values)) if np.ptp(values) else 1.0
+
+
 def _members(classes: Labels, groups: Labels) -> tuple[list[dict[int, int]], np.ndarray]:
     """The number of rows of each class in each group, and the group of each row."""
     group_of_row = numbered(groups).tolist()

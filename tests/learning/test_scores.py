@@ -7,7 +7,9 @@ import pytest
 from scipy.stats import binomtest, ttest_1samp
 from sklearn import metrics
 
-from musfeat.learning.scoring.scores import interval, paired_test, score
+from musfeat.learning.scoring.intervals import share_interval as interval
+from musfeat.learning.scoring.scores import Truth
+from musfeat.learning.scoring.significance import paired_test
 
 
 def test_scores_are_the_usual_ones():
@@ -16,7 +18,7 @@ def test_scores_are_the_usual_ones():
     given = random.dirichlet(np.ones(3), 90) + 0.3 * np.eye(3)[labels]
     given /= given.sum(axis=1, keepdims=True)
     guesses = given.argmax(axis=1)
-    scores = score(labels, np.arange(90), ("a", "b", "c"), given, np.eye(3)[[0] * 90])
+    scores = Truth(labels, np.arange(90), ("a", "b", "c")).score(given)
 
     assert scores.accuracy == metrics.accuracy_score(labels, guesses)
     assert scores.balanced_accuracy == pytest.approx(
@@ -29,14 +31,14 @@ def test_scores_are_the_usual_ones():
     )
     wilson = binomtest(scores.correct, 90).proportion_ci(method="wilson")
     assert scores.interval == pytest.approx(wilson)
-    right, majority = guesses == labels, labels == 0
+    right, majority = guesses == labels, labels == np.bincount(labels).argmax()
     mcnemar = binomtest(int((right & ~majority).sum()), int((right != majority).sum()))
     assert scores.p_value == pytest.approx(mcnemar.pvalue)
 
 
 def test_a_share_of_nothing_is_not_zero():
     always_a = np.eye(3)[[0, 0]]
-    classes = score(np.array([0, 1]), np.arange(2), ("a", "b", "c"), always_a, always_a).classes
+    classes = Truth(np.array([0, 1]), np.arange(2), ("a", "b", "c")).score(always_a).classes
     assert (classes["b"].precision, classes["b"].recall) == (None, 0)
     assert (classes["c"].recall, classes["c"].f1) == (None, None)
 

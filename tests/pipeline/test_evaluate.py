@@ -46,7 +46,7 @@ def test_the_text_has_scores_matrix_and_audit(cli, models):
     assert "jig 10 100.0% 90.0% 94.7% 9 1" in lines
     assert "one column gets 100.0%, more than knn:k=3: x0 is more than 3 → reel" in out
     assert "tree" not in out
-    assert out.endswith("majority learner's 50.0%.\n")
+    assert "beats the majority learner's 50.0%. It is not clearly better than one column" in out
 
 
 def test_columns_may_come_in_any_order_but_not_be_absent(tmp_path, models):
@@ -149,7 +149,9 @@ def test_a_learner_that_fails_in_a_fold_is_not_scored(tmp_path, monkeypatch):
         (["t.tab", "--compare", "theory"], 2, "no feature set or family theory"),
         (["t.tab", "--report", "t.tab"], 2, "end it in .html"),
         (["t.tab", "--predictions", "t.tab"], 2, "also an input"),
-        ([ORANGE_DATA / "housing.tab"], 1, "predicts categories"),
+        (["t.tab", "--per", "work"], 1, "--meta work=RULE"),
+        (["t.tab", "--per", "format"], 1, "the format abc has pieces of several classes"),
+        (["t.tab", "--rounds", 2, "--fold-column", "group"], 2, "leave out --rounds"),
     ],
 )
 def test_bad_input_gets_one_line(cli, arguments, code, message):

@@ -18,19 +18,27 @@ if TYPE_CHECKING:
 @learning_options.folds
 @click.option("--fold-column", metavar="COLUMN", help="Take the folds from this meta column.")
 @click.option("--ignore-groups", is_flag=True, help="Deal single rows into the folds.")
+@click.option(
+    "--rounds",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Cross-validate N times, each time in other folds, and give the spread.",
+)
+@learning_options.per
 @learning_options.learner_options
 @click.option(
     "--compare",
     metavar="SET,...",
     multiple=True,
-    help="Also score these feature sets or families alone, in the same folds. Join some with +.",
+    help="Also score these feature sets or families alone, in the same folds, and test them "
+    "against each other. Join some with +; notation-free is a set too.",
 )
 @options.seed
 @options.as_json
 @learning_options.report
 @learning_options.predictions
 def evaluate(table: str, as_json: bool, **settings: Any) -> None:
-    """Score learners beside the majority learner, and audit the result.
+    """Score learners beside a baseline, and audit the result.
 
     Without --models, it cross-validates, in ten folds by default.
 
@@ -47,8 +55,12 @@ def evaluate(table: str, as_json: bool, **settings: Any) -> None:
 def show(evaluation: "Evaluation", as_json: bool) -> None:
     from musfeat.pipeline.explain import glossary
     from musfeat.report.evaluation import evaluation_text
+    from musfeat.report.methods import methods
+    from musfeat.report.verdict import verdict_text
 
     if as_json:
-        click.echo(json.dumps(evaluation.as_json(), indent=2))
+        document = evaluation.as_json() | {"methods": methods(evaluation)}
+        document["verdict"]["text"] = verdict_text(evaluation, glossary())
+        click.echo(json.dumps(document, indent=2))
     else:
         click.echo(evaluation_text(evaluation, glossary()), nl=False)

@@ -1,22 +1,25 @@
-"""Whether the source of a piece predicts its class, by its format, encoder or missing values."""
+"""Whether the source of a piece predicts its class, as its format or its timing may."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.stats import hypergeom
-from sklearn.tree import DecisionTreeClassifier
 
 from musfeat.features.catalogue import SETS
+from musfeat.learning.audit.clues import held_out_guesses, questions
 from musfeat.learning.dataset import Dataset
 from musfeat.learning.scoring.results import Caution, Confound
-from musfeat.learning.scoring.scores import Scores
+from musfeat.learning.scoring.scores import AnyScores, Scores
+from musfeat.learning.scoring.significance import overlap_by_chance
 from musfeat.learning.scoring.validation import inner_folds
 from musfeat.progress import examples
 from musfeat.tables.table import Column
 
 MISSING = "pattern of missing values"
 UNDEFINED = "pattern of values that the music leaves undefined"
+COLUMN = "column "
+"""What the cause starts with if it is one of the user's meta columns."""
 
 TELLING_FAMILIES = {"starter", "time_signature", "loudness", "graces_and_slurs", "markings"}
 TELLING_FEATURES = {
@@ -33,9 +36,22 @@ TELLING_FEATURES = {
 instruments, velocities, marks or words. Other built-in features can be undefined even in the
 fullest edition: a tune without rests has no length of rests."""
 
+_TRAITS = {
+    "timing": "timing (played or quantised)",
+    "voices": "layout of the voices (separate or merged)",
+    "repeats": "way of giving repeats (written out or not)",
+    "pickup": "pickup (padded to a full bar or not)",
+    "spelling": "presence of note spellings",
+    "bandwidth": "bandwidth of the recording",
+}
+_FROM_HEADERS = ("artist", "album", "composer", "work", "piece")
+_SOURCE = re.compile(
+    r"source|edit(ion|or)|encod|transcri|publisher|collection|corpus|data.?set|studio", re.I
+)
+"""A meta column with such a name is about the files. Others, like a genre, are about the music."""
+
 _ROWS = 5000
 _FOLDS = 10
-_COMMONEST_VALUES = 200
 _PICKED_OUT = 0.6
 """A class is picked out if it is named this much more often for its own pieces than for others."""
 _GIVEN_AWAY = 0.9
@@ -46,23 +62,36 @@ _MOST_NAMED = 3
 
 
 def find_confounds(data: Dataset, seed: int) -> list[Confound]:
-    """Which of format, encoder and missing values predict a class, in grouped folds."""
+    """The clues to a piece's source that predict its class in grouped folds.
+
+    A numeric target is cut into halves, and if those show nothing serious, into quarters.
+    """
     data = data.sample(_ROWS, seed)
+    if data.numeric:
+        halves = find_confounds(data.in_ranges(2), seed)
+        return halves if serious(halves) else find_confounds(data.in_ranges(4), seed) or halves
     folds = inner_folds(data, _FOLDS, seed)
 
+    def by_meta(cause: str, name: str) -> Confound | None:
+        return _predicting(cause, questions(data.meta(name)), data, folds)
+
     def by_gaps(cause: str, part: Dataset) -> Confound | None:
-        found = _predicting(cause, _missing_patterns(part), data, folds, seed)
+        found = _predicting(cause, _missing_patterns(part), data, folds)
         return found and replace(found, features=_most_unevenly_missing(part))
 
-    confounds = [
-        _predicting("file format", _indicators(data.meta("format")), data, folds, seed),
-        _predicting("encoder", _indicators(data.meta("encoder")), data, folds, seed),
-        by_gaps(MISSING, data.with_columns(_tells_of_the_source)),
-    ]
-    if not any(confounds):
+    of_source = [by_meta("file format", "format"), by_meta("encoder", "encoder")]
+    others = []
+    for column in data.metas():
+        name = column.name
+        if column.attributes.get("trait") == "yes":
+            of_source.append(by_meta(_TRAITS.get(name, name), name))
+        elif _is_users_own(column, data) and (found := by_meta(f"{COLUMN}{name}", name)):
+            others.append(replace(found, serious=found.serious and bool(_SOURCE.search(name))))
+    of_source.append(by_gaps(MISSING, data.with_columns(_tells_of_the_source)))
+    if not any(of_source):
         musical = by_gaps(UNDEFINED, data.with_columns(lambda c: not _tells_of_the_source(c)))
-        return [replace(musical, serious=False)] if musical else []
-    return list(filter(None, confounds))
+        of_source.append(musical and replace(musical, serious=False))
+    return [*filter(None, of_source), *others]
 
 
 def notation_free(data: Dataset) -> Dataset:
@@ -88,10 +117,16 @@ def confound_clause(confound: Confound) -> str:
 
 
 def confound_cautions(
-    confounds: Sequence[Confound], learner: str, left: Scores | None
+    confounds: Sequence[Confound], learner: str, left: AnyScores | None
 ) -> list[Caution]:
+    """`left` is the learner's score on the notation-free columns."""
     clues = "; ".join(map(confound_clause, serious(confounds)))
-    remainder = f"On notation-free columns {learner} gets {left.accuracy:.1%}. " if left else ""
+    remainder = ""
+    if left:
+        score = (
+            f"gets {left.merit:.1%}" if isinstance(left, Scores) else f"errs by {-left.merit:.3g}"
+        )
+        remainder = f"On notation-free columns {learner} {score}. "
     message = (
         f"The classes may differ in their source and not in their music: {clues}. {remainder}"
         "Only pieces of all classes from one source can settle it."
@@ -99,16 +134,17 @@ def confound_cautions(
     return [Caution("confound", message)] if clues else []
 
 
-def _predicting(
-    cause: str, clue: np.ndarray, data: Dataset, folds: np.ndarray, seed: int
-) -> Confound | None:
-    if not clue.size or (clue == clue[0]).all():
+def _is_users_own(column: Column, data: Dataset) -> bool:
+    """Whether a meta column was asked for with `--meta`, or belongs to another program's table."""
+    if column.name in ("format", "encoder") or column.name not in data.descriptive_metas():
+        return False
+    return "rule" in column.attributes or column.name not in _FROM_HEADERS
+
+
+def _predicting(cause: str, clue: np.ndarray, data: Dataset, folds: np.ndarray) -> Confound | None:
+    if not clue.size or (clue == clue[0]).all() or not np.ptp(folds):
         return None
-    guesses = np.zeros(len(data), int)
-    for held_out in (folds == fold for fold in np.unique(folds)):
-        tree = DecisionTreeClassifier(max_leaf_nodes=16 + 2 * len(data.classes), random_state=seed)
-        tree.fit(clue[~held_out], data.labels[~held_out])
-        guesses[held_out] = tree.predict(clue[held_out])
+    guesses = held_out_guesses(clue, data.labels, folds)
     leads = [_lead(guesses == n, data.labels == n) for n in range(len(data.classes))]
     picked = [name for name, lead in zip(data.classes, leads, strict=True) if lead >= _PICKED_OUT]
     is_serious = bool(np.mean(leads) >= _PICKED_OUT) or max(leads) >= _GIVEN_AWAY
@@ -123,13 +159,8 @@ def _lead(said: np.ndarray, true: np.ndarray) -> float:
     """
     if true.all() or not true.any():
         return 0
-    by_chance = hypergeom.sf((said & true).sum() - 1, len(true), true.sum(), said.sum())
+    by_chance = overlap_by_chance(said, true)
     return float(said[true].mean() - said[~true].mean()) if by_chance < _BY_CHANCE else 0
-
-
-def _indicators(cells: list[str]) -> np.ndarray:
-    _, which, counts = np.unique(cells, return_inverse=True, return_counts=True)
-    return which[:, None] == np.argsort(-counts, kind="stable")[:_COMMONEST_VALUES]
 
 
 def _missing_patterns(data: Dataset) -> np.ndarray:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from scipy.stats import binom
+import numpy as np
 
 from musfeat.errors import MusfeatError
 from musfeat.learning.dataset import Dataset
@@ -34,7 +34,8 @@ class Seen:
         fingerprints = data.meta("fingerprint")
         rows = []
         if by_rows or not any(fingerprints):
-            names = (data.classes[label] for label in data.labels)
+            numbers = data.targets
+            names = [data.classes[n] for n in data.labels] if numbers is None else numbers.tolist()
             rows = [f"{row} {name}" for row, name in zip(data.row_hashes(), names, strict=True)]
         split = data.attribute("split")
         return cls(
@@ -42,10 +43,22 @@ class Seen:
         )
 
 
-def check_unseen(test: Dataset, data_hash: str, training: Seen) -> list[Caution]:
-    """Refuse a test table that shares pieces with the training table.
+def are_halves(test: Dataset, training: Seen) -> bool:
+    """Whether one run of `split` made both tables."""
+    return bool(training.split) and test.attribute("split") == training.split
 
-    Copies that `split` was told to deal at random or in turn are only warned of.
+
+def related_rows(
+    test: Dataset, data_hash: str, training: Seen, rows: Dataset | None, per: str | None = None
+) -> np.ndarray:
+    """Which test rows have a copy, a twin or a piece of their group among the training rows.
+
+    A test table with some of the very training pieces is refused, unless they are copies that
+    `split` was told to deal at random or in turn.
+
+    Args:
+        rows: The training rows with their metas, if the models have them.
+        per: A meta column whose values also count as groups.
     """
     remedy = "test on other pieces, or use split or --folds"
     if data_hash == training.data_hash:
@@ -54,7 +67,7 @@ def check_unseen(test: Dataset, data_hash: str, training: Seen) -> list[Caution]
     known, given = (s.rows if training.rows else s.fingerprints for s in (training, seen))
     contents = set(known) - {""}
     shared = [row for row, content in enumerate(given) if content in contents]
-    halves = bool(seen.split) and seen.split == training.split
+    halves = are_halves(test, training)
     named = set(zip(training.ids, known, strict=True))
     same_piece = any(seen.ids[row] and (seen.ids[row], given[row]) in named for row in shared)
     if training.rows:
@@ -66,14 +79,40 @@ def check_unseen(test: Dataset, data_hash: str, training: Seen) -> list[Caution]
             f"{test.name} shares {counted(len(shared), 'piece')} with the training table "
             f"{training.table}, such as {test.ids()[shared[0]]}; {remedy}"
         )
-    # Group names mean the same only within one extraction.
-    groups = set(training.groups) - {""} if halves else set()
-    related = {*shared, *(row for row, group in enumerate(seen.groups) if group in groups)}
+    related = np.zeros(len(test), bool)
+    related[shared] = True
+    if halves:
+        related |= _also_in(seen.groups, training.groups)
+    elif rows:
+        related |= _twins(test, rows)
+        # Without a rule, a group is named after a file, and another extraction may reuse the name.
+        if test.groups_were_given() and test.group_rule() == rows.group_rule() != "":
+            related |= _also_in(seen.groups, training.groups) & ~_also_in(seen.groups, seen.ids)
+    if rows and per and (column := per.strip()) != "id":
+        related |= _also_in(test.meta(column), rows.meta(column))
+    return related
+
+
+def twin_cautions(related: np.ndarray) -> list[Caution]:
     message = (
-        f"{len(related):,} of {counted(len(test), 'test piece')} have a copy, a twin or a piece "
-        "of their group among the training pieces, which can flatter the scores."
+        f"{related.sum():,} of {counted(len(related), 'test piece')} have a copy, a twin or a "
+        "piece of their group among the training pieces, which can flatter the scores."
     )
-    return [Caution("twins", message)] if related else []
+    return [Caution("twins", message)] if related.any() else []
+
+
+def _also_in(cells: list[str], others: list[str]) -> np.ndarray:
+    known = set(others) - {""}
+    return np.array([cell in known for cell in cells], bool)
+
+
+def _twins(test: Dataset, training: Dataset) -> np.ndarray:
+    from musfeat.corpus.twins import twins_between
+
+    new, known = ({n: rows.meta(n) for n in ("fingerprint", "sketch")} for rows in (test, training))
+    if not (any(new["sketch"]) and any(known["sketch"])):
+        return np.zeros(len(test), bool)
+    return np.array(twins_between(new, known)) >= 0
 
 
 def learned_from_cautions(test: Dataset) -> list[Caution]:
@@ -96,7 +135,9 @@ def learned_from_cautions(test: Dataset) -> list[Caution]:
 
 
 def _beyond_chance(shared: int, rows: int, training: list[str]) -> bool:
-    """Two irises may measure the same; but hardly more often than two of the training rows do."""
+    """Different things can have equal rows, but about as often as within the training table."""
+    from scipy.special import bdtrc
+
     repeated = sum(count for count in Counter(training).values() if count > 1)
     chance = min(1, (repeated + 2 + 2 * repeated**0.5) / len(training))
-    return bool(binom.sf(shared - 1, rows, chance) < _BY_CHANCE)
+    return bool(bdtrc(shared - 1, rows, chance) < _BY_CHANCE)

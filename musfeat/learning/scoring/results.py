@@ -1,12 +1,17 @@
 """What an evaluation finds. The field names are the keys of `evaluate --json`."""
 
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from musfeat.learning.explain.explanation import Branch
-from musfeat.learning.scoring.scores import Scores
+if TYPE_CHECKING:
+    from musfeat.learning.explain.explanation import Branch
+    from musfeat.learning.scoring.scores import AnyScores
+    from musfeat.learning.scoring.verdict import Verdict
+
+ALL_COLUMNS = "all columns"
+"""What a comparison of feature sets calls the whole table."""
 
 
 @dataclass(frozen=True)
@@ -14,7 +19,7 @@ class Caution:
     """A reason not to take the scores at face value."""
 
     kind: str
-    """confound, twins, learned-from, unseen-class, one-group-class or failures."""
+    """Such as confound, group or twins. docs/audit.md lists them all."""
     message: str
 
 
@@ -35,6 +40,33 @@ class Confound:
 
 
 @dataclass(frozen=True)
+class ForgottenGroup:
+    """A field, such as the artist, that nests within the classes but was not given as a group."""
+
+    field: str
+    held_out: float
+    """The accuracy, or the mean absolute error, when each of its values is held out."""
+    mixed: float
+    """The same score when its values are on both sides of the test."""
+    quick: bool
+    """Whether the two scores are a ridge regression's, and not the leading learner's."""
+    kept_together: bool = True
+    """Whether the evaluation's own scores hold it out."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Two feature sets, tested against each other on the same pieces."""
+
+    better: str
+    worse: str
+    difference: float
+    """In accuracy, or in mean absolute error."""
+    p_value: float
+    """Corrected for the number of pairs by Holm's method."""
+
+
+@dataclass(frozen=True)
 class Gaps:
     """What is missing in one class."""
 
@@ -48,23 +80,26 @@ class Gaps:
 class Mistake:
     id: str
     title: str
-    label: str
-    predicted: str
-    probability: float
+    label: str | float
+    predicted: str | float
+    probability: float | None
+    """None for a number."""
 
 
 @dataclass(frozen=True)
 class Audit:
-    rule: Branch
+    rule: "Branch"
     """The best rule on one column, fitted on all training rows."""
-    rule_scores: Scores
+    rule_scores: "AnyScores"
     confounds: list[Confound]
-    notation_free: Scores | None
+    notation_free: "AnyScores | None"
     """After a confound warning, the leading learner's score on the notation-free columns."""
+    forgotten_group: ForgottenGroup | None
     gaps: dict[str, Gaps]
     confident_errors: list[Mistake]
-    feature_sets: dict[str, Scores]
+    feature_sets: dict[str, "AnyScores"]
     """The leading learner on some of the columns, in the same folds."""
+    comparisons: list[Comparison]
 
 
 @dataclass(frozen=True)
@@ -72,11 +107,15 @@ class Provenance:
     """What is needed to repeat a run."""
 
     command: str
+    """Every command from the sources on, one a line."""
     seed: int
     data_hash: str
     """SHA-256 of the table's file."""
     versions: dict[str, str]
     sources: list[dict[str, str]]
+    features: int
+    """The number of feature columns."""
+    feature_sets: list[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,11 +125,14 @@ class Predictions:
     ids: list[str]
     titles: list[str]
     labels: np.ndarray
+    """Indices into the classes, or the true numbers."""
     folds: np.ndarray | None
     probabilities: dict[str, np.ndarray]
-    """By learner, with a column for each class."""
+    """By learner, a column for each class; or the number and the ends of its interval."""
     similarities: dict[str, np.ndarray]
     """Each piece's similarity to its nearest training piece, for learners that give one."""
+    of_row: np.ndarray
+    """For each scored row of the table, the piece that it belongs to."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,20 +140,33 @@ class Evaluation:
     table: str
     method: str
     pieces: int
+    """How many things were judged: rows, or the values of `per`."""
+    rows: int
+    per: str
+    """The meta column, or "piece", by which the rows' answers were pooled. Empty if none."""
     groups: int
+    target: str
     classes: tuple[str, ...]
+    """Empty if the target is a number."""
     left_out: dict[str, int]
     """The rows that were not scored: "failed" and "unlabelled"."""
-    learners: dict[str, Scores]
-    """`majority` comes first."""
+    learners: dict[str, "AnyScores"]
+    """The baseline, `majority` or `mean`, comes first."""
     leading: str
     """The first learner asked for, which the audit is about. It is not picked by its score."""
+    verdict: "Verdict"
+    rounds: dict[str, list[float]]
+    """With several rounds, each learner's accuracy or mean absolute error in each of them."""
     settings: dict[str, list[dict[str, Any]]]
     """What each learner was given or chose, for each model fitted."""
     warnings: list[Caution]
     audit: Audit
     provenance: Provenance
     predictions: Predictions = field(repr=False)
+
+    @property
+    def baseline(self) -> str:
+        return next(iter(self.learners))
 
     def as_json(self) -> dict[str, Any]:
         """Everything but the predictions, as plain data."""

@@ -1,14 +1,22 @@
 """How good some predictions are, and how sure one can be of that."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from scipy.stats import binom, t
-from sklearn.metrics import confusion_matrix
 
-_Z_95 = 1.959964
-_FEW_GROUPS = 8
+from musfeat.learning.scoring.intervals import (
+    FEW_GROUPS,
+    Interval,
+    effective_count,
+    ratio_interval,
+    share_interval,
+)
+from musfeat.learning.scoring.significance import paired_test
+from musfeat.tables.folds import explained_by_groups
+
 _LEAST_PROBABILITY = 1e-15
+_MOSTLY = 0.9
 
 
 @dataclass(frozen=True)
@@ -23,91 +31,162 @@ class ClassScores:
 
 @dataclass(frozen=True)
 class Scores:
+    """The scores of predicted classes. All intervals are 95% confidence intervals."""
+
     correct: int
     accuracy: float
-    interval: tuple[float, float]
-    """The 95% confidence interval of the accuracy."""
+    interval: Interval
     balanced_accuracy: float
     """The mean recall of the classes that occur among the scored pieces."""
+    balanced_interval: Interval
     log_loss: float
     p_value: float
-    """The p-value of a paired, two-sided test against the majority learner."""
+    """Of a paired, two-sided test against the best constant answer for the scored pieces."""
     classes: dict[str, ClassScores]
     confusion: list[list[int]]
     """A row for each true class and a column for each predicted one, in the order of `classes`."""
 
+    @property
+    def merit(self) -> float:
+        """The main score, so that higher is better."""
+        return self.accuracy
 
-def score(
-    labels: np.ndarray,
-    groups: np.ndarray,
-    classes: tuple[str, ...],
-    probabilities: np.ndarray,
-    majority: np.ndarray,
-) -> Scores:
-    """Score the probabilities of a learner beside those of the majority learner."""
-    guesses = probabilities.argmax(axis=1)
-    right = guesses == labels
-    confusion = confusion_matrix(labels, guesses, labels=range(len(classes)))
-    hits, true, predicted = np.diag(confusion), confusion.sum(axis=1), confusion.sum(axis=0)
-    given = probabilities[np.arange(len(labels)), labels]
-    return Scores(
-        correct=int(right.sum()),
-        accuracy=float(right.mean()),
-        interval=interval(right, groups),
-        balanced_accuracy=float(np.mean(hits[true > 0] / true[true > 0])),
-        log_loss=float(-np.log(np.maximum(given, _LEAST_PROBABILITY)).mean()),
-        p_value=paired_test(right, majority.argmax(axis=1) == labels, groups),
-        classes={
-            name: ClassScores(int(n), _share(hit, said), _share(hit, n), _share(2 * hit, n + said))
-            for name, hit, n, said in zip(classes, hits, true, predicted, strict=True)
-        },
-        confusion=confusion.tolist(),
-    )
+    @property
+    def chance(self) -> float:
+        """The balanced accuracy of guessing."""
+        return 1 / sum(of.pieces > 0 for of in self.classes.values())
 
 
-def interval(right: np.ndarray, groups: np.ndarray) -> tuple[float, float]:
-    """Wilson's interval. Pieces whose errors go together in groups count as fewer pieces."""
-    accuracy = right.mean()
-    group_of_row = np.unique(groups, return_inverse=True)[1]
-    sizes = np.bincount(group_of_row)
-    size = float(len(right))
-    if 1 < len(sizes) < size:
-        if accuracy in (0, 1):
-            size = size**2 / (sizes**2).sum()
-        else:
-            excess = np.bincount(group_of_row, right - accuracy)
-            variance = (excess**2).sum() / size**2 * len(sizes) / (len(sizes) - 1)
-            # A variance from a few groups is uncertain itself, hence Student's t.
-            variance *= (t.ppf(0.975, len(sizes) - 1) / t.ppf(0.975, size - 1)) ** 2
-            size = min(size, accuracy * (1 - accuracy) / max(variance, 1e-300))
-    spread = _Z_95**2 / size
-    middle = (accuracy + spread / 2) / (1 + spread)
-    half = np.sqrt(spread * accuracy * (1 - accuracy) + spread**2 / 4) / (1 + spread)
-    return float(max(0, middle - half)), float(min(1, middle + half))
+@dataclass(frozen=True)
+class NumberScores:
+    """The scores of predicted numbers. An interval is None if there is only one group."""
+
+    mean_absolute_error: float
+    interval: Interval | None
+    root_mean_squared_error: float
+    r2: float | None
+    """The share of the target's variance that is explained. None if the target does not vary."""
+    r2_interval: Interval | None
+    p_value: float
+    """Of a paired, two-sided test of the absolute errors against the best constant answer."""
+    coverage: float | None = None
+    """The share of the pieces whose true value lies in their prediction interval."""
+
+    @property
+    def merit(self) -> float:
+        """The main score, so that higher is better."""
+        return -self.mean_absolute_error
 
 
-def paired_test(right: np.ndarray, other_right: np.ndarray, groups: np.ndarray) -> float:
-    """The chance of so large a lead if each group were as likely to favour either learner.
+AnyScores = Scores | NumberScores
 
-    With one piece a group, this is McNemar's exact test. A few large groups, such as five
-    speakers, could never pass it; there it is Student's t-test on the groups' leads, but no
-    surer than McNemar's on the pieces.
+
+@dataclass(frozen=True, eq=False)
+class Truth:
+    """The right answers for the scored pieces, against which the outputs of models are scored.
+
+    For classes, outputs have a column of probabilities for each class. For numbers, the first
+    column is the predicted number, and any two more are the ends of its prediction interval.
     """
-    group_of_row = np.unique(groups, return_inverse=True)[1]
-    leads = np.bincount(group_of_row, right.astype(int) - other_right).astype(int)
-    if len(leads) < min(_FEW_GROUPS, len(right)):
-        on_pieces = paired_test(right, other_right, np.arange(len(right)))
-        if len(leads) < 2:
-            return 1.0
-        error = max(leads.std(ddof=1) / len(leads) ** 0.5, 1e-9)
-        return max(on_pieces, float(2 * t.sf(abs(leads.mean()) / error, len(leads) - 1)))
-    gains: np.ndarray = np.ones(1)  # the distribution of the sum of the leads that favour the first
-    for size, count in zip(*np.unique(abs(leads[leads != 0]), return_counts=True), strict=True):
-        spaced = np.zeros(size * count + 1)
-        spaced[::size] = binom.pmf(np.arange(count + 1), count, 0.5)
-        gains = np.convolve(gains, spaced)
-    smaller = min(leads[leads > 0].sum(), -leads[leads < 0].sum())
-    return float(min(1, 2 * gains[: smaller + 1].sum()))
+
+    values: np.ndarray
+    """Indices into `classes`, or the numbers to predict."""
+    groups: np.ndarray
+    classes: tuple[str, ...] = ()
+    """Empty if the target is a number."""
+
+    def __getitem__(self, rows: np.ndarray) -> "Truth":
+        return Truth(self.values[rows], self.groups[rows], self.classes)
+
+    @cached_property
+    def best_constant(self) -> np.ndarray:
+        """The outputs of the best single answer for all pieces: the commonest class, or median."""
+        if not self.classes:
+            return np.full((len(self.values), 1), np.median(self.values))
+        outputs = np.zeros((len(self.values), len(self.classes)))
+        counts = np.bincount(self.values, minlength=len(self.classes))
+        outputs[:, counts.argmax()] = 1
+        return outputs
+
+    @cached_property
+    def few_groups(self) -> bool:
+        """Whether a few groups, each with its own class or value, are all the evidence.
+
+        Then anything that tells the groups apart also seems to tell the classes apart, however
+        many pieces each group has.
+        """
+        groups = np.unique(self.groups, return_inverse=True)[1]
+        sizes = np.bincount(groups)
+        largest = np.sort(sizes)[::-1][: FEW_GROUPS - 1].sum()
+        if len(sizes) == len(groups) or largest < _MOSTLY * len(groups):
+            return False
+        return explained_by_groups(self.values, groups, bool(self.classes)) >= _MOSTLY
+
+    @property
+    def effective_groups(self) -> float:
+        return effective_count(np.unique(self.groups, return_counts=True)[1])
+
+    def merits(self, outputs: np.ndarray) -> np.ndarray:
+        """For each piece, whether its class is right, or its absolute error with a minus sign."""
+        if self.classes:
+            return outputs.argmax(axis=1) == self.values
+        return -abs(outputs[:, 0] - self.values)
+
+    def main_score(self, outputs: np.ndarray) -> float:
+        """The accuracy, or the mean absolute error."""
+        return abs(float(self.merits(outputs).mean()))
+
+    def p_value(self, outputs: np.ndarray, others: np.ndarray) -> float:
+        """Of the paired test between two sets of outputs."""
+        merits = self.merits(outputs), self.merits(others)
+        return paired_test(*merits, self.groups, whole_groups=self.few_groups)
+
+    def score(self, outputs: np.ndarray) -> AnyScores:
+        return self._class_scores(outputs) if self.classes else self._number_scores(outputs)
+
+    def _class_scores(self, probabilities: np.ndarray) -> Scores:
+        labels, count = self.values, len(self.classes)
+        right = self.merits(probabilities)
+        pairs = labels * count + probabilities.argmax(axis=1)
+        confusion = np.bincount(pairs, minlength=count**2).reshape(count, count)
+        hits, true, predicted = np.diag(confusion), confusion.sum(axis=1), confusion.sum(axis=0)
+        given = probabilities[np.arange(len(labels)), labels]
+        balancing = 1 / (true[labels] * np.count_nonzero(true))
+        whole = self.few_groups
+        return Scores(
+            correct=int(right.sum()),
+            accuracy=float(right.mean()),
+            interval=share_interval(right, self.groups, whole_groups=whole),
+            balanced_accuracy=float(np.mean(hits[true > 0] / true[true > 0])),
+            balanced_interval=share_interval(right, self.groups, balancing, whole_groups=whole),
+            log_loss=float(-np.log(np.maximum(given, _LEAST_PROBABILITY)).mean()),
+            p_value=self.p_value(probabilities, self.best_constant),
+            classes={
+                name: ClassScores(
+                    int(n), _share(hit, said), _share(hit, n), _share(2 * hit, n + said)
+                )
+                for name, hit, n, said in zip(self.classes, hits, true, predicted, strict=True)
+            },
+            confusion=confusion.tolist(),
+        )
+
+    def _number_scores(self, outputs: np.ndarray) -> NumberScores:
+        true = self.values
+        errors, spread = abs(outputs[:, 0] - true), (true - true.mean()) ** 2
+        varies = bool(np.ptp(true))
+        unexplained = ratio_interval(errors**2, spread, self.groups) if varies else None
+        coverage = None
+        if outputs.shape[1] == 3 and not np.isnan(outputs).any():
+            coverage = float(np.mean((outputs[:, 1] <= true) & (true <= outputs[:, 2])))
+        return NumberScores(
+            mean_absolute_error=float(errors.mean()),
+            interval=ratio_interval(errors, np.ones(len(true)), self.groups),
+            root_mean_squared_error=float(np.sqrt(np.mean(errors**2))),
+            r2=float(1 - (errors**2).sum() / spread.sum()) if varies else None,
+            r2_interval=unexplained and (1 - unexplained[1], 1 - unexplained[0]),
+            p_value=self.p_value(outputs, self.best_constant),
+            coverage=coverage,
+        )
 
 
 def _share(part: float, whole: float) -> float | None:

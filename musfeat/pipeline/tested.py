@@ -1,0 +1,67 @@
+"""`evaluate` with models: their answers for a test table, and what it shares with training."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from musfeat.errors import MusfeatError
+from musfeat.learning.audit import overlap
+from musfeat.learning.audit.groups import find_forgotten_group
+from musfeat.learning.dataset import Dataset, labelled
+from musfeat.learning.models.model import leading
+from musfeat.learning.models.store import StoredModels
+from musfeat.learning.scoring.assessment import scored_units
+from musfeat.learning.scoring.results import Caution, ForgottenGroup
+from musfeat.learning.scoring.trial import Trial
+from musfeat.pipeline.datasets import for_models
+from musfeat.tables import history
+
+
+def tested(
+    everything: Dataset, data_hash: str, stored: StoredModels, names: list[str], per: str | None
+) -> Trial:
+    """`names` are the stored learners to ask, with the baseline first."""
+    training = stored.training()
+    data = labelled(for_models(everything, stored, training.seen.table))
+    known = stored.model(names[0]).classes
+    if data.numeric == bool(known):
+        kinds = ("a number", "classes") if data.numeric else ("classes", "a number")
+        raise MusfeatError(
+            f"{data.name} has {kinds[0]} as its target, but the models predict {kinds[1]}; "
+            f"extract it with {'--label' if known else '--target'}"
+        )
+    rows = stored.training_rows()
+    related = overlap.related_rows(data, data_hash, training.seen, rows, per)
+    cautions = overlap.twin_cautions(related)
+    if unseen := [name for name in data.present_classes() if name not in known]:
+        message = f"The training table lacks {', '.join(unseen)}, so those pieces count as errors."
+        cautions.append(Caution("unseen-class", message))
+    data = data.with_classes([*known, *unseen])
+    method = f"models trained on {len(training.seen.ids):,} pieces of {training.seen.table}"
+    units = scored_units(data, per)
+    trial = Trial(data, units, method, training.rule, training.confounds, cautions)
+
+    # Whoever asks `split` to deal at random or in turn wants the score of exactly that test.
+    halves = overlap.are_halves(data, training.seen)
+    trial.related = np.zeros(len(data), bool) if halves else related
+    _note_forgotten_group(trial, rows, halves, training.seed)
+
+    checks = stored.audit_models()
+    if leading(names) != leading(stored.names()):
+        checks = replace(checks, notation_free=None)  # it is another learner's
+    trial.predict({name: stored.model(name) for name in names}, checks, np.arange(len(data)))
+    return trial
+
+
+def _note_forgotten_group(trial: Trial, training: Dataset | None, halves: bool, seed: int) -> None:
+    """Either `split` kept the group together, or the test pieces that share it are set aside."""
+    test = trial.data
+    last = history.splits(test.table.columns)[-1:] if halves else []
+    if last and last[0].together:
+        trial.forgotten = ForgottenGroup(last[0].together, last[0].held_out, last[0].mixed, True)
+    elif training and not (last and last[0].method == "grouped"):
+        found = find_forgotten_group(training, seed, shared_with=test)
+        if found:
+            values = set(training.field(found.field)) - {""}
+            trial.related |= np.array([value in values for value in test.field(found.field)])
+            trial.forgotten = replace(found, kept_together=False)
