@@ -47,7 +47,7 @@ def stable_order(values: np.ndarray) -> np.ndarray:
 
 def run_lengths(starts: np.ndarray, end: int) -> np.ndarray:
     """The lengths of runs that start at some indices, the last reaching to `end`."""
-    return np.concatenate((starts[1:], (end,))) - starts
+    return np.concatenate((starts[1:], (end,)))[: len(starts)] - starts
 
 
 def run_hashes(symbols: np.ndarray, length: int) -> np.ndarray:
@@ -66,14 +66,14 @@ def run_hashes(symbols: np.ndarray, length: int) -> np.ndarray:
 def expand(start: np.ndarray, count: np.ndarray) -> np.ndarray:
     """Ranges of whole numbers, one after another."""
     ends = count.cumsum()
-    return (start + count - ends).repeat(count) + np.arange(ends[-1])
+    return (start + count - ends).repeat(count) + np.arange(ends[-1] if len(ends) else 0)
 
 
 def pairs(stop: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """All indices i and j with i < j < stop[i], in blocks that keep memory bounded."""
     following = np.arange(1, len(stop) + 1)
     count = stop - following
-    if most := np.maximum.reduce(count):
+    if most := np.maximum.reduce(count, initial=0):
         step = max(PAIRS_AT_ONCE // most, 1)
         for row in range(0, len(stop), step):
             start, counts = following[row : row + step], count[row : row + step]

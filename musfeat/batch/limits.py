@@ -12,6 +12,25 @@ DEFAULT_TIMEOUT = 600.0
 _ALLOCATIONS = ("SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE", "NSLOTS", "NCPUS", "LSB_DJOB_NUMPROC")
 _SIZE = re.compile(r"\s*(\d+(?:\.\d+)?)\s*([KMGT]?)(?:i?B)?\s*", re.IGNORECASE)
 
+THREAD_SETTINGS = (
+    *(f"{name}_NUM_THREADS" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR")),
+    "VECLIB_MAXIMUM_THREADS",
+)
+
+is_single_threaded = False
+"""Whether this process has `use_one_thread` in force."""
+
+
+def use_one_thread() -> None:
+    """Keep libraries from starting threads, which lets this process fork its workers.
+
+    It does nothing once NumPy is loaded, since NumPy reads these settings only then.
+    """
+    global is_single_threaded
+    if "numpy" not in sys.modules:
+        os.environ.update(dict.fromkeys(THREAD_SETTINGS, "1"))
+        is_single_threaded = True
+
 
 @dataclass(frozen=True)
 class Limits:

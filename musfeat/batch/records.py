@@ -1,7 +1,7 @@
 """A job's result, and many results as flat arrays to send from a worker to the main process."""
 
-from collections.abc import Iterable, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +34,26 @@ def pack(records: Iterable[tuple[str, Record]]) -> list[Batch]:
     for key, record in records:
         alike.setdefault(tuple(record), {})[key] = record
     return [_batch(group) for group in alike.values()]
+
+
+def records_of(batch: Batch) -> Iterator[tuple[str, Record]]:
+    """The reverse of `pack`."""
+    bounds = {
+        (column, name): list(accumulate(each.lengths, initial=0))
+        for column, lists in batch.columns.items()
+        for name, each in lists.items()
+    }
+    for n, key in enumerate(batch.keys):
+        record: Record = {column: {} for column in batch.columns}
+        for (column, name), at in bounds.items():
+            record[column][name] = batch.columns[column][name].values[at[n] : at[n + 1]]
+        yield key, record
+
+
+def with_columns(batch: Batch, records: dict[str, Record]) -> Batch:
+    """The batch with further columns, which `records` has for each of its keys."""
+    further = _batch({key: records[key] for key in batch.keys})
+    return Batch(batch.keys, further.columns | batch.columns)
 
 
 def joined(batches: list[Batch]) -> Batch:

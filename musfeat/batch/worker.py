@@ -1,34 +1,28 @@
-"""A worker process: how it is started, and what runs inside it."""
+"""What runs inside a worker process."""
 
-import ctypes
 import gc
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import suppress
 from itertools import accumulate
-from multiprocessing import resource_tracker
-from multiprocessing.context import SpawnContext, SpawnProcess
-from types import ModuleType
+from multiprocessing.connection import Connection
 from typing import Any, NamedTuple, Protocol
 
-from musfeat.batch.records import Batch, Record, pack
+from musfeat.batch.records import Batch
 
 CHUNK_SECONDS = 0.5
 """A worker returns its results after this long, so that a crash or a timeout loses little."""
 
-_GROUP_JOBS, _GROUP_BYTES, _GROUP_SECONDS = 32, 256 << 10, CHUNK_SECONDS / 2
+IDLE_SECONDS = 120
+"""A worker that is kept for a later call ends after this long without one."""
 
-_ONE_THREAD = (
-    *(f"{name}_NUM_THREADS" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR")),
-    "VECLIB_MAXIMUM_THREADS",
-)
+_GROUP_JOBS, _GROUP_BYTES, _GROUP_SECONDS = 256, 1 << 20, CHUNK_SECONDS / 2
 _PR_SET_PDEATHSIG = 1
-_starting = threading.Lock()
 
 
 class Job(NamedTuple):
@@ -41,11 +35,25 @@ class Job(NamedTuple):
 class Work(Protocol):
     """What to do with each job. It is pickled, and sent to each worker once."""
 
+    @property
+    def is_built_in(self) -> bool:
+        """Whether it runs only musfeat's own code, with no library that has threads or state.
+
+        Such work may be done in a forked process, or in one that did other work before.
+        """
+
     def prepare(self) -> None:
         """Import and load, outside any job's time limit."""
 
-    def __call__(self, jobs: list[Any]) -> list[Record]:
-        """A record for the arguments of each job. Small jobs are quicker done side by side."""
+    def __call__(self, jobs: list[Job]) -> list[Batch]:
+        """A record for each job, under its key. Small jobs are quicker done side by side."""
+
+
+class Prepare(NamedTuple):
+    """The message that gives a worker its work."""
+
+    work: Work
+    memory: int | None
 
 
 class Finished(NamedTuple):
@@ -56,75 +64,66 @@ class Finished(NamedTuple):
     batches: list[Batch]
 
 
-class _Process(SpawnProcess):
-    def start(self) -> None:
-        with _starting, _as_inherited():
-            super().start()
-
-    def terminate(self) -> None:
-        """A worker holds nothing worth saving, and may hang where no handler runs."""
-        self.kill()
-
-
-@contextmanager
-def _as_inherited() -> Iterator[None]:
-    """Set what a new worker inherits: one BLAS thread, Ctrl-C blocked, and no script to rerun."""
-    with ExitStack() as restore:
-        restore.callback(sys.modules.__setitem__, "__main__", sys.modules["__main__"])
-        sys.modules["__main__"] = ModuleType("__main__")
-        restore.callback(
-            os.environ.update, {k: os.environ[k] for k in _ONE_THREAD if k in os.environ}
-        )
-        for name in _ONE_THREAD:
-            restore.callback(os.environ.pop, name, None)
-            os.environ[name] = "1"
-        if sys.platform != "win32":
-            # Slurm warns of the time limit by sending SIGUSR2 to every process of a task.
-            mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, signal.SIGUSR2])
-            restore.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
-        yield
-
-
-class Context(SpawnContext):
-    Process = _Process
-
-    def __init__(self) -> None:
-        if sys.platform != "win32":
-            # Otherwise the first lock starts this process, with no signal blocked.
-            with _starting, _as_inherited():
-                resource_tracker.ensure_running()
-
-
-_work: Work
-
-
-def prepare(work: Work, memory: int | None) -> None:
-    """A worker's first task."""
-    global _work
+def serve(connection: Connection) -> None:
+    """Answer each message: `Prepare`, a list of jobs, or None to wait for later work."""
     _die_with_parent()
-    work.prepare()
-    if memory and sys.platform == "linux":
-        import resource
+    runner = None
+    with suppress(EOFError, ConnectionError):
+        while runner or connection.poll(IDLE_SECONDS):
+            data = connection.recv_bytes()
+            answer: Finished | BaseException | None = None
+            try:
+                if (message := pickle.loads(data)) is None:
+                    runner = None
+                    continue
+                if isinstance(message, Prepare):
+                    runner = _Runner(*message)
+                elif runner:
+                    answer = runner.run(message)
+                data = pickle.dumps(answer, pickle.HIGHEST_PROTOCOL)
+            except BaseException as error:
+                data = _pickled(error)
+            connection.send_bytes(data)
 
-        hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
-        resource.setrlimit(resource.RLIMIT_DATA, (memory if hard < 0 else min(memory, hard), hard))
-    _work = work
-    # What is loaded by now stays, so the collector need not go through it again and again.
-    gc.freeze()
-    gc.set_threshold(20_000)
+
+def _pickled(error: BaseException) -> bytes:
+    """The error, with the worker's traceback as a note."""
+    import traceback
+
+    trace = "".join(traceback.format_exception(error))
+    with suppress(Exception):
+        error.add_note(f"In the worker:\n{trace}")
+        pickle.loads(data := pickle.dumps(error))
+        return data
+    return pickle.dumps(RuntimeError(trace))
 
 
-def run_chunk(jobs: list[Job]) -> Finished:
-    start = time.monotonic()
-    records: list[tuple[str, Record]] = []
-    seconds, count = 0.0, 1
-    while len(records) < len(jobs) and seconds <= CHUNK_SECONDS:
-        group = _group(jobs[len(records) : len(records) + count])
-        done = _work([job.arguments for job in group])
-        records += zip((job.key for job in group), done, strict=True)
-        seconds = time.monotonic() - start
-        count = min(int(len(records) * _GROUP_SECONDS / max(seconds, 1e-6)) + 1, _GROUP_JOBS)
-    return Finished(len(records), seconds, pack(records))
+class _Runner:
+    def __init__(self, work: Work, memory: int | None) -> None:
+        work.prepare()
+        if memory and sys.platform == "linux":
+            import resource
+
+            hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
+            limit = memory if hard < 0 else min(memory, hard)
+            resource.setrlimit(resource.RLIMIT_DATA, (limit, hard))
+        self._work, self._group_jobs = work, 1
+        # What is loaded by now stays, so the collector need not go through it again and again.
+        if not gc.get_freeze_count():
+            gc.freeze()
+        gc.set_threshold(200_000)
+
+    def run(self, jobs: list[Job]) -> Finished:
+        """Do jobs in groups, sized by the pace so far, until the chunk's time is up."""
+        start, done, seconds = time.monotonic(), 0, 0.0
+        batches: list[Batch] = []
+        while done < len(jobs) and seconds <= CHUNK_SECONDS:
+            group = _group(jobs[done : done + self._group_jobs])
+            batches += self._work(group)
+            done, seconds = done + len(group), time.monotonic() - start
+            in_time = int(done * _GROUP_SECONDS / max(seconds, 1e-6)) + 1
+            self._group_jobs = min(in_time, _GROUP_JOBS)
+        return Finished(done, seconds, batches)
 
 
 def _group(jobs: list[Job]) -> list[Job]:
@@ -135,7 +134,10 @@ def _group(jobs: list[Job]) -> list[Job]:
 
 def _die_with_parent() -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform == "linux":
+        import ctypes
+
         # The thread below cannot run while C code hangs with the interpreter's lock.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     threading.Thread(target=_exit_after_parent, daemon=True).start()

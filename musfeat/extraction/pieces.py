@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from musfeat.batch.limits import Limits
-from musfeat.batch.records import Batch, Record
+from musfeat.batch.records import Batch, pack
 from musfeat.batch.worker import Job
 from musfeat.corpus.items import Item, Loader, chosen_item
 from musfeat.corpus.labelling import Labelling, members, members_of
@@ -105,12 +105,13 @@ class _ReadingWork:
     """A worker's job here is to read a document and send back the piece, or the error."""
 
     reading: Reading
+    is_built_in = True
 
     def prepare(self) -> None:
         """Nothing to load."""
 
-    def __call__(self, jobs: list[tuple[Document]]) -> list[Record]:
-        return [{"piece": {"bytes": self._pickled(document)}} for (document,) in jobs]
+    def __call__(self, jobs: list[Job]) -> list[Batch]:
+        return pack((job.key, {"piece": {"bytes": self._pickled(*job.arguments)}}) for job in jobs)
 
     def _pickled(self, document: Document) -> np.ndarray:
         try:

@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from musfeat.batch.limits import Limits
-from musfeat.batch.records import Record
+from musfeat.batch.records import Batch, Record, pack, with_columns
+from musfeat.batch.worker import Job
 from musfeat.errors import MusfeatError, NotMusic, ReadError, Undefined
 from musfeat.extraction.reading import Reading
 from musfeat.features import identity
@@ -20,7 +21,7 @@ from musfeat.features.measurer import Measurer
 from musfeat.features.rows import Rows
 from musfeat.features.selection import Selection, families_of
 from musfeat.features.traits import traits
-from musfeat.piece import Document, Kind, Piece
+from musfeat.piece import Kind, Piece
 from musfeat.readers import formats
 
 FAILURE = "failure"
@@ -87,36 +88,46 @@ class PieceWork:
         settings = [reader, self.reading.settings, self.rows.unit, self.rows.size]
         return json.dumps(settings, sort_keys=True)
 
+    @property
+    def is_built_in(self) -> bool:
+        return self.kind != "audio" and self.reading.options.reader == "musfeat"
+
     def prepare(self) -> None:
         """Nothing to load."""
 
-    def compute(self, pieces: list[list[Piece]], columns: tuple[str, ...]) -> list[Record]:
+    def compute(
+        self, keys: list[str], pieces: list[list[Piece]], columns: tuple[str, ...]
+    ) -> list[Batch]:
         """A record for each piece, which is given as its rows."""
         raise NotImplementedError
 
-    def __call__(self, jobs: list[tuple[Document, tuple[str, ...]]]) -> list[Record]:
-        records = []
-        for columns, alike in groupby(jobs, key=lambda job: job[1]):
-            records += self._records([document for document, _ in alike], columns)
-        return records
+    def __call__(self, jobs: list[Job]) -> list[Batch]:
+        """Each job's arguments are a document and the columns to compute for it."""
+        alike = groupby(jobs, key=lambda job: job.arguments[1])
+        return [batch for columns, some in alike for batch in self._batches(list(some), columns)]
 
-    def _records(self, documents: list[Document], columns: tuple[str, ...]) -> list[Record]:
+    def _batches(self, jobs: list[Job], columns: tuple[str, ...]) -> list[Batch]:
         """Read all the documents, then compute for all, which is faster than one by one."""
+        about: dict[str, Record] = {}
+        pieces: dict[str, list[Piece]] = {}
+        failures: dict[str, Record] = {}
+        for key, _, (document, _) in jobs:
+            try:
+                rows = self.rows.of(piece := self.reading(document))
+                if self.about_column in columns:
+                    about[key] = {self.about_column: _about(piece, list(rows))}
+                pieces[key] = list(rows.values())
+            except ReadError as error:
+                failures[key] = Failure.of(error)._replace(attempted=columns).record()
         try:
-            pieces = [self.reading(document) for document in documents]
-            rows = [self.rows.of(piece) for piece in pieces]
-            about = [
-                {self.about_column: _about(piece, list(own))}
-                if self.about_column in columns
-                else {}
-                for piece, own in zip(pieces, rows, strict=True)
-            ]
-            computed = self.compute([list(own.values()) for own in rows], columns)
-            return [first | rest for first, rest in zip(about, computed, strict=True)]
+            batches = self.compute(list(pieces), list(pieces.values()), columns) if pieces else []
         except ReadError as error:
-            if len(documents) == 1:
-                return [Failure.of(error)._replace(attempted=columns).record()]
-        return [self._records([document], columns)[0] for document in documents]
+            if len(jobs) == 1:
+                return pack([(jobs[0].key, Failure.of(error)._replace(attempted=columns).record())])
+            return [batch for job in jobs for batch in self._batches([job], columns)]
+        return [with_columns(each, about) if about else each for each in batches] + pack(
+            failures.items()
+        )
 
 
 def _about(piece: Piece, rows: list[str]) -> dict:
@@ -140,6 +151,10 @@ class FeatureWork(PieceWork):
     only: frozenset[str]
     """The checkpoint columns of the families that jobs may ask for."""
 
+    @property
+    def is_built_in(self) -> bool:
+        return super().is_built_in and self.selection.is_built_in
+
     def prepare(self) -> None:
         families = families_of(self.selection.features(self.kind))
         self._families: dict[str, Family] = {family.stored_as: family for family in families}
@@ -147,11 +162,13 @@ class FeatureWork(PieceWork):
         if not self.only <= self._families.keys():
             raise MusfeatError("a feature's code or data file changed during the run; run again")
 
-    def compute(self, pieces: list[list[Piece]], columns: tuple[str, ...]) -> list[Record]:
+    def compute(
+        self, keys: list[str], pieces: list[list[Piece]], columns: tuple[str, ...]
+    ) -> list[Batch]:
         if columns not in self._measurers:
             families = [self._families[column] for column in columns if column != self.about_column]
             self._measurers[columns] = Measurer(families)
-        return self._measurers[columns].records(pieces)
+        return self._measurers[columns].batches(keys, pieces)
 
 
 @dataclass(kw_only=True)
@@ -159,8 +176,11 @@ class ArrayWork(PieceWork):
     function: Callable
     column: str
 
-    def compute(self, pieces: list[list[Piece]], columns: tuple[str, ...]) -> list[Record]:
-        return [{self.column: {"values": self._values(rows[0])}} for rows in pieces]
+    def compute(
+        self, keys: list[str], pieces: list[list[Piece]], columns: tuple[str, ...]
+    ) -> list[Batch]:
+        records = ({self.column: {"values": self._values(rows[0])}} for rows in pieces)
+        return pack(zip(keys, records, strict=True))
 
     def _values(self, piece: Piece) -> np.ndarray:
         try:

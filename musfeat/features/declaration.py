@@ -13,6 +13,7 @@ from musfeat.features.versions import follow_package_of, with_view_versions
 from musfeat.piece import view
 from musfeat.recording import Recording
 from musfeat.score import Score
+from musfeat.scores import Scores, outcome_of
 
 
 class Vocabulary(Protocol):
@@ -45,12 +46,14 @@ class Feature:
     counts: bool = False
     vocabulary: Vocabulary | None = None
     attributes: tuple[tuple[str, str], ...] = ()
+    for_scores: Callable[[Scores], Any] | None = None
+    """The declared function, if it takes `Scores`. `compute` then calls it with one score."""
 
     @cached_property
     def version(self) -> int | str:
         """Its own version together with those of the views that it uses."""
         takes = Recording if self.takes == "Recording" else Score
-        return with_view_versions(self.own_version, self.compute, takes)
+        return with_view_versions(self.own_version, self.for_scores or self.compute, takes)
 
     def __call__(self, piece: Any) -> Any:
         return self.compute(piece)
@@ -108,8 +111,11 @@ def feature(
             raise ValueError(f"{own_name} has no columns")
         annotations = [a for key, a in function.__annotations__.items() if key != "return"]
         follow_package_of(function)
+        for_scores = function if annotations and annotations[0] in (Scores, "Scores") else None
+        for_one = _for_one_score(function) if for_scores else function
         return Feature(
-            compute=_for_one_piece(function, own_name) if many else function,
+            compute=_for_one_piece(function, own_name) if many else for_one,
+            for_scores=for_scores,
             name=own_name,
             family=family or function.__module__.rpartition(".")[2],
             definition=inspect.cleandoc(function.__doc__ or ""),
@@ -128,6 +134,24 @@ def feature(
         )
 
     return declare if compute is None else declare(compute)
+
+
+@view
+def _alone(score: Score) -> Scores:
+    return Scores([score])
+
+
+def _for_one_score(function: Callable[[Scores], Any]) -> Callable[[Score], Any]:
+    def compute(score: Score) -> Any:
+        with np.errstate(all="ignore"):
+            values, unmet = outcome_of(function, _alone(score))
+        if unmet or values is None:
+            raise Undefined(unmet[0][1])
+        (value,) = values
+        return value
+
+    compute.__module__ = function.__module__
+    return compute
 
 
 def _for_one_piece(function: Callable[[Any], Any], name: str) -> Callable[[Any], Any]:

@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate, pairwise
 
 from musfeat.features.declaration import Feature
 
@@ -28,6 +29,15 @@ class Family:
     @cached_property
     def columns(self) -> list[str]:
         return [column for feature in self.features for column in feature.columns]
+
+    @cached_property
+    def places(self) -> list[int | slice]:
+        """Where each feature is among the columns: an index for a number, a slice for a vector."""
+        bounds = pairwise(accumulate((len(f.columns) for f in self.features), initial=0))
+        return [
+            start if feature.columns == (feature.name,) else slice(start, end)
+            for feature, (start, end) in zip(self.features, bounds, strict=True)
+        ]
 
     @cached_property
     def stored_as(self) -> str:

@@ -1,134 +1,170 @@
-"""Computing families of features for a batch of pieces, and making checkpoint records of them."""
+"""Computing families of features for a batch of pieces, as the columns of a checkpoint."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from itertools import accumulate, pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from musfeat.batch.records import PROVISIONAL, Record, Values, end_to_end
+from musfeat.batch.records import PROVISIONAL, Batch, Lists, Record, end_to_end, pack, records_of
 from musfeat.errors import Undefined
 from musfeat.features.declaration import Feature
 from musfeat.features.family import Family
-from musfeat.features.missing import Cause, Missing, to_stored
+from musfeat.features.missing import Missing, to_stored
 from musfeat.piece import Piece, together
-
-# How many of a feature's columns have a value in a row.
-_SOME, _ALL = 1, 2
+from musfeat.scores import Outcome, Scores, outcome_of
 
 
-class _Step(NamedTuple):
-    """One feature with fixed columns."""
+class _Gaps:
+    """What the rows of one family lack: for each of its features and each row, a `Missing`."""
 
-    compute: Callable[[Piece], Any]
-    place: int | slice
-    """Its columns in the row that all fixed features share."""
-    width: int
-    """0 for a single number."""
-    family: int
-    feature: Feature
+    def __init__(self, features: int, rows: int) -> None:
+        self.codes = np.zeros((features, rows), np.int32)
+        """Numbers into `_known`, from 1; 0 where nothing is missing."""
+        self._known: dict[Missing, int] = {}
+
+    def add(self, feature: int, rows: Any, missing: Missing) -> None:
+        self.codes[feature, rows] = self._known.setdefault(missing, len(self._known) + 1)
+
+    def stored(self) -> list[str]:
+        """For each row. The pieces of a corpus mostly lack the same things for the same reasons."""
+        if not self._known:
+            return [""] * self.codes.shape[1]
+        known, by_row = [None, *self._known], np.ascontiguousarray(self.codes.T)
+        patterns = by_row.view(f"V{by_row.itemsize * by_row.shape[1]}").ravel().tolist()
+        texts = {
+            pattern: _stored(tuple(known[n] for n in np.frombuffer(pattern, np.int32) if n))
+            for pattern in set(patterns)
+        }
+        return [texts[pattern] for pattern in patterns]
+
+    def failed(self) -> np.ndarray | None:
+        """For each row, whether a feature failed on it; None if none did."""
+        codes = [code for missing, code in self._known.items() if missing.cause == "failed"]
+        return np.isin(self.codes, codes).any(axis=0) if codes else None
 
 
-class _RowGaps(NamedTuple):
-    """What one row lacks."""
-
-    stored: list[str]
-    """For each family, the text of its `missing` list."""
-    failed_families: frozenset[int]
+_stored = lru_cache(1024)(to_stored)
 
 
 class Measurer:
-    """Computes each feature for all the pieces of a batch before the next feature.
-
-    On short pieces that order saves a third of the time, since the code stays in the processor's
-    cache. The fixed columns of all families share one array, since each array costs time too.
-    """
+    """Computes each feature for all the pieces of a batch before the next feature."""
 
     def __init__(self, families: Sequence[Family]) -> None:
-        self._counted = [family for family in families if family.counts]
-        self._fixed: list[tuple[Family, slice]] = []
-        self._steps: list[_Step] = []
-        firsts, end = [], 0
-        for family in (family for family in families if not family.counts):
-            start = end
-            for feature in family.features:
-                firsts.append(end)
-                end += len(feature.columns)
-                self._steps.append(_step(feature, slice(firsts[-1], end), len(self._fixed)))
-            self._fixed.append((family, slice(start, end)))
-        self._first_columns, self._width = np.array(firsts, np.int64), end
-        # The pieces of a corpus mostly lack the same features for the same reasons.
-        self._gaps = lru_cache(256)(self._find_gaps)
+        self._families = families
 
     def __call__(self, rows: Sequence[Piece]) -> Record:
         """The record of one piece."""
         return self.records([rows])[0]
 
     def records(self, pieces: Sequence[Sequence[Piece]]) -> list[Record]:
-        """A record for each piece, given as its rows: the piece itself, or its excerpts."""
-        records: list[Record] = [{} for _ in pieces]
-        all_rows = [row for rows in pieces for row in rows]
-        with np.errstate(all="ignore"), together(all_rows):
-            for family in self._counted:
-                for record, rows in zip(records, pieces, strict=True):
-                    lists, failed = _counts(family.features[0], rows)
-                    record[family.stored_as + PROVISIONAL * failed] = lists
-            values, gaps = self._measure(all_rows)
-        spans = pairwise(accumulate(map(len, pieces), initial=0))
-        for record, (start, end) in zip(records, spans, strict=True):
-            own = gaps[start:end]
-            failed_families = frozenset().union(*(row.failed_families for row in own))
-            for number, (family, columns) in enumerate(self._fixed):
-                record[family.stored_as + PROVISIONAL * (number in failed_families)] = {
-                    "values": values[start:end, columns].ravel(),
-                    "missing": [row.stored[number] for row in own],
-                }
-        return records
+        """A record for each piece, in order."""
+        keys = [str(n) for n in range(len(pieces))]
+        found = dict(pair for batch in self.batches(keys, pieces) for pair in records_of(batch))
+        return [found[key] for key in keys]
 
-    def _measure(self, pieces: list[Piece]) -> tuple[np.ndarray, list[_RowGaps]]:
-        """The values of the fixed columns, a row for each piece, and what each row lacks."""
-        values = np.full((len(pieces), self._width), np.nan, np.float32)
-        raised: list[list[tuple[int, Cause, str]]] = [[] for _ in pieces]
-        rows = list(zip(values, pieces, raised, strict=True))
-        for number, (compute, place, width, *_) in enumerate(self._steps):
-            for row, piece, own in rows:
-                try:
-                    value = compute(piece)
-                    # NumPy would spread a single number over all the columns.
-                    if width and value is not None and len(value) != width:
-                        raise ValueError(f"gave {len(value)} values for {width} columns")
-                    row[place] = value
-                except Undefined as error:
-                    own.append((number, "undefined", str(error)))
-                except Exception as error:
-                    row[place] = np.nan
-                    own.append((number, *Missing.of("", error)[1:]))
-        known = np.isfinite(values)
-        values[~known] = np.nan
-        whole = np.logical_and.reduceat(known, self._first_columns, axis=1)
-        some = np.logical_or.reduceat(known, self._first_columns, axis=1)
-        filled = map(bytes, some.view(np.uint8) + whole)
-        return values, list(map(self._gaps, filled, map(tuple, raised)))
-
-    def _find_gaps(self, filled: bytes, raised: tuple[tuple[int, Cause, str], ...]) -> _RowGaps:
-        """`filled` has a byte for each feature: 0, `_SOME` or `_ALL`."""
-        by_family: list[list[Missing]] = [[] for _ in self._fixed]
-        given = {number: (cause, reason) for number, cause, reason in raised if reason}
-        for number, (state, step) in enumerate(zip(filled, self._steps, strict=True)):
-            if state != _ALL:
-                cause: Cause = "partial" if state == _SOME else "undefined"
-                cause, reason = given.get(number, (cause, step.feature.if_missing))
-                by_family[step.family].append(Missing(step.feature.name, cause, reason))
-        failed = (self._steps[number].family for number, cause, _ in raised if cause == "failed")
-        return _RowGaps(list(map(to_stored, by_family)), frozenset(failed))
+    def batches(self, keys: list[str], pieces: Sequence[Sequence[Piece]]) -> list[Batch]:
+        """The records of the pieces, each given as its rows: the piece itself, or its excerpts."""
+        rows: Any = [row for own in pieces for row in own]
+        sizes = [len(own) for own in pieces]
+        starts = np.cumsum([0, *sizes[:-1]])
+        in_batches = any(f.for_scores for family in self._families for f in family.features)
+        scores = Scores(rows) if in_batches else rows
+        columns, failed = {}, {}
+        with np.errstate(all="ignore"), together(rows):
+            for family in self._families:
+                gaps = _Gaps(len(family.features), len(rows))
+                if family.counts:
+                    terms, counts, lengths = _counts(family.features[0], scores, gaps)
+                    totals = np.add.reduceat(lengths, starts).tolist()
+                    lists = {"values": Lists(totals, counts), "terms": Lists(totals, terms)}
+                    lists["sizes"] = Lists(sizes, lengths.astype(np.int32))
+                else:
+                    values, width = _values(family, scores, gaps).ravel(), len(family.columns)
+                    lists = {"values": Lists([size * width for size in sizes], values)}
+                columns[family.stored_as] = lists | {"missing": Lists(sizes, gaps.stored())}
+                if (rows_failed := gaps.failed()) is not None:
+                    failed[family.stored_as] = np.logical_or.reduceat(rows_failed, starts)
+        return _with_failures_marked(Batch(keys, columns), failed)
 
 
-def _step(feature: Feature, span: slice, family: int) -> _Step:
+def _with_failures_marked(batch: Batch, failed: dict[str, np.ndarray]) -> list[Batch]:
+    """A piece's column gets a provisional name if one of its features failed on the piece."""
+    if not failed:
+        return [batch]
+    return pack(
+        (key, {c + PROVISIONAL * bool(c in failed and failed[c][n]): v for c, v in record.items()})
+        for n, (key, record) in enumerate(records_of(batch))
+    )
+
+
+def _values(family: Family, pieces: Any, gaps: _Gaps) -> np.ndarray:
+    """The family's columns, with a row for each piece."""
+    values = np.full((len(pieces), len(family.columns)), np.nan, np.float32)
+    for number, (feature, place) in enumerate(zip(family.features, family.places, strict=True)):
+        if not (
+            feature.for_scores and _fill_together(feature, pieces, values[:, place], gaps, number)
+        ):
+            _fill_singly(feature, pieces, values[:, place], gaps, number)
+    unknown = ~np.isfinite(values)
+    if np.count_nonzero(unknown):
+        values[unknown] = np.nan
+        firsts = [place if isinstance(place, int) else place.start for place in family.places]
+        unexplained = np.logical_or.reduceat(unknown, firsts, axis=1).T & (gaps.codes == 0)
+        for number in unexplained.any(axis=1).nonzero()[0].tolist():
+            feature, own = family.features[number], unknown[:, family.places[number]]
+            empty = own.reshape(len(pieces), -1).all(axis=1)
+            for rows, cause in ((empty, "undefined"), (~empty, "partial")):
+                missing = Missing(feature.name, cause, feature.if_missing)  # type: ignore[arg-type]
+                gaps.add(number, unexplained[number] & rows, missing)
+    return values
+
+
+def _together(feature: Feature, scores: Scores) -> Outcome | None:
+    """None after a fault. One piece may be its cause, so the caller then takes each alone."""
+    assert feature.for_scores
+    try:
+        return outcome_of(feature.for_scores, scores)
+    except MemoryError:
+        raise
+    except Exception:
+        return None
+
+
+def _fill_together(
+    feature: Feature, scores: Scores, values: np.ndarray, gaps: _Gaps, number: int
+) -> bool:
+    outcome = _together(feature, scores)
+    if outcome is None or (outcome.value is not None and np.shape(outcome.value) != values.shape):
+        return False
+    if outcome.value is not None:
+        values[:] = outcome.value
+    for met, reason in reversed(outcome.unmet):
+        values[lacking := ~met] = np.nan
+        gaps.add(number, lacking, Missing(feature.name, "undefined", reason))
+    return True
+
+
+def _fill_singly(
+    feature: Feature, pieces: Sequence[Piece], values: np.ndarray, gaps: _Gaps, number: int
+) -> None:
     compute = _as_number(feature) if feature.discrete else feature.compute
-    if feature.columns == (feature.name,):
-        return _Step(compute, span.start, 0, family, feature)
-    return _Step(compute, span, len(feature.columns), family, feature)
+    width = values.shape[1] if values.ndim > 1 else 0
+    undefined: dict[str, list[int]] = {}
+    for row, piece in enumerate(pieces):
+        try:
+            value = compute(piece)
+            # NumPy would spread a single number over all the columns.
+            if width and value is not None and len(value) != width:
+                raise ValueError(f"gave {len(value)} values for {width} columns")
+            values[row] = value
+        except Undefined as error:
+            undefined.setdefault(str(error) or feature.if_missing, []).append(row)
+        except Exception as error:
+            values[row] = np.nan
+            gaps.add(number, row, Missing.of(feature.name, error))
+    for reason, rows in undefined.items():
+        gaps.add(number, rows, Missing(feature.name, "undefined", reason))
 
 
 def _as_number(feature: Feature) -> Any:
@@ -150,28 +186,23 @@ def _as_number(feature: Feature) -> Any:
     return compute
 
 
-def _counts(feature: Feature, rows: Sequence[Piece]) -> tuple[dict[str, Values], bool]:
-    """The lists of a count feature for the rows of one piece, and whether it failed on any."""
-    if len(rows) == 1:
-        return _counts_of_row(feature, rows[0])
-    each, failed = zip(*(_counts_of_row(feature, row) for row in rows), strict=True)
-    return {name: end_to_end([lists[name] for lists in each]) for name in each[0]}, any(failed)
-
-
-def _counts_of_row(feature: Feature, piece: Piece) -> tuple[dict[str, Values], bool]:
-    missing = []
-    try:
-        found = feature.compute(piece)
-        terms, counts = found if feature.vocabulary else _terms_and_counts(found)
-        terms = np.asarray(terms, np.int64) if feature.vocabulary else terms
-        counts = np.asarray(counts, np.float32)
-    except Exception as error:
-        terms = np.empty(0, np.int64) if feature.vocabulary else []
-        counts = np.empty(0, np.float32)
-        missing.append(Missing.of(feature.name, error))
-    sizes = np.array([len(counts)], np.int32)
-    lists = {"values": counts, "terms": terms, "sizes": sizes, "missing": [to_stored(missing)]}
-    return lists, any(each.cause == "failed" for each in missing)
+def _counts(feature: Feature, pieces: Any, gaps: _Gaps) -> tuple[Any, np.ndarray, np.ndarray]:
+    """The terms and counts of all rows, and how many terms each row has."""
+    no_terms: Any = np.empty(0, np.int64) if feature.vocabulary else []
+    all_terms, all_counts = [], []
+    for row, piece in enumerate(pieces):
+        try:
+            found = feature.compute(piece)
+            terms, counts = found if feature.vocabulary else _terms_and_counts(found)
+            terms = np.asarray(terms, np.int64) if feature.vocabulary else terms
+            if len(terms) != len(counts := np.asarray(counts, np.float32)):
+                raise ValueError(f"gave {len(counts)} counts for {len(terms)} terms")
+        except Exception as error:
+            terms, counts = no_terms, np.empty(0, np.float32)
+            gaps.add(0, row, Missing.of(feature.name, error))
+        all_terms.append(terms)
+        all_counts.append(counts)
+    return end_to_end(all_terms), np.concatenate(all_counts), np.array(list(map(len, all_counts)))
 
 
 def _terms_and_counts(found: Mapping[object, float] | None) -> tuple[list[str], list[float]]:

@@ -82,6 +82,7 @@ def _declared(module: ModuleType, name: str, source: bytes) -> list[Feature]:
         replace(
             feature,
             compute=_guarded(feature, module.__file__ or ""),
+            for_scores=None,
             family=name if feature.family in module.__name__ else feature.family,
             own_version=f"{feature.own_version}-{definitions.hash_of(bound)}",
             sets=(name, *feature.sets),

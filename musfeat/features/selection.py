@@ -46,6 +46,15 @@ class Selection:
     names: tuple[str, ...] = ()
     plugins: tuple[str, ...] = ()
 
+    @property
+    def is_built_in(self) -> bool:
+        """Whether its features come from musfeat's own sets alone."""
+        sets = (DEFAULT, "all", NOTATION_FREE, *catalogue.SETS)
+        others = {_folded(name) for name in self.names}.difference(sets)
+        if self.plugins or any(map(is_from_outside, self.names)):
+            return False
+        return not others or others <= _by_name(tuple(catalogue.built_in())).keys()
+
     def kinds(self) -> list[Kind]:
         """The kinds of piece that all the features named can be computed for."""
         named = [feature for name in self._specific_names() for feature in self._named(name)]

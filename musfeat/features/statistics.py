@@ -6,6 +6,7 @@ from math import sqrt
 import numpy as np
 
 from musfeat.errors import Undefined
+from musfeat.scores import require
 from musfeat.theory.names import degree_name, simplest_fifths
 
 DEGREES = tuple(degree_name(simplest_fifths(semitones)) for semitones in range(12))
@@ -74,11 +75,16 @@ def ratio(numerator: float, denominator: float, otherwise: str) -> float:
     return numerator / denominator
 
 
-def normalised(values: Iterable[float], otherwise: str) -> list[float]:
-    """The values scaled to a sum of 1. If their sum is 0, `otherwise` is the reason."""
-    values = list(values)
-    scale = ratio(1, sum(values), otherwise)
-    return [value * scale for value in values]
+def ratios(numerator: np.ndarray, denominator: np.ndarray, otherwise: str) -> np.ndarray:
+    """`ratio` for each piece of a batch."""
+    require(denominator, otherwise)
+    return numerator / denominator
+
+
+def normalised(rows: np.ndarray, otherwise: str) -> np.ndarray:
+    """Each piece's row scaled to a sum of 1. Where the sum is 0, `otherwise` is the reason."""
+    require(totals := rows.sum(axis=1), otherwise)
+    return rows / totals[:, None]
 
 
 def entropy(codes: np.ndarray) -> float:

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from musfeat.batch.limits import use_one_thread
 from musfeat.cli import options
 from musfeat.cli.extract_options import extract_options
 from musfeat.cli.progress import ShowProgress
@@ -49,6 +50,7 @@ def extract(sources: tuple[str, ...], output: str, slurm: int | None, **settings
         return
     for name in settings.keys() & {"partition", "account", "time", "sbatch"}:
         raise UsageError(f"--{name} is for a job on Slurm; add --slurm N")
+    use_one_thread()
     from musfeat.pipeline.extract import extract
 
     extract(sources, output, progress=ShowProgress(), **settings)

@@ -5,8 +5,8 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
+from musfeat.errors import Undefined
 from musfeat.features.declaration import feature
-from musfeat.features.jsymbolic.playing import with_pitch
 from musfeat.features.statistics import ratio
 from musfeat.piece import view
 from musfeat.score import Score
@@ -15,7 +15,8 @@ from musfeat.score import Score
 @view
 def bent_notes(score: Score) -> list[list[int]]:
     """The bend values of each bent note, on a scale of 64 steps up or down."""
-    with_pitch(score)
+    if not score.notes:
+        raise Undefined("no pitched notes" if score.drums else "no notes")
     by_part = defaultdict(list)
     for bend in score.bends:
         by_part[bend.part].append(bend)

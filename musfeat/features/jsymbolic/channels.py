@@ -5,46 +5,47 @@ from typing import NamedTuple
 import numpy as np
 
 from musfeat.features.jsymbolic.playing import with_pitch
-from musfeat.piece import view
-from musfeat.score import Score
+from musfeat.scores import Groups, Scores, batch_view
 
 
 class Steps(NamedTuple):
     """One entry a melodic interval, in the order of `Played`."""
 
+    pieces: Groups
     semitones: np.ndarray
     size: np.ndarray
     note: np.ndarray
     """The index into `Played` of the interval's first note."""
 
 
-class Channel(NamedTuple):
-    """The summary of one channel. Its means are rounded down, as in jSymbolic."""
+class Channels(NamedTuple):
+    """One entry a channel that has pitches. Its mean is rounded down, as in jSymbolic."""
 
-    notes: int
-    lowest: int
-    highest: int
-    mean_pitch: int
+    pieces: Groups
+    number: np.ndarray
+    """Its place among all channels, those of drums included."""
+    notes: np.ndarray
+    lowest: np.ndarray
+    highest: np.ndarray
+    mean_pitch: np.ndarray
 
     @property
-    def range(self) -> int:
+    def range(self) -> np.ndarray:
         return self.highest - self.lowest
 
 
-@view
-def steps(score: Score) -> Steps:
-    notes = with_pitch(score)
-    onset, pitch = notes.onset[: notes.pitched], notes.pitch
-    note = ((onset[1:] != onset[:-1]) & ~notes.opens_line[1 : notes.pitched]).nonzero()[0]
-    semitones = pitch[note + 1] - pitch[note]
-    return Steps(semitones, abs(semitones), note)
+@batch_view
+def steps(scores: Scores) -> Steps:
+    notes = with_pitch(scores)
+    goes_on = notes.is_pitched[1:] & ~notes.opens_line[1:]
+    note = ((notes.onset[1:] != notes.onset[:-1]) & goes_on).nonzero()[0]
+    semitones = notes.pitch[note + 1] - notes.pitch[note]
+    return Steps(notes.pieces.where(note), semitones, abs(semitones), note)
 
 
-@view
-def channels(score: Score) -> list[Channel]:
-    notes = with_pitch(score)
-    pitch, count = notes.pitch[: notes.pitched], np.bincount(notes.channel[: notes.pitched])
-    starts = count.cumsum() - count
-    lowest, highest = np.minimum.reduceat(pitch, starts), np.maximum.reduceat(pitch, starts)
-    columns = count, lowest, highest, np.add.reduceat(pitch, starts) // count
-    return list(map(Channel, *(column.tolist() for column in columns)))
+@batch_view
+def channels(scores: Scores) -> Channels:
+    notes = with_pitch(scores)
+    pitch, number = notes.channels(notes.pitch), notes.is_pitched[notes.channels.start].nonzero()[0]
+    columns = pitch.count, pitch.min(), pitch.max(), pitch.sum() // pitch.count
+    return Channels(notes.channel_pieces.where(number), number, *(c[number] for c in columns))

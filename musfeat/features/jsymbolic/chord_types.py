@@ -4,15 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from musfeat.errors import Undefined
 from musfeat.features.declaration import feature
-from musfeat.features.jsymbolic.histogram import Histogram, tally
-from musfeat.features.jsymbolic.playing import WRAPPED
+from musfeat.features.jsymbolic.histogram import Histogram, Timed
+from musfeat.features.jsymbolic.playing import (
+    WRAPPED,
+    played,
+)
 from musfeat.features.jsymbolic.slices import Slices, slices
-from musfeat.features.statistics import ratio
-from musfeat.piece import view
+from musfeat.features.statistics import ratios
 from musfeat.runs import changes
-from musfeat.score import Score
+from musfeat.scores import Scores, batch_view, require
 
 TYPE_NAMES = (
     *("two_classes", "minor", "major", "diminished", "augmented", "other_three"),
@@ -44,22 +45,22 @@ TYPES_OF_SETS = _types_of_sets()
 
 
 class Chords(NamedTuple):
-    class_counts: Histogram
-    """How many ticks one, two, three or more pitch classes sound together."""
-    type_ticks: list[float]
-    changes: int
+    class_counts: Timed
+    """How many pitch classes sound together."""
+    type_ticks: np.ndarray
+    changes: np.ndarray
 
 
-@view
-def chords(score: Score) -> Chords:
-    cut = slices(score)
+@batch_view
+def chords(scores: Scores) -> Chords:
+    cut = slices(scores)
     classes = np.bitwise_or.reduceat(1 << WRAPPED[cut.tone_pitch], cut.first_tone)
     count = np.bitwise_count(classes).astype(int)
     voicings = _voicings(cut, count) if cut.has_chords else classes
     return Chords(
-        class_counts=tally(count, weights=cut.duration),
-        type_ticks=np.bincount(TYPES_OF_SETS[classes], cut.duration, 12)[:NO_CHORD].tolist(),
-        changes=int(np.count_nonzero(changes(voicings))) - 1,
+        class_counts=Timed(cut.pieces(count), cut.duration),
+        type_ticks=cut.pieces(TYPES_OF_SETS[classes]).tally(12, cut.duration)[:, :NO_CHORD],
+        changes=cut.pieces(changes(voicings) | changes(cut.pieces.index)).sum() - 1,
     )
 
 
@@ -75,55 +76,54 @@ def _voicings(cut: Slices, class_count: np.ndarray) -> np.ndarray:
     return np.add.reduceat(digit << 4 * place, starts)
 
 
-@view
-def pitch_counts(score: Score) -> Histogram:
-    cut = slices(score)
-    return tally(cut.size, weights=cut.duration)
+@batch_view
+def pitch_counts(scores: Scores) -> Timed:
+    cut = slices(scores)
+    return Timed(cut.pieces(cut.size), cut.duration)
 
 
-@view
-def types(score: Score) -> Histogram:
-    ticks = chords(score).type_ticks
-    if not any(ticks):
-        raise Undefined("no chords")
+@batch_view
+def types(scores: Scores) -> Histogram:
+    ticks = chords(scores).type_ticks
+    require(ticks.any(axis=1), "no chords")
     return Histogram(ticks)
 
 
 @feature(jsymbolic="C-3", columns=TYPE_NAMES)
-def chord_type_histogram(score: Score) -> np.ndarray:
+def chord_type_histogram(scores: Scores) -> np.ndarray:
     """Share of each type of chord in the time in which two or more pitch classes sound.
 
     Inversion and doubling are ignored. A complex chord has five classes or more.
     """
-    return types(score).shares(len(TYPE_NAMES))
+    return types(scores).shares
 
 
 @feature(jsymbolic="C-4")
-def average_number_of_simultaneous_pitch_classes(score: Score) -> float:
+def average_number_of_simultaneous_pitch_classes(scores: Scores) -> np.ndarray:
     """Mean number of pitch classes that sound together, over the time without rests."""
-    return chords(score).class_counts.mean
+    return chords(scores).class_counts.mean
 
 
 @feature(jsymbolic="C-5")
-def variability_of_number_of_simultaneous_pitch_classes(score: Score) -> float:
+def variability_of_number_of_simultaneous_pitch_classes(scores: Scores) -> np.ndarray:
     """Standard deviation of the number of pitch classes sounding, over the time without rests."""
-    return chords(score).class_counts.spread
+    return chords(scores).class_counts.spread
 
 
 @feature(jsymbolic="C-6")
-def average_number_of_simultaneous_pitches(score: Score) -> float:
+def average_number_of_simultaneous_pitches(scores: Scores) -> np.ndarray:
     """Mean number of different pitches that sound together, over the time without rests."""
-    return pitch_counts(score).mean
+    return pitch_counts(scores).mean
 
 
 @feature(jsymbolic="C-7")
-def variability_of_number_of_simultaneous_pitches(score: Score) -> float:
+def variability_of_number_of_simultaneous_pitches(scores: Scores) -> np.ndarray:
     """Standard deviation of the number of pitches sounding, over the time without rests."""
-    return pitch_counts(score).spread
+    return pitch_counts(scores).spread
 
 
 @feature(jsymbolic="C-27", notation=True)
-def chord_duration(score: Score) -> float:
+def chord_duration(scores: Scores) -> np.ndarray:
     """Mean quarter notes for which the same pitch classes sound in the same order from the
     bass.
 
@@ -131,56 +131,57 @@ def chord_duration(score: Score) -> float:
 
     Differs from jSymbolic: only where the tempo changes, since it times chords in seconds.
     """
-    found = chords(score)
-    return (found.class_counts.total - found.changes) / (found.changes + 1) / score.resolution
+    found = chords(scores)
+    ticks = (found.class_counts.total - found.changes) / (found.changes + 1)
+    return ticks / played(scores).resolution
 
 
 @feature(jsymbolic="C-28")
-def partial_chords(score: Score) -> float:
+def partial_chords(scores: Scores) -> np.ndarray:
     """Share of the chords, by duration, that have just two pitch classes."""
-    return types(score).share(TWO)
+    return types(scores).share(TWO)
 
 
 @feature(jsymbolic="C-29")
-def standard_triads(score: Score) -> float:
+def standard_triads(scores: Scores) -> np.ndarray:
     """Share of the chords, by duration, that are major or minor triads."""
-    return types(score).share(MAJOR, MINOR)
+    return types(scores).share(MAJOR, MINOR)
 
 
 @feature(jsymbolic="C-30")
-def diminished_and_augmented_triads(score: Score) -> float:
+def diminished_and_augmented_triads(scores: Scores) -> np.ndarray:
     """Share of the chords, by duration, that are diminished or augmented triads."""
-    return types(score).share(DIMINISHED, AUGMENTED)
+    return types(scores).share(DIMINISHED, AUGMENTED)
 
 
 @feature(jsymbolic="C-31")
-def dominant_seventh_chords(score: Score) -> float:
+def dominant_seventh_chords(scores: Scores) -> np.ndarray:
     """Share of the chords, by duration, that are dominant sevenths."""
-    return types(score).share(DOMINANT_SEVENTH)
+    return types(scores).share(DOMINANT_SEVENTH)
 
 
 @feature(jsymbolic="C-32")
-def seventh_chords(score: Score) -> float:
+def seventh_chords(scores: Scores) -> np.ndarray:
     """Share of the chords, by duration, that are dominant, major or minor sevenths."""
-    return types(score).share(DOMINANT_SEVENTH, MAJOR_SEVENTH, MINOR_SEVENTH)
+    return types(scores).share(DOMINANT_SEVENTH, MAJOR_SEVENTH, MINOR_SEVENTH)
 
 
 @feature(jsymbolic="C-33")
-def non_standard_chords(score: Score) -> float:
+def non_standard_chords(scores: Scores) -> np.ndarray:
     """Share of the chords, by duration, that have three pitch classes or more and count in
     neither `standard_triads` nor `seventh_chords`.
     """
-    return types(score).share(DIMINISHED, AUGMENTED, OTHER_THREE, OTHER_FOUR, COMPLEX)
+    return types(scores).share(DIMINISHED, AUGMENTED, OTHER_THREE, OTHER_FOUR, COMPLEX)
 
 
 @feature(jsymbolic="C-34")
-def complex_chords(score: Score) -> float:
+def complex_chords(scores: Scores) -> np.ndarray:
     """Share of the chords, by duration, that have five pitch classes or more."""
-    return types(score).share(COMPLEX)
+    return types(scores).share(COMPLEX)
 
 
 @feature(jsymbolic="C-35")
-def minor_major_triad_ratio(score: Score) -> float:
+def minor_major_triad_ratio(scores: Scores) -> np.ndarray:
     """Duration of the minor triads, divided by that of the major triads."""
-    ticks = types(score).counts
-    return ratio(ticks[MINOR], ticks[MAJOR], "no major triads")
+    ticks = types(scores).counts
+    return ratios(ticks[:, MINOR], ticks[:, MAJOR], "no major triads")

@@ -1,115 +1,138 @@
 """Histograms and note densities, summarised by the definitions that jSymbolic uses."""
 
-from collections.abc import Sequence
-from itertools import compress
-from math import sqrt
+from functools import cached_property
 
 import numpy as np
 
-from musfeat.errors import Undefined
 from musfeat.runs import changes, run_lengths
+from musfeat.scores import ByPiece, require
 
 
 class Histogram:
-    """How often each of some values occurs. By default the values are the bins' numbers.
+    """For each piece, a row of how often some values occur: by default, the bins' numbers."""
 
-    It is plain Python, which is quicker than NumPy for so few bins.
-    """
-
-    def __init__(self, counts: Sequence[float], values: Sequence[float] | None = None) -> None:
+    def __init__(self, counts: np.ndarray, values: np.ndarray | None = None) -> None:
         self.counts = counts
-        self.values = values = range(len(counts)) if values is None else values
-        self.used = used = list(compress(range(len(counts)), counts))
-        self.ranked = sorted(used, key=counts.__getitem__, reverse=True)
-        self.total = total = sum(counts)
-        self.mean = mean = sum([counts[index] * values[index] for index in used]) / total
-        squares = fourths = 0.0
-        for index in used:
-            deviation = values[index] - mean
-            square = deviation * deviation
-            squares += counts[index] * square
-            fourths += counts[index] * square * square
-        self._fourths = fourths
-        self.spread = sqrt(squares / (total - 1)) if len(used) > 1 else 0.0
+        self.values = np.arange(counts.shape[1]) if values is None else values
+        self.total = counts.sum(axis=1)
+        self._rows = np.arange(len(counts))
+
+    @cached_property
+    def shares(self) -> np.ndarray:
+        return self.counts / self.total[:, None]
+
+    @cached_property
+    def used(self) -> np.ndarray:
+        """How many bins are not empty."""
+        return (self.counts > 0).sum(axis=1)
 
     @property
-    def top(self) -> int:
+    def lowest(self) -> np.ndarray:
+        """The first bin that is not empty."""
+        return (self.counts > 0).argmax(axis=1)
+
+    @property
+    def highest(self) -> np.ndarray:
+        return len(self.values) - 1 - (self.counts[:, ::-1] > 0).argmax(axis=1)
+
+    @cached_property
+    def top(self) -> np.ndarray:
         """The fullest bin."""
-        return self.ranked[0]
+        return self.counts.argmax(axis=1)
 
     @property
-    def second(self) -> int:
+    def second(self) -> np.ndarray:
         """The next fullest bin."""
         self._require_variety()
-        return self.ranked[1]
+        others = self.counts.copy()
+        others[self._rows, self.top] = -1
+        return others.argmax(axis=1)
 
     @property
-    def top_share(self) -> float:
-        return self.counts[self.top] / self.total
+    def top_share(self) -> np.ndarray:
+        return self.counts[self._rows, self.top] / self.total
 
     @property
-    def second_to_top(self) -> float:
-        return self.counts[self.second] / self.counts[self.top]
+    def second_share(self) -> np.ndarray:
+        return self.counts[self._rows, self.second] / self.total
 
     @property
-    def top_distance(self) -> int:
+    def second_to_top(self) -> np.ndarray:
+        return self.counts[self._rows, self.second] / self.counts[self._rows, self.top]
+
+    @property
+    def top_distance(self) -> np.ndarray:
         return abs(self.top - self.second)
 
+    @cached_property
+    def mean(self) -> np.ndarray:
+        return (self.counts * self.values).sum(axis=1) / self.total
+
+    @cached_property
+    def spread(self) -> np.ndarray:
+        """The standard deviation."""
+        squares = (self.counts * self._squared_deviations).sum(axis=1)
+        return np.where(self.used > 1, np.sqrt(squares / (self.total - 1)), 0)
+
     @property
-    def skewness(self) -> float:
+    def skewness(self) -> np.ndarray:
         """Pearson's second coefficient: 3 (mean - median) / standard deviation."""
         self._require_variety()
-        seen = 0.0
-        for middle in self.used:
-            seen += self.counts[middle]
-            if 2 * seen > self.total:
-                break
+        middle = (2 * self.counts.cumsum(axis=1) > self.total[:, None]).argmax(axis=1)
         return 3 * (self.mean - self.values[middle]) / self.spread
 
     @property
-    def kurtosis(self) -> float:
+    def kurtosis(self) -> np.ndarray:
         """The sample's excess kurtosis with its constant term added instead of subtracted."""
         self._require_variety()
-        n = self.total
-        if n < 4:
-            raise Undefined("fewer than four notes")
-        moment = n * (n + 1) / (n - 1) * self._fourths / self.spread**4
+        n = self.total.astype(float)
+        require(n >= 4, "fewer than four notes")
+        fourths = (self.counts * np.square(self._squared_deviations)).sum(axis=1)
+        moment = n * (n + 1) / (n - 1) * fourths / np.square(np.square(self.spread))
         return (moment + 3 * (n - 1) ** 2) / ((n - 2) * (n - 3))
 
-    def share(self, *bins: int) -> float:
-        return sum(map(self.counts.__getitem__, bins)) / self.total
+    def share(self, *bins: int) -> np.ndarray:
+        return sum(self.counts[:, each] for each in bins) / self.total
 
-    def share_between(self, first: int, last: int) -> float:
-        return sum(self.counts[first : last + 1]) / self.total
+    def share_between(self, first: int, last: int) -> np.ndarray:
+        return self.counts[:, first : last + 1].sum(axis=1) / self.total
 
-    def common(self, least_share: float) -> list[int]:
-        """The bins that each hold at least `least_share` of the total."""
-        return [index for index in self.used if self.counts[index] / self.total >= least_share]
+    def common(self, least_share: float) -> np.ndarray:
+        """How many bins each hold at least `least_share` of the total."""
+        return (self.shares >= least_share).sum(axis=1)
 
-    def shares(self, bins: int) -> np.ndarray:
-        """Each bin's share, padded with zeros to a length of `bins`."""
-        shares = np.zeros(bins)
-        shares[: len(self.counts)] = self.counts
-        return shares / self.total
+    @cached_property
+    def _squared_deviations(self) -> np.ndarray:
+        return np.square(self.values - self.mean[:, None])
 
     def _require_variety(self) -> None:
-        if len(self.used) < 2:
-            raise Undefined("all values are the same")
+        require(self.used > 1, "all values are the same")
 
 
-def tally(bins: np.ndarray, size: int = 0, weights: np.ndarray | None = None) -> Histogram:
-    """The histogram of some small whole numbers, with at least `size` bins."""
-    return Histogram(np.bincount(bins, weights, size).tolist())
+class Timed:
+    """Values that each hold for some ticks, summarised as if each tick were one observation."""
+
+    def __init__(self, values: ByPiece, ticks: np.ndarray) -> None:
+        self.values, self.ticks = values.where(ticks > 0), ticks[ticks > 0]
+        self.total = self.values.pieces(self.ticks).sum()
+        self.mean = self.values.pieces(self.ticks * self.values.values).sum() / self.total
+
+    @property
+    def spread(self) -> np.ndarray:
+        """The standard deviation."""
+        pieces = self.values.pieces
+        squares = pieces(self.ticks * np.square(self.values.values - pieces.each(self.mean))).sum()
+        return np.where(pieces.count > 1, np.sqrt(squares / (self.total - 1)), 0)
 
 
-def density_spread(times: np.ndarray, length: float, window: float) -> float:
+def density_spread(times: ByPiece, length: np.ndarray, window: float) -> np.ndarray:
     """The standard deviation of the rate of some sorted times, over a piece's whole windows."""
-    windows = int(length / window + 1e-9)
-    if windows < 2:
-        raise Undefined("shorter than two windows")
-    index = (times / window + 1e-9).astype(int)
-    index = index[: index.searchsorted(windows)]
+    windows = (length / window + 1e-9).astype(int)
+    require(windows > 1, "shorter than two windows")
+    index = (times.values / window + 1e-9).astype(int)
+    whole = times.pieces(index).where(index < times.pieces.each(windows))
     # Only windows that hold notes are counted one by one, since a piece may be mostly silence.
-    counts = run_lengths(changes(index).nonzero()[0], len(index))
-    squares = counts.dot(counts) - len(index) ** 2 / windows
-    return sqrt(max(squares, 0) / (windows - 1)) / window
+    starts = (changes(whole.values) | changes(whole.pieces.index)).nonzero()[0]
+    counts = run_lengths(starts, len(whole.values))
+    squares = whole.pieces.where(starts)(counts * counts).sum() - whole.count**2 / windows
+    return np.sqrt(np.maximum(squares, 0) / (windows - 1)) / window

@@ -7,12 +7,15 @@ import numpy as np
 from musfeat.errors import Undefined
 from musfeat.features.declaration import feature
 from musfeat.features.jsymbolic.channels import channels
-from musfeat.features.jsymbolic.histogram import Histogram, tally
-from musfeat.features.jsymbolic.playing import MIDI_PITCHES
+from musfeat.features.jsymbolic.histogram import Histogram
+from musfeat.features.jsymbolic.playing import (
+    MIDI_PITCHES,
+    WRAPPED,
+)
 from musfeat.features.jsymbolic.slices import slices
 from musfeat.notes import UNRELEASED
-from musfeat.piece import view
 from musfeat.score import Score
+from musfeat.scores import ByPiece, Scores, batch_view
 
 CLASS_NAMES = ("C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B")
 PITCH_NAMES = [f"{CLASS_NAMES[pitch % 12]}{pitch // 12 - 1}" for pitch in range(MIDI_PITCHES)]
@@ -27,238 +30,231 @@ class Distributions(NamedTuple):
     fifths: Histogram
 
 
-@view
-def struck(score: Score) -> Distributions:
-    return _distributions(score.notes.pitch)
+@batch_view
+def struck(scores: Scores) -> Distributions:
+    return _distributions(scores.notes.pieces(scores.notes.pitch))
 
 
-@view
-def released(score: Score) -> Distributions:
+@batch_view
+def released(scores: Scores) -> Distributions:
     """Without MIDI notes that never end, which jSymbolic leaves out of the higher moments."""
-    stuck = score.notes.marks & UNRELEASED
-    return (
-        _distributions(score.notes.pitch[stuck == 0]) if np.count_nonzero(stuck) else struck(score)
-    )
+    notes = scores.notes
+    if not np.count_nonzero(stuck := notes.marks & UNRELEASED):
+        return struck(scores)
+    return _distributions(notes.pieces(notes.pitch).where(stuck == 0))
 
 
-def _distributions(pitch: np.ndarray) -> Distributions:
-    if not len(pitch):
-        raise Undefined("no pitched notes")
-    pitches = tally(pitch)
-    classes = np.bincount(pitch % 12, minlength=12).tolist()
-    fifths = [classes[pitch_class] for pitch_class in BY_FIFTHS]
-    return Distributions(pitches, Histogram(classes), Histogram(fifths))
+def _distributions(pitch: ByPiece) -> Distributions:
+    pitches = pitch.required("no pitched notes").tally(MIDI_PITCHES)
+    classes = pitch.pieces(WRAPPED[pitch.values]).tally(12)
+    return Distributions(*map(Histogram, (pitches, classes, classes.take(BY_FIFTHS, axis=1))))
 
 
-def _bass(score: Score, index: int) -> int:
-    cut = slices(score)
-    return int(cut.tone_pitch[cut.first_tone[index]])
+def _basses(scores: Scores) -> ByPiece:
+    cut = slices(scores)
+    return cut.pieces(cut.tone_pitch[cut.first_tone])
 
 
 @feature(jsymbolic="P-1", columns=PITCH_NAMES)
-def basic_pitch_histogram(score: Score) -> np.ndarray:
+def basic_pitch_histogram(scores: Scores) -> np.ndarray:
     """Fraction of the notes on each of the 128 MIDI pitches; middle C is C4."""
-    return struck(score).pitches.shares(MIDI_PITCHES)
+    return struck(scores).pitches.shares
 
 
 @feature(jsymbolic="P-2", columns=range(12))
-def pitch_class_histogram(score: Score) -> list[float]:
+def pitch_class_histogram(scores: Scores) -> np.ndarray:
     """Fraction of the notes in each pitch class, by semitones above the commonest class."""
-    found = struck(score).classes
-    counts = [*found.counts[found.top :], *found.counts[: found.top]]
-    return [count / found.total for count in counts]
+    found = struck(scores).classes
+    return np.take_along_axis(found.shares, (found.top[:, None] + np.arange(12)) % 12, axis=1)
 
 
 @feature(jsymbolic="P-3", columns=[CLASS_NAMES[pitch_class] for pitch_class in BY_FIFTHS])
-def folded_fifths_pitch_class_histogram(score: Score) -> np.ndarray:
+def folded_fifths_pitch_class_histogram(scores: Scores) -> np.ndarray:
     """Fraction of the notes in each pitch class, round the circle of fifths from C."""
-    return struck(score).fifths.shares(12)
+    return struck(scores).fifths.shares
 
 
 @feature(jsymbolic="P-4")
-def number_of_pitches(score: Score) -> float:
+def number_of_pitches(scores: Scores) -> np.ndarray:
     """Number of different pitches."""
-    return len(struck(score).pitches.used)
+    return struck(scores).pitches.used
 
 
 @feature(jsymbolic="P-5")
-def number_of_pitch_classes(score: Score) -> float:
+def number_of_pitch_classes(scores: Scores) -> np.ndarray:
     """Number of different pitch classes."""
-    return len(struck(score).classes.used)
+    return struck(scores).classes.used
 
 
 @feature(jsymbolic="P-6")
-def number_of_common_pitches(score: Score) -> float:
+def number_of_common_pitches(scores: Scores) -> np.ndarray:
     """Number of pitches that each have at least 9% of the notes."""
-    return len(struck(score).pitches.common(COMMON))
+    return struck(scores).pitches.common(COMMON)
 
 
 @feature(jsymbolic="P-7")
-def number_of_common_pitch_classes(score: Score) -> float:
+def number_of_common_pitch_classes(scores: Scores) -> np.ndarray:
     """Number of pitch classes that each have at least 20% of the notes."""
-    return len(struck(score).classes.common(0.2))
+    return struck(scores).classes.common(0.2)
 
 
 @feature(jsymbolic="P-8", name="range")
-def pitch_range(score: Score) -> float:
+def pitch_range(scores: Scores) -> np.ndarray:
     """Semitones from the lowest pitch to the highest."""
-    used = struck(score).pitches.used
-    return used[-1] - used[0]
+    found = struck(scores).pitches
+    return found.highest - found.lowest
 
 
 @feature(jsymbolic="P-9")
-def importance_of_bass_register(score: Score) -> float:
+def importance_of_bass_register(scores: Scores) -> np.ndarray:
     """Fraction of the notes below G3 (MIDI 55)."""
-    return struck(score).pitches.share_between(0, 54)
+    return struck(scores).pitches.share_between(0, 54)
 
 
 @feature(jsymbolic="P-10")
-def importance_of_middle_register(score: Score) -> float:
+def importance_of_middle_register(scores: Scores) -> np.ndarray:
     """Fraction of the notes from G3 to C5 (MIDI 55 to 72)."""
-    return struck(score).pitches.share_between(55, 72)
+    return struck(scores).pitches.share_between(55, 72)
 
 
 @feature(jsymbolic="P-11")
-def importance_of_high_register(score: Score) -> float:
+def importance_of_high_register(scores: Scores) -> np.ndarray:
     """Fraction of the notes above C5 (MIDI 72)."""
-    return struck(score).pitches.share_between(73, 127)
+    return struck(scores).pitches.share_between(73, 127)
 
 
 @feature(jsymbolic="P-12")
-def dominant_spread(score: Score) -> float:
+def dominant_spread(scores: Scores) -> np.ndarray:
     """Most pitch classes in a row on the circle of fifths that each have 9% of the notes."""
-    common = struck(score).fifths.common(COMMON)
-    run = longest = 0
-    for step in range(24):
-        run = run + 1 if step % 12 in common else 0
-        longest = max(longest, run)
-    return longest
+    common = np.tile(struck(scores).fifths.shares >= COMMON, 2)
+    steps = np.arange(1, 25)
+    return (steps - np.maximum.accumulate(steps * ~common, axis=1)).max(axis=1)
 
 
 @feature(jsymbolic="P-13")
-def strong_tonal_centres(score: Score) -> float:
+def strong_tonal_centres(scores: Scores) -> np.ndarray:
     """Number of pitch classes that have 9% of the notes, and more than either fifth."""
-    found = struck(score).fifths
-    counts = found.counts
-    return sum(counts[i - 1] < counts[i] > counts[i - 11] for i in found.common(COMMON))
+    shares = struck(scores).fifths.shares
+    neighbours = np.maximum(np.roll(shares, 1, axis=1), np.roll(shares, -1, axis=1))
+    return ((shares >= COMMON) & (shares > neighbours)).sum(axis=1)
 
 
 @feature(jsymbolic="P-14")
-def mean_pitch(score: Score) -> float:
+def mean_pitch(scores: Scores) -> np.ndarray:
     """Mean MIDI pitch of the notes, with each channel's mean first rounded down."""
-    found = channels(score)
-    return sum(channel.mean_pitch * channel.notes for channel in found) / len(score.notes)
+    found = channels(scores)
+    return found.pieces(found.mean_pitch * found.notes).sum() / scores.notes.pieces.count
 
 
 @feature(jsymbolic="P-15")
-def mean_pitch_class(score: Score) -> float:
+def mean_pitch_class(scores: Scores) -> np.ndarray:
     """Mean pitch class of the notes, from 0 for C to 11 for B."""
-    return struck(score).classes.mean
+    return struck(scores).classes.mean
 
 
 @feature(jsymbolic="P-16")
-def most_common_pitch(score: Score) -> float:
+def most_common_pitch(scores: Scores) -> np.ndarray:
     """The commonest MIDI pitch."""
-    return struck(score).pitches.top
+    return struck(scores).pitches.top
 
 
 @feature(jsymbolic="P-17")
-def most_common_pitch_class(score: Score) -> float:
+def most_common_pitch_class(scores: Scores) -> np.ndarray:
     """The commonest pitch class, from 0 for C."""
-    return struck(score).classes.top
+    return struck(scores).classes.top
 
 
 @feature(jsymbolic="P-18")
-def prevalence_of_most_common_pitch(score: Score) -> float:
+def prevalence_of_most_common_pitch(scores: Scores) -> np.ndarray:
     """Fraction of the notes on the commonest pitch."""
-    return struck(score).pitches.top_share
+    return struck(scores).pitches.top_share
 
 
 @feature(jsymbolic="P-19")
-def prevalence_of_most_common_pitch_class(score: Score) -> float:
+def prevalence_of_most_common_pitch_class(scores: Scores) -> np.ndarray:
     """Fraction of the notes in the commonest pitch class."""
-    return struck(score).classes.top_share
+    return struck(scores).classes.top_share
 
 
 @feature(jsymbolic="P-20")
-def relative_prevalence_of_top_pitches(score: Score) -> float:
+def relative_prevalence_of_top_pitches(scores: Scores) -> np.ndarray:
     """Notes on the second commonest pitch, divided by those on the commonest."""
-    return struck(score).pitches.second_to_top
+    return struck(scores).pitches.second_to_top
 
 
 @feature(jsymbolic="P-21")
-def relative_prevalence_of_top_pitch_classes(score: Score) -> float:
+def relative_prevalence_of_top_pitch_classes(scores: Scores) -> np.ndarray:
     """Notes in the second commonest pitch class, divided by those in the commonest."""
-    return struck(score).classes.second_to_top
+    return struck(scores).classes.second_to_top
 
 
 @feature(jsymbolic="P-22")
-def interval_between_most_prevalent_pitches(score: Score) -> float:
+def interval_between_most_prevalent_pitches(scores: Scores) -> np.ndarray:
     """Semitones between the two commonest pitches."""
-    return struck(score).pitches.top_distance
+    return struck(scores).pitches.top_distance
 
 
 @feature(jsymbolic="P-23")
-def interval_between_most_prevalent_pitch_classes(score: Score) -> float:
+def interval_between_most_prevalent_pitch_classes(scores: Scores) -> np.ndarray:
     """Semitones between the two commonest pitch classes, both in the octave from C to B."""
-    return struck(score).classes.top_distance
+    return struck(scores).classes.top_distance
 
 
 @feature(jsymbolic="P-24")
-def pitch_variability(score: Score) -> float:
+def pitch_variability(scores: Scores) -> np.ndarray:
     """Standard deviation of the pitches, in semitones."""
-    return released(score).pitches.spread
+    return released(scores).pitches.spread
 
 
 @feature(jsymbolic="P-25")
-def pitch_class_variability(score: Score) -> float:
+def pitch_class_variability(scores: Scores) -> np.ndarray:
     """Standard deviation of the pitch classes, numbered by semitones from C."""
-    return released(score).classes.spread
+    return released(scores).classes.spread
 
 
 @feature(jsymbolic="P-26")
-def pitch_class_variability_after_folding(score: Score) -> float:
+def pitch_class_variability_after_folding(scores: Scores) -> np.ndarray:
     """Standard deviation of the pitch classes, numbered by fifths from C."""
-    return released(score).fifths.spread
+    return released(scores).fifths.spread
 
 
 @feature(jsymbolic="P-27")
-def pitch_skewness(score: Score) -> float:
+def pitch_skewness(scores: Scores) -> np.ndarray:
     """Skewness of the pitches: 3 (mean - median) / standard deviation."""
-    return released(score).pitches.skewness
+    return released(scores).pitches.skewness
 
 
 @feature(jsymbolic="P-28")
-def pitch_class_skewness(score: Score) -> float:
+def pitch_class_skewness(scores: Scores) -> np.ndarray:
     """Skewness, as in `pitch_skewness`, of the pitch classes numbered by semitones from C."""
-    return released(score).classes.skewness
+    return released(scores).classes.skewness
 
 
 @feature(jsymbolic="P-29")
-def pitch_class_skewness_after_folding(score: Score) -> float:
+def pitch_class_skewness_after_folding(scores: Scores) -> np.ndarray:
     """Skewness, as in `pitch_skewness`, of the pitch classes numbered by fifths from C."""
-    return released(score).fifths.skewness
+    return released(scores).fifths.skewness
 
 
 @feature(jsymbolic="P-30")
-def pitch_kurtosis(score: Score) -> float:
+def pitch_kurtosis(scores: Scores) -> np.ndarray:
     """Kurtosis of the pitches, on jSymbolic's scale, where a normal distribution has about 6.
 
     For n notes it is the sample's excess kurtosis plus 6 (n - 1)² / ((n - 2) (n - 3)).
     """
-    return released(score).pitches.kurtosis
+    return released(scores).pitches.kurtosis
 
 
 @feature(jsymbolic="P-31")
-def pitch_class_kurtosis(score: Score) -> float:
+def pitch_class_kurtosis(scores: Scores) -> np.ndarray:
     """Kurtosis, as in `pitch_kurtosis`, of the pitch classes numbered by semitones from C."""
-    return released(score).classes.kurtosis
+    return released(scores).classes.kurtosis
 
 
 @feature(jsymbolic="P-32")
-def pitch_class_kurtosis_after_folding(score: Score) -> float:
+def pitch_class_kurtosis_after_folding(scores: Scores) -> np.ndarray:
     """Kurtosis, as in `pitch_kurtosis`, of the pitch classes numbered by fifths from C."""
-    return released(score).fifths.kurtosis
+    return released(scores).fifths.kurtosis
 
 
 @feature(jsymbolic="P-33", notation=True)
@@ -270,24 +266,24 @@ def major_or_minor(score: Score) -> float:
 
 
 @feature(jsymbolic="P-34")
-def first_pitch(score: Score) -> float:
+def first_pitch(scores: Scores) -> np.ndarray:
     """The lowest MIDI pitch of those that sound first."""
-    return _bass(score, 0)
+    return _basses(scores).first()
 
 
 @feature(jsymbolic="P-35")
-def first_pitch_class(score: Score) -> float:
+def first_pitch_class(scores: Scores) -> np.ndarray:
     """The pitch class of `first_pitch`, from 0 for C."""
-    return _bass(score, 0) % 12
+    return _basses(scores).first() % 12
 
 
 @feature(jsymbolic="P-36")
-def last_pitch(score: Score) -> float:
+def last_pitch(scores: Scores) -> np.ndarray:
     """The lowest MIDI pitch of those that sound last."""
-    return _bass(score, -1)
+    return _basses(scores).last()
 
 
 @feature(jsymbolic="P-37")
-def last_pitch_class(score: Score) -> float:
+def last_pitch_class(scores: Scores) -> np.ndarray:
     """The pitch class of `last_pitch`, from 0 for C."""
-    return _bass(score, -1) % 12
+    return _basses(scores).last() % 12

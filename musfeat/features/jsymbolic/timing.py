@@ -3,12 +3,11 @@
 import numpy as np
 
 from musfeat.errors import Undefined
-from musfeat.features.declaration import feature, fraction
-from musfeat.features.jsymbolic.histogram import Histogram, density_spread
+from musfeat.features.declaration import feature
+from musfeat.features.jsymbolic.histogram import Timed, density_spread
 from musfeat.features.jsymbolic.playing import attacks, clock, is_midi, onsets, played
-from musfeat.features.statistics import group_deviations, mean, sample_deviation
-from musfeat.piece import view
 from musfeat.score import DEFAULT_TEMPO, Score, Tempo
+from musfeat.scores import ByPiece, Groups, Scores, batch_view
 
 
 def _marks(score: Score) -> list[Tempo]:
@@ -17,37 +16,43 @@ def _marks(score: Score) -> list[Tempo]:
     return score.tempi or [Tempo(0.0, DEFAULT_TEMPO)]
 
 
-@view
-def tempi(score: Score) -> Histogram:
-    """The ticks spent at each tempo."""
-    marks, length = [Tempo(0.0, DEFAULT_TEMPO), *_marks(score)], played(score).length
-    starts = [min(round(mark.onset * score.resolution), length) for mark in marks]
-    ticks = [stop - start for start, stop in zip(starts, [*starts[1:], length], strict=True)]
-    return Histogram(ticks, [mark.quarters_per_minute for mark in marks])
+@batch_view
+def tempi(scores: Scores) -> Timed:
+    marks = [[Tempo(0.0, DEFAULT_TEMPO), *own] for own in scores.each(_marks, [])]
+    notes, pieces = played(scores), Groups.sized(np.array([len(own) for own in marks]))
+    onset, tempo = (
+        np.array([number for own in marks for mark in own for number in mark]).reshape(-1, 2).T
+    )
+    start = np.minimum(np.rint(onset * pieces.each(notes.resolution)), pieces.each(notes.length))
+    stop = np.roll(start, -1)
+    stop[pieces.start + pieces.count - 1] = notes.length
+    return Timed(pieces(tempo), stop - start)
 
 
-@view
-def gaps(score: Score) -> np.ndarray:
-    order, starts = onsets(score)
-    notes = order[starts]
-    return _gaps_between(score, notes[:-1], notes[1:])
+@batch_view
+def gaps(scores: Scores) -> ByPiece:
+    order, starts = onsets(scores)
+    found = _gaps_within(scores, order[starts], played(scores).pieces.where(starts))
+    return found.required("only one onset")
 
 
-@view
-def channel_gaps(score: Score) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The times between attacks within a channel, each time's channel, and their counts."""
-    order, _, starts = attacks(score)
-    notes, channel = order[starts], played(score).channel[starts]
-    same = (channel[1:] == channel[:-1]).nonzero()[0]
-    channel = channel[same]
-    return _gaps_between(score, notes[same], notes[same + 1]), channel, np.bincount(channel)
+@batch_view
+def channel_gaps(scores: Scores) -> ByPiece:
+    """The times between attacks, grouped by channel instead of by piece."""
+    order, _, starts = attacks(scores)
+    return _gaps_within(scores, order[starts], played(scores).channels.where(starts))
 
 
-def _gaps_between(score: Score, earlier: np.ndarray, later: np.ndarray) -> np.ndarray:
-    if not len(earlier):
-        raise Undefined("only one onset")
-    ticks, seconds = played(score).onset, clock(score).onset
-    return (seconds[later] - seconds[earlier]) * (1 - 1 / (ticks[later] - ticks[earlier]))
+def _gaps_within(scores: Scores, notes: np.ndarray, groups: Groups) -> ByPiece:
+    seconds = groups(clock(scores).onset[notes]).differences()
+    ticks = groups(played(scores).onset[notes]).differences()
+    return seconds.pieces(seconds.values * (1 - 1 / ticks.values))
+
+
+def _over_channels(scores: Scores, of_channels: np.ndarray) -> np.ndarray:
+    """The mean over the channels that have more than one onset."""
+    counted = played(scores).channel_pieces(of_channels).where(channel_gaps(scores).count > 0)
+    return counted.required("only one onset").mean()
 
 
 @feature(jsymbolic="RT-1", notation=True)
@@ -57,92 +62,90 @@ def initial_tempo(score: Score) -> float:
 
 
 @feature(jsymbolic="RT-2", notation=True)
-def mean_tempo(score: Score) -> float:
+def mean_tempo(scores: Scores) -> np.ndarray:
     """Mean tempo in quarter notes a minute, each weighing the quarter notes that it lasts."""
-    return tempi(score).mean
+    return tempi(scores).mean
 
 
 @feature(jsymbolic="RT-3", notation=True)
-def tempo_variability(score: Score) -> float:
+def tempo_variability(scores: Scores) -> np.ndarray:
     """Standard deviation of the tempo, weighed as in `mean_tempo`."""
-    return tempi(score).spread
+    return tempi(scores).spread
 
 
 @feature(jsymbolic="RT-4", notation=True)
-def duration_in_seconds(score: Score) -> float:
+def duration_in_seconds(scores: Scores) -> np.ndarray:
     """Seconds to the end of the last note, rest or MIDI track."""
-    return clock(score).length
+    return clock(scores).length
 
 
 @feature(jsymbolic="RT-5", notation=True)
-def note_density(score: Score) -> float:
+def note_density(scores: Scores) -> np.ndarray:
     """Notes per second."""
-    seconds = clock(score)
-    return len(seconds.onset) / seconds.length
+    return played(scores).pieces.count / clock(scores).length
 
 
 @feature(jsymbolic="RT-6", notation=True)
-def note_density_variability(score: Score) -> float:
+def note_density_variability(scores: Scores) -> np.ndarray:
     """Standard deviation of the notes per second, over windows of five seconds.
 
     Differs from jSymbolic: the windows are counted as in
     `note_density_per_quarter_note_variability`.
     """
-    seconds, (order, _) = clock(score), onsets(score)
-    return density_spread(seconds.onset[order], seconds.length, 5)
+    seconds, (order, _) = clock(scores), onsets(scores)
+    return density_spread(played(scores).pieces(seconds.onset[order]), seconds.length, 5)
 
 
 @feature(jsymbolic="RT-7", notation=True)
-def average_time_between_attacks(score: Score) -> float:
+def average_time_between_attacks(scores: Scores) -> np.ndarray:
     """Mean seconds between one onset and the next in any channel, less one tick."""
-    return mean(gaps(score))
+    return gaps(scores).mean()
 
 
 @feature(jsymbolic="RT-8", notation=True)
-def average_time_between_attacks_for_each_voice(score: Score) -> float:
+def average_time_between_attacks_for_each_voice(scores: Scores) -> np.ndarray:
     """`average_time_between_attacks` within a channel, averaged over the channels."""
-    seconds, channel, count = channel_gaps(score)
-    return np.add.reduce(seconds / count[channel]) / np.count_nonzero(count)
+    return _over_channels(scores, channel_gaps(scores).mean())
 
 
 @feature(jsymbolic="RT-9", notation=True)
-def variability_of_time_between_attacks(score: Score) -> float:
+def variability_of_time_between_attacks(scores: Scores) -> np.ndarray:
     """Standard deviation of the seconds between one onset and the next in any channel."""
-    return sample_deviation(gaps(score))
+    return gaps(scores).sample_deviation()
 
 
 @feature(jsymbolic="RT-10", notation=True)
-def average_variability_of_time_between_attacks_for_each_voice(score: Score) -> float:
+def average_variability_of_time_between_attacks_for_each_voice(scores: Scores) -> np.ndarray:
     """`variability_of_time_between_attacks` within a channel, averaged over the channels."""
-    seconds, channel, count = channel_gaps(score)
-    return np.add.reduce(group_deviations(channel, seconds)) / np.count_nonzero(count)
+    return _over_channels(scores, channel_gaps(scores).sample_deviation())
 
 
 @feature(jsymbolic="RT-11", notation=True)
-def minimum_note_duration(score: Score) -> float:
+def minimum_note_duration(scores: Scores) -> np.ndarray:
     """Seconds in the shortest note."""
-    return np.minimum.reduce(clock(score).duration)
+    return clock(scores).duration.min()
 
 
 @feature(jsymbolic="RT-12", notation=True)
-def maximum_note_duration(score: Score) -> float:
+def maximum_note_duration(scores: Scores) -> np.ndarray:
     """Seconds in the longest note."""
-    return np.maximum.reduce(clock(score).duration)
+    return clock(scores).duration.max()
 
 
 @feature(jsymbolic="RT-13", notation=True)
-def average_note_duration(score: Score) -> float:
+def average_note_duration(scores: Scores) -> np.ndarray:
     """Mean duration of the notes, in seconds."""
-    return mean(clock(score).duration)
+    return clock(scores).duration.mean()
 
 
 @feature(jsymbolic="RT-14", notation=True)
-def variability_of_note_durations(score: Score) -> float:
+def variability_of_note_durations(scores: Scores) -> np.ndarray:
     """Standard deviation of the durations of the notes, in seconds."""
-    return sample_deviation(clock(score).duration)
+    return clock(scores).duration.sample_deviation()
 
 
 @feature(jsymbolic="RT-15", notation=True)
-def amount_of_staccato(score: Score) -> float:
+def amount_of_staccato(scores: Scores) -> np.ndarray:
     """Fraction of the notes that last a tenth of a second or less."""
-    return fraction(clock(score).duration < 0.1 + 1e-9)
+    duration = clock(scores).duration
+    return duration.pieces(duration.values < 0.1 + 1e-9).mean()
