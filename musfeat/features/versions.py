@@ -19,6 +19,9 @@ from typing import Any
 from musfeat.piece import Piece
 
 _IMPORT_NAME = dis.opmap["IMPORT_NAME"]
+_LOAD_ATTRIBUTE = [
+    op for name in ("LOAD_ATTR", "LOAD_METHOD") if (op := dis.opmap.get(name, 256)) < 256
+]
 _PLAIN = frozenset((str, bytes, int, float, bool, type(None)))
 _WRAPPERS = {
     property: ("fget",),
@@ -120,9 +123,24 @@ def _used_by_function(function: FunctionType, takes: type[Piece]) -> Iterator[ob
         if isinstance(each, ModuleType) and each not in modules and _is_followed(each.__name__):
             modules.add(each)
             found += [vars(each)[name] for name in names & vars(each).keys()]
-    for piece_class in takes.__mro__[:-1]:
-        found += [vars(piece_class)[name] for name in vars(piece_class).keys() & names]
+    # A helper function may have the name of one of the piece's attributes.
+    found += [
+        vars(piece_class)[name]
+        for piece_class in takes.__mro__[:-1]
+        for name in vars(piece_class).keys() & names
+        if name not in function.__globals__ or any(_reads_attribute(code, name) for code in codes)
+    ]
     yield from found
+
+
+def _reads_attribute(code: CodeType, name: str) -> bool:
+    """Searches the bytes, since `dis` would be the slowest part of starting up."""
+    if name not in code.co_names:
+        return name in code.co_consts
+    place = code.co_names.index(name)
+    # From Python 3.12 the argument is twice the place, plus 1 for a method.
+    arguments = (place,) if sys.version_info < (3, 12) else (2 * place, 2 * place + 1)
+    return any(bytes((op, n % 256)) in code.co_code for op in _LOAD_ATTRIBUTE for n in arguments)
 
 
 def _with_inner_code(code: CodeType) -> Iterator[CodeType]:

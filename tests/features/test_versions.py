@@ -16,6 +16,7 @@ from musfeat.features.versions import views_used
 from musfeat.piece import together, view, view_property
 from musfeat.recording import Recording
 from musfeat.score import Score
+from musfeat.scores import outcome_of
 from tests.features import golden
 from tests.scores import abc
 
@@ -36,6 +37,7 @@ class Helper:
 
 
 TABLE = {"helper": Helper(), "cached": cache(lambda score: degrees(score))}
+OUTCOME = outcome_of.__code__
 THIS = sys.modules[__name__]
 
 
@@ -66,6 +68,12 @@ def test_a_feature_without_raised_views_keeps_its_own_version():
     assert feature(lambda score: isinstance(score, Score) and score.length).version == 1
 
 
+def test_a_helper_that_is_named_like_a_view_of_the_score_is_not_that_view():
+    helper = {"melody": len}
+    assert not views_used(eval("lambda score: melody(score)", helper | globals()), Score)
+    assert views_used(eval("lambda score: melody(score.melody)", helper | globals()), Score)
+
+
 def test_a_view_of_the_score_reaches_a_plugin_and_its_family(tmp_path, monkeypatch):
     raised = view_property(version=7)(lambda score: 1)
     raised.__set_name__(Score, "novelty")
@@ -87,7 +95,7 @@ def _views_that_run(function, sample):
     ran = set()
 
     def trace(frame, event, _):
-        if frame.f_back.f_code.co_filename == piece.__file__:
+        if frame.f_back.f_code.co_filename == piece.__file__ or frame.f_back.f_code is OUTCOME:
             ran.add(frame.f_code)
 
     for name in [name for name in vars(sample) if name not in sample.__dataclass_fields__]:
@@ -110,7 +118,8 @@ def test_every_view_that_a_built_in_feature_computes_was_found(name):
     takes = Recording if isinstance(sample, Recording) else Score
     for function in (*(f.compute for f in in_set(name)), identity.sketch):
         found = {each.__wrapped__.__code__ for each in views_used(function, takes)}
-        assert _views_that_run(function, sample) <= found, function
+        declared = {f.for_scores.__code__ for f in in_set(name) if f.for_scores}
+        assert _views_that_run(function, sample) - declared <= found, function
 
 
 def test_a_view_of_many_pieces_is_called_once_and_a_fault_costs_one_piece():
