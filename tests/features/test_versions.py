@@ -108,7 +108,7 @@ def _views_that_run(function, sample):
         pass
     finally:
         sys.settrace(before)
-    files = (piece.__file__, "<string>")
+    files = (piece.__file__, OUTCOME.co_filename, "<string>")
     return {c for c in ran if "musfeat" in c.co_filename and c.co_filename not in files}
 
 
