@@ -1,16 +1,16 @@
 """The default learner: two kernel ridge regressions, combined on held-out groups."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from musfeat.learning.dataset import Dataset
-from musfeat.learning.learners import intervals, named, ridge, space
-from musfeat.learning.learners.calibration import calibrate
+from musfeat.learning.learners import focus, intervals, named, ridge, space
+from musfeat.learning.learners.calibration import bent, calibrate
 from musfeat.learning.learners.conversion import kernel_regression
-from musfeat.learning.learners.focus import focused
-from musfeat.learning.learners.settings import CHOICES, Settings, choose_settings
+from musfeat.learning.learners.settings import Settings, choose_settings, improved
 from musfeat.learning.learners.targets import Targets
 from musfeat.learning.models import steps
 from musfeat.learning.models.model import Model, apply
@@ -32,21 +32,33 @@ class _Scorer(NamedTuple):
 
 
 class _Landmarks(NamedTuple):
-    """What is fitted on the pieces that new ones will be compared with."""
+    """The pieces that new ones will be compared with."""
 
     space: space.Block
     targets: Targets
     settings: Settings
     kernel: np.ndarray
-    scorers: dict[str, _Scorer]
 
 
 def auto(data: Dataset, seed: int) -> Model:
     """Kernel ridge regression, with calibrated probabilities or a prediction interval."""
     if len(data) > LANDMARKS:
         return next(auto_without_each(data, [data[:0]], seed))
-    fitted = _fit_landmarks(data, seed)
-    return _model(fitted, data) if fitted else named.baseline(data, seed)
+    if not (landmarks := _landmarks(data, seed)):
+        return named.baseline(data, seed)
+    points, targets = landmarks.space.points, landmarks.targets(data)
+    first = ridge.Exact(landmarks.kernel, targets, landmarks.settings.ridge)
+    scorers = {
+        "kernel": _Scorer(
+            kernel_regression(points, landmarks.settings.gamma, first.solution),
+            first.held_out(inner_groups(data)),
+        ),
+        "focus": _Scorer(
+            focus.fit(points, targets, first.solution),
+            focus.held_out(points, targets, first, inner_folds(data, _INNER_FOLDS, seed)),
+        ),
+    }
+    return _model(landmarks, scorers, data)
 
 
 def auto_without_each(common: Dataset, parts: Sequence[Dataset], seed: int) -> Iterator[Model]:
@@ -56,80 +68,73 @@ def auto_without_each(common: Dataset, parts: Sequence[Dataset], seed: int) -> I
     is compared with the landmarks only once, and no model has seen anything of its own part.
     """
     reserved = _rows_for_calibration(common, seed)
-    judged, fitted = (
-        common[reserved],
-        _fit_landmarks(common[~reserved].sample(LANDMARKS, seed), seed),
-    )
-    if not fitted:
+    judged, sample = common[reserved], common[~reserved].sample(LANDMARKS, seed)
+    if not (landmarks := _landmarks(sample, seed)):
         yield from [named.baseline(common, seed)] * len(parts)
         return
-    points, encoded, gamma = fitted.space.points, fitted.space.encoding.step, fitted.settings.gamma
-    compare = chain(encoded, steps.squared_distances(points), steps.gaussian(gamma))
-    targets = fitted.targets(judged)
+    (encoded, points), targets_of, settings, kernel = landmarks
+    compare = chain(steps.squared_distances(points), steps.gaussian(settings.gamma))
+    judged_points, judged_targets = apply(encoded, judged), targets_of(judged)
+    judged_kernel, shape = compare(judged_points), (len(points), judged_targets.shape[1])
 
     def sums(rows: Dataset) -> ridge.Sums:
-        blocks = ((compare(block.values()), fitted.targets(block)) for block in rows.blocks())
-        return ridge.Sums.of(blocks, (len(points), targets.shape[1]))
+        blocks = ((compare(encoded(b.values())), targets_of(b)) for b in rows.blocks())
+        return ridge.Sums.of(blocks, shape)
 
+    first = ridge.solve(kernel, targets_of(sample), settings.ridge)
+    focused = focus.fit(points, targets_of(sample), first)
+    second = _Scorer(focused, focused(judged_points))
     total, by_part = sums(common[~reserved]), list(map(sums, parts))
-    judged_kernel = apply(compare, judged)
 
-    def held_out(rows: ridge.Sums, settings: Settings) -> np.ndarray:
-        return rows.solve(fitted.kernel, settings.ridge)(judged_kernel)
+    @cache
+    def loss(tried: Settings) -> float:
+        scores = total.solve(kernel, tried.ridge)(judged_kernel)
+        return calibrate([scores], judged_targets, judged).loss
 
-    options = [fitted.settings._replace(penalty=penalty) for penalty in CHOICES["penalty"]]
-    settings = min(options, key=lambda s: calibrate([held_out(total, s)], targets, judged).loss)
-    focus = fitted.scorers["focus"].step
-    scorers = {"focus": _Scorer(focus, apply(chain(encoded, focus), judged))}
-    last = ridge.Sums.of([(judged_kernel, targets)], total.moments.shape)
+    landmarks = landmarks._replace(settings=improved(settings, "penalty", loss))
+    penalty, last = (
+        landmarks.settings.ridge,
+        ridge.Sums.of([(judged_kernel, judged_targets)], shape),
+    )
     for part in by_part:
         total = total.plus(part)
     for part in by_part:
         rest = total.minus(part)
-        solution = rest.plus(last).solve(fitted.kernel, settings.ridge)
-        first = _Scorer(kernel_regression(points, gamma, solution), held_out(rest, settings))
-        yield _model(
-            fitted._replace(settings=settings, scorers={"kernel": first} | scorers), judged
+        scorer = _Scorer(
+            kernel_regression(points, settings.gamma, rest.plus(last).solve(kernel, penalty)),
+            rest.solve(kernel, penalty)(judged_kernel),
         )
+        yield _model(landmarks, {"kernel": scorer, "focus": second}, judged)
 
 
-def _fit_landmarks(data: Dataset, seed: int) -> _Landmarks | None:
+def _landmarks(data: Dataset, seed: int) -> _Landmarks | None:
     """None if no column varies."""
     if not (blocks := space.blocks(data.columns, data.values())):
         return None
-    scale = Targets.of(data)
-    targets = scale(data)
+    targets = Targets.of(data)
     distances = {name: space.distances_within(block.points) for name, block in blocks.items()}
-    settings = choose_settings(data, targets, distances, seed)
-    whole, kernel = space.mixed(blocks, settings.counts), settings.kernel(distances)
-    fit = ridge.Exact(kernel, targets, settings.ridge)
-    regression = kernel_regression(whole.points, settings.gamma, fit.solution)
-    folds = inner_folds(data, _INNER_FOLDS, seed)
-    scorers = {
-        "kernel": _Scorer(regression, fit.held_out(inner_groups(data))),
-        "focus": _Scorer(*focused(whole.points, targets, folds, fit)),
-    }
-    return _Landmarks(whole, scale, settings, kernel, scorers)
+    settings = choose_settings(data, targets(data), distances, seed)
+    whole = space.mixed(blocks, settings.counts)
+    return _Landmarks(whole, targets, settings, settings.kernel(distances))
 
 
-def _model(fitted: _Landmarks, judged: Dataset) -> Model:
+def _model(landmarks: _Landmarks, scorers: dict[str, _Scorer], judged: Dataset) -> Model:
     """`judged` are the rows that the scorers' held-out scores belong to."""
-    held_out = [scorer.held_out for scorer in fitted.scorers.values()]
-    calibration = calibrate(held_out, fitted.targets(judged), judged)
-    blend = calibration.step()
-    margin = None
-    if judged.targets is not None:
-        blend = chain(blend, fitted.targets.restoring())
+    held_out = [scorer.held_out for scorer in scorers.values()]
+    calibration = calibrate(held_out, landmarks.targets(judged), judged)
+    if judged.targets is None:
+        blend, margin = bent(calibration, held_out, judged.labels), None
+    else:
+        blend = chain(calibration.step(), landmarks.targets.restoring())
         errors = judged.targets - blend(np.hstack(held_out))[:, 0]
         margin = intervals.margin(errors, inner_groups(judged), _CHOICES_BY_HELD_OUT)
-    encoded = fitted.space.encoding.step
-    scores = steps.side_by_side([scorer.step for scorer in fitted.scorers.values()])
-    uses = [name for name, scale in zip(fitted.scorers, calibration.scales, strict=True) if scale]
+    encoded = landmarks.space.encoding.step
+    uses = [name for name, scale in zip(scorers, calibration.scales, strict=True) if scale]
     return Model(
         judged.classes,
-        chain(encoded, scores, blend),
+        chain(encoded, steps.side_by_side([scorer.step for scorer in scorers.values()]), blend),
         log_odds=not judged.numeric,
-        settings=fitted.settings._asdict() | {"uses": uses},
+        settings=landmarks.settings._asdict() | {"uses": uses},
         space=encoded,
         margin=margin,
     )

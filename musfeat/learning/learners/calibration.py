@@ -1,6 +1,7 @@
 """Combining scorers into probabilities or a number, by the scores that held-out rows got."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,9 @@ _OFFSET_SPREAD = 1.0
 _NUMBER_SCALE_SPREAD = 0.25
 _SCALES_DIFFER = 0.3
 """How far the scorers' scales are expected to differ, as a part of how far they are uncertain."""
+_RANGES = (-np.inf, 0.0, 0.2, 0.5, np.inf)
+_BEND = 0.3
+"""How far a range's scale is expected to differ from the common one, as a part of that."""
 _NEWTON_STEPS = 30
 
 
@@ -36,17 +40,45 @@ class Calibration(NamedTuple):
 
 def calibrate(scores: Sequence[np.ndarray], targets: np.ndarray, data: Dataset) -> Calibration:
     """The likeliest calibration of some scorers, each with a column for each of `targets`."""
-    stacked, used = np.array(scores, float), np.arange(len(scores))
-    while True:
+
+    def fit(used: np.ndarray) -> Calibration:
         if data.numeric:
-            found = _for_numbers(stacked[used, :, 0], targets[:, 0])
-        else:
-            found = _for_classes(stacked[used], data.labels)
-        if (found.scales >= 0).all():
-            scales = np.zeros(len(scores))
-            scales[used] = found.scales
-            return found._replace(scales=scales)
+            return _for_numbers(used[:, :, 0], targets[:, 0])
+        return _for_classes(
+            used, data.labels, *_scale_prior(len(used), _USUAL_SCALE, _SCALE_SPREAD)
+        )
+
+    return _without_negative_scales(fit, np.array(scores, float))
+
+
+def bent(straight: Calibration, scores: Sequence[np.ndarray], labels: np.ndarray) -> steps.Step:
+    """Like `straight.step()`, with a scale of its own for each range of the combined score.
+
+    With one scale, classes that are easy to tell make the answers too sure among the hard ones.
+    """
+    if not (scale := straight.scales.sum()):
+        return straight.step()
+    mean = Calibration(straight.scales / scale, 0 * straight.offsets, 0).step()
+    combined = mean(np.hstack(scores))
+
+    def fit(used: np.ndarray) -> Calibration:
+        precision = np.eye(len(used)) / (_BEND * scale) ** 2
+        return _for_classes(used, labels, np.full(len(used), scale), precision)
+
+    found = _without_negative_scales(fit, np.array([combined.clip(*r) for r in pairwise(_RANGES)]))
+    line = steps.broken_line(np.array(_RANGES), found.scales)
+    return steps.chain(mean, line, steps.plus(found.offsets))
+
+
+def _without_negative_scales(
+    fit: Callable[[np.ndarray], Calibration], scores: np.ndarray
+) -> Calibration:
+    used = np.arange(len(scores))
+    while ((found := fit(scores[used])).scales < 0).any():
         used = np.delete(used, found.scales.argmin())
+    scales = np.zeros(len(scores))
+    scales[used] = found.scales
+    return found._replace(scales=scales)
 
 
 def _scale_prior(scorers: int, usual: float, spread: float) -> tuple[np.ndarray, np.ndarray]:
@@ -69,7 +101,9 @@ def _for_numbers(scores: np.ndarray, targets: np.ndarray) -> Calibration:
     return Calibration(scales, np.array([np.median(errors)]), float(loss))
 
 
-def _for_classes(scores: np.ndarray, labels: np.ndarray) -> Calibration:
+def _for_classes(
+    scores: np.ndarray, labels: np.ndarray, usual_scales: np.ndarray, scale_precision: np.ndarray
+) -> Calibration:
     """A softmax regression with a scale for each scorer, by Newton's method."""
     # The only row of a class cannot be predicted from the others, and says nothing of a scorer.
     fair = np.bincount(labels)[labels] > 1
@@ -77,9 +111,7 @@ def _for_classes(scores: np.ndarray, labels: np.ndarray) -> Calibration:
     scorers, rows, classes = scores.shape
     own = np.arange(rows), labels
     usual, precision = np.zeros(scorers + classes), np.eye(scorers + classes) / _OFFSET_SPREAD**2
-    usual[:scorers], precision[:scorers, :scorers] = _scale_prior(
-        scorers, _USUAL_SCALE, _SCALE_SPREAD
-    )
+    usual[:scorers], precision[:scorers, :scorers] = usual_scales, scale_precision
 
     def tried(point: np.ndarray) -> tuple[float, np.ndarray]:
         given = steps.softmax()(np.tensordot(point[:scorers], scores, 1) + point[scorers:])

@@ -3,8 +3,6 @@
 The first regression treats all columns alike, so a few telling ones are lost among thousands.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from musfeat.learning.learners import ridge, space
@@ -19,42 +17,39 @@ _GAMMA = 0.4
 _RIDGE = 0.12
 
 
-class Focused(NamedTuple):
-    step: Step
-    """From the points of the whole space to scores."""
-    held_out: np.ndarray
-    """Each row's scores, with the columns chosen and the regression fitted without its fold."""
-
-
-def focused(
-    points: np.ndarray, targets: np.ndarray, folds: np.ndarray, first: ridge.Exact
-) -> Focused:
-    """`first` is the regression on all columns alike."""
-    points_t = np.ascontiguousarray(points.T)
+def fit(points: np.ndarray, targets: np.ndarray, first: ridge.Solution) -> Step:
+    """From the points of the whole space to scores. `first` treats all columns alike."""
     variances = space.variances(points)
-    held_out = np.zeros(targets.shape)
+    [relevance] = _relevance(points, variances, targets, [np.zeros(len(points), bool)], [first])
+    stretch = _stretch(relevance, variances)
+    return steps.chain(stretch, _regression(stretch(points), targets))
+
+
+def held_out(
+    points: np.ndarray, targets: np.ndarray, first: ridge.Exact, folds: np.ndarray
+) -> np.ndarray:
+    """Each row's scores, with the columns chosen and the regression fitted without its fold."""
+    variances = space.variances(points)
+    scores = np.zeros(targets.shape)
     tests = [folds == fold for fold in np.unique(folds)]
-    fits = [*first.without_each(folds), first.solution]
-    *by_fold, overall = _relevance(points, targets, [*tests, np.zeros(len(folds), bool)], fits)
+    by_fold = _relevance(points, variances, targets, tests, first.without_each(folds))
     for test, relevance in zip(tests, by_fold, strict=True):
-        places, factors = _stretch(relevance, variances)
-        stretched = (points_t[places] * factors[:, None]).T
-        training = stretched[~test]
-        solution = _solved(training, targets[~test])
-        held_out[test] = kernel_regression(training, _GAMMA, solution)(stretched[test])
-    places, factors = _stretch(overall, variances)
-    stretch = steps.chain(steps.take(places), steps.times(factors))
-    training = stretch(points)
-    regression = kernel_regression(training, _GAMMA, _solved(training, targets))
-    return Focused(steps.chain(stretch, regression), held_out)
+        stretched = _stretch(relevance, variances)(points)
+        scores[test] = _regression(stretched[~test], targets[~test])(stretched[test])
+    return scores
 
 
-def _solved(points: np.ndarray, targets: np.ndarray) -> ridge.Solution:
-    return ridge.solve(steps.gaussian(_GAMMA)(space.distances_within(points)), targets, _RIDGE)
+def _regression(points: np.ndarray, targets: np.ndarray) -> Step:
+    kernel = steps.gaussian(_GAMMA)(space.distances_within(points))
+    return kernel_regression(points, _GAMMA, ridge.solve(kernel, targets, _RIDGE))
 
 
 def _relevance(
-    points: np.ndarray, targets: np.ndarray, tests: list[np.ndarray], fits: list[ridge.Solution]
+    points: np.ndarray,
+    variances: np.ndarray,
+    targets: np.ndarray,
+    tests: list[np.ndarray],
+    fits: list[ridge.Solution],
 ) -> np.ndarray:
     """For each set of rows that is left out, how much each column says about the targets.
 
@@ -69,13 +64,14 @@ def _relevance(
         combinations += [centred / lengths, (fit.weights - fit.weights[~test].mean(axis=0)) * kept]
     sums = np.hstack(combinations).astype(np.float32).T @ points
     squares = np.square(sums, dtype=float).reshape(len(tests), 2, targets.shape[1], -1).sum(axis=2)
-    variances = space.variances(points).astype(float)
-    return squares[:, 0] * squares[:, 1] / np.where(variances > 1e-10, variances, np.inf) ** 2
+    usable = np.where(variances > 1e-10, variances, np.inf).astype(float)
+    return squares[:, 0] * squares[:, 1] / usable**2
 
 
-def _stretch(relevance: np.ndarray, variances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The columns to keep and a factor for each, which together give a total variance of 1."""
+def _stretch(relevance: np.ndarray, variances: np.ndarray) -> Step:
+    """Keeps the most relevant columns, and scales them to a total variance of 1."""
     factors = (relevance / (relevance.max() or 1)) ** _EXPONENT
     shares = factors**2 * variances
     places = np.sort(np.argsort(-shares, kind="stable")[:_COLUMNS])
-    return places, (factors[places] / (np.sqrt(shares[places].sum()) or 1)).astype(np.float32)
+    factors = factors[places] / (np.sqrt(shares[places].sum()) or 1)
+    return steps.chain(steps.take(places), steps.times(factors.astype(np.float32)))

@@ -1,5 +1,6 @@
 """The three settings of `auto`'s kernel ridge regression, and the search for good ones."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from musfeat.learning.learners import ridge, space
 from musfeat.learning.learners.calibration import calibrate
 from musfeat.learning.scoring.validation import inner_groups
 
-CHOICES = {
+_CHOICES = {
     "counts": (0.02, 0.15, 0.4, 0.7, 0.9, 0.98),
     "gamma": (0.06, 0.25, 1.0, 4.0, 16.0),
     "penalty": (0.01, 0.1, 0.3, 0.8, 2.0, 6.0),
@@ -55,15 +56,22 @@ def choose_settings(
         return calibrate([fit.held_out(groups)], targets, data).loss
 
     best = Settings() if len(distances) > 1 else Settings(float("counts" in distances))
-    for name, choices in CHOICES.items():
-        if getattr(best, name) not in choices:
-            continue
-        start = choices.index(getattr(best, name))
-        for further in choices[start + 1 :], choices[:start][::-1]:
-            for value in further:
-                if loss(moved := best._replace(**{name: value})) > loss(best) - _CLEARLY_BETTER:
-                    break
-                best = moved
-            if getattr(best, name) != choices[start]:
+    for name in _CHOICES:
+        best = improved(best, name, loss)
+    return best
+
+
+def improved(settings: Settings, name: str, loss: Callable[[Settings], float]) -> Settings:
+    """Raise one setting for as long as that clearly lowers the loss, or else lower it."""
+    choices, best = _CHOICES[name], settings
+    if getattr(settings, name) not in choices:
+        return settings
+    start = choices.index(getattr(settings, name))
+    for further in choices[start + 1 :], choices[:start][::-1]:
+        for value in further:
+            if loss(moved := best._replace(**{name: value})) > loss(best) - _CLEARLY_BETTER:
                 break
+            best = moved
+        if best != settings:
+            break
     return best

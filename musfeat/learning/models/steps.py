@@ -116,6 +116,12 @@ def clip(x: np.ndarray, limit: float) -> np.ndarray:
 
 
 @operation
+def broken_line(x: np.ndarray, ends: np.ndarray, slopes: np.ndarray) -> np.ndarray:
+    """A line with a slope of its own between each two successive `ends`."""
+    return sum((slope * x.clip(*ends[n : n + 2]) for n, slope in enumerate(slopes)), 0 * x)
+
+
+@operation
 def positive_part(x: np.ndarray) -> np.ndarray:
     """Negative and missing values become 0."""
     return np.fmax(x, 0)
