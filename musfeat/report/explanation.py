@@ -52,10 +52,7 @@ def terms(explanation: Explanation, glossary: Glossary, top: int) -> dict[str, s
     columns += [
         weight.column for weights in explanation.weights.values() for weight in weights[:top]
     ]
-    named = {glossary.term(c): glossary.meaning(c) for c in columns if not glossary.explained(c)}
-    if any(glossary.term(column).endswith(" position") for column in columns):
-        named["on 1, on 2½"] = PLACES
-    return {term: meaning for term, meaning in sorted(named.items()) if meaning}
+    return glossary.terms(columns)
 
 
 def _ranges(branch: Branch, floor: float | None = None) -> list[tuple[float | None, str]]:

@@ -1,12 +1,13 @@
 """Columns and their values in a musician's words."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
+from musfeat.learning.corpus_map.results import Mark
 from musfeat.learning.explain.explanation import Branch
 from musfeat.learning.explain.weights import Weight
 from musfeat.report.column_phrases import FACTS, PHRASES, worded
-from musfeat.report.ngram_words import ngram_words
+from musfeat.report.ngram_words import PLACES, ngram_words
 
 _SHARE = re.compile(r"(^|the )(fraction|share|proportion) of\b", re.IGNORECASE)
 _REFERENCE = re.compile(r"`(\w+)`")
@@ -54,16 +55,34 @@ class Glossary:
 
     def comparison(self, weight: Weight) -> str:
         """How a class differs from the others in a column."""
-        column, subject = weight.column, self.subject(weight.column)
+        column = weight.column
         shares = f"in {weight.inside:.0%} of its pieces, {weight.outside:.0%} of the others"
-        if weight.value is not None or self.is_count(column):
-            verb = "occurs" if weight.value is None else f"is {weight.value}"
-            return f"{subject} {verb} {'more' if weight.weight > 0 else 'less'} often: {shares}"
-        if fact := self.fact(column):
-            return f"{fact}: {shares}"
+        change = self.direction(column, weight.value, weight.weight > 0)
+        if weight.value is not None or self.is_count(column) or self.fact(column):
+            return f"{change}: {shares}"
         inside, outside = (self.amount(column, x) for x in (weight.inside, weight.outside))
-        direction = "higher" if weight.weight > 0 else "lower"
-        return f"{subject} is {direction}: {inside}, against {outside}"
+        return f"{change}: {inside}, against {outside}"
+
+    def mark(self, mark: Mark) -> str:
+        """How some pieces differ from the rest in a column."""
+        inside, outside = (self.mean(mark.column, mark.value, x) for x in (mark.inside, mark.outside))
+        change = self.direction(mark.column, mark.value, mark.inside > mark.outside)
+        return f"{change}: {inside}, against {outside}"
+
+    def direction(self, column: str, value: str | None, more: bool) -> str:
+        """That there is more or less of a column, or of one value of a discrete column."""
+        often = "more often" if more else "less often"
+        if value is not None:
+            return f"{self.subject(column)} is {often} {value}"
+        if self.is_count(column):
+            return f"{self.subject(column)} occurs {often}"
+        if fact := self.fact(column):
+            return fact.replace(" is ", f" is {often} ", 1)
+        return f"{self.subject(column)} is {'higher' if more else 'lower'}"
+
+    def mean(self, column: str, value: str | None, mean: float) -> str:
+        """A mean over pieces, in which a count is a share of all that its feature counted."""
+        return self.amount(column, mean, share=value is not None or self.is_count(column))
 
     def subject(self, column: str) -> str:
         """What a column measures, as the subject of a sentence."""
@@ -84,11 +103,21 @@ class Glossary:
             return {1: "once", 2: "twice"}.get(int(value), f"{int(value):,} times")
         return self.amount(column, value, 9)
 
-    def amount(self, column: str, value: float, digits: int = 3) -> str:
+    def amount(self, column: str, value: float, digits: int = 3, share: bool = False) -> str:
         """A value of a column; a share is given in per cent."""
-        if _SHARE.match(self._phrase(column) or self.meaning(column)):
+        if share or self.fact(column) or _SHARE.match(self._phrase(column) or self.meaning(column)):
             return f"{100 * value:.{digits}g}%"
         return f"{value:,.{digits}g}" if abs(value) < 10**digits else f"{value:,.0f}"
+
+    def terms(self, columns: Iterable[str]) -> dict[str, str]:
+        """The definitions that a reader needs for sentences about these columns."""
+        named = {}
+        for column in columns:
+            if self.term(column).endswith(" position"):
+                named["on 1, on 2½"] = PLACES
+            elif not self.explained(column) and self.meaning(column):
+                named[self.term(column)] = self.meaning(column)
+        return dict(sorted(named.items()))
 
     def term(self, column: str) -> str:
         return self._parts(column)[0].replace("_", " ")

@@ -41,7 +41,7 @@ def space_of(model: Model, training: Dataset) -> Transform:
     return mixed(found).encoding.step if found else steps.constant(np.zeros(1))
 
 
-def blocks(columns: Sequence[Column], values: np.ndarray) -> dict[str, Block]:
+def blocks(columns: Sequence[Column], values: np.ndarray, limit: float = _SOFT_LIMIT) -> dict[str, Block]:
     """The blocks "counts" and "others", as far as the table has such columns and they vary."""
     kinds = Kinds.of(columns, values)
     encodings = {}
@@ -49,7 +49,7 @@ def blocks(columns: Sequence[Column], values: np.ndarray) -> dict[str, Block]:
         terms = [encoding.tf_idf(values, places) for places in kinds.counts.values()]
         encodings["counts"] = encoding.joined(terms)
     if kinds.amounts or kinds.categories:
-        encodings["others"] = _others(columns, values, kinds)
+        encodings["others"] = _others(columns, values, kinds, limit)
     found = {}
     for name, encoded in encodings.items():
         points = encoded(values)
@@ -86,13 +86,13 @@ def distances_within(points: np.ndarray) -> np.ndarray:
     return steps.squared_distances(points)(points)
 
 
-def _others(columns: Sequence[Column], values: np.ndarray, kinds: Kinds) -> Encoding:
+def _others(columns: Sequence[Column], values: np.ndarray, kinds: Kinds, limit: float) -> Encoding:
     """Amounts and categories. A family of 300 columns weighs little more than one of 30."""
     amounts = values.take(kinds.amounts, axis=1)
     # Shares and sizes crowd near 0, where small differences matter most. Their roots do not.
     root = steps.signed_root(np.fmin.reduce(amounts) >= 0)
     scores = encoding.standardising(root(amounts), limit=100)
-    bent = [steps.times(1 / _SOFT_LIMIT), steps.tanh(), steps.times(_SOFT_LIMIT)]
+    bent = [steps.times(1 / limit), steps.tanh(), steps.times(limit)]
     block = encoding.joined(
         [
             encoding.each(kinds.amounts, root, *scores, *bent),

@@ -1,0 +1,1 @@
+"""What a corpus holds, found without labels: clusters, outliers and a picture."""
