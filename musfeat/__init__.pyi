@@ -8,6 +8,7 @@ from .piece import Piece as Piece
 from .piece import view as view
 from .pipeline.clean import clean as clean
 from .pipeline.cluster import submit as submit
+from .pipeline.contrast import contrast as contrast
 from .pipeline.evaluate import evaluate as evaluate
 from .pipeline.explain import explain as explain
 from .pipeline.extract import extract as extract
@@ -16,6 +17,7 @@ from .pipeline.kernels.generate import rebuild_piece as rebuild_piece
 from .pipeline.kernels.learn import learn_kernels as learn_kernels
 from .pipeline.kernels.show import show_kernels as show_kernels
 from .pipeline.listing import list_features as list_features
+from .pipeline.map import map as map
 from .pipeline.patterns import patterns as patterns
 from .pipeline.pieces import read_pieces as read_pieces
 from .pipeline.plot import plot as plot

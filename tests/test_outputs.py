@@ -18,11 +18,13 @@ LABELLED = ("tunes --label csv:l.csv:type", (*SCORES, "l.csv"))
 # For each command: its arguments, the files that those read, and a suffix for each output option.
 COMMANDS = {
     "clean": ("sound/a.flac", ["sound/a.flac"], {"--output": ".wav"}),
+    "contrast": ("t.tab", ["t.tab"], {"--report": ".html"}),
     "evaluate": ("t.tab", ["t.tab"], {"--report": ".html", "--predictions": ".csv"}),
     "extract": (f"{LABELLED[0]} --like t.tab", [*LABELLED[1], "t.tab"], {"--output": ".csv"}),
     "kernels generate": ("k.npz tunes", ["k.npz", *SCORES], {"--output": ".mid"}),
     "kernels learn": ("tunes --only t.tab", ["t.tab", *SCORES], {"--output": ".npz"}),
     "kernels show": ("k.npz tunes", ["k.npz", *SCORES], {"--output": ".png"}),
+    "map": ("t.tab", ["t.tab"], {"--output": ".tab", "--report": ".html"}),
     "patterns": (*LABELLED, {"--dictionary": ".json", "--picture": ".png", "--coverage": ".png"}),
     "plot": ("tunes", SCORES, {"--output": ".png"}),
     "run": (f"{LABELLED[0]} -o out", LABELLED[1], {"--report": ".html", "--predictions": ".csv"}),

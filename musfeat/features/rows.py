@@ -58,7 +58,7 @@ class Rows:
         else:
             names, starts = self._windows(piece)
             spans = zip(names, starts, [*starts[1:], max(piece.length, starts[-1])], strict=True)
-            cut = {name: _window(piece, start, end) for name, start, end in spans}
+            cut = {name: score_window(piece, start, end) for name, start, end in spans}
         sounding: dict[str, Piece] = {n: s for n, s in cut.items() if s.notes or s.drums}
         return sounding or {"": piece}
 
@@ -97,7 +97,7 @@ def _part(score: Score, part: int) -> Score:
     return _with(score, changes | {"parts": [score.parts[part]]})
 
 
-def _window(score: Score, start: float, end: float) -> Score:
+def score_window(score: Score, start: float, end: float) -> Score:
     """The notes that start in the window, whole, with times counted from its start."""
     changes: dict = {}
     for name, value in vars(replace(score)).items():

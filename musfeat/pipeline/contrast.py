@@ -9,6 +9,7 @@ from musfeat.files import StrPath
 from musfeat.learning.contrast import findings
 from musfeat.learning.contrast.results import Contrast
 from musfeat.learning.dataset import UNLABELLED, Dataset, for_training
+from musfeat.outputs import writes
 from musfeat.pipeline.datasets import load
 from musfeat.pipeline.explain import glossary
 from musfeat.report.contrast import contrast_page
@@ -18,6 +19,7 @@ from musfeat.tables.ranges import as_numbers
 _MOST_NUMBERED_CLASSES = 2
 
 
+@writes("report")
 def contrast(
     table: StrPath,
     *,

@@ -4,6 +4,7 @@ from musfeat.errors import MusfeatError
 from musfeat.files import StrPath
 from musfeat.learning.corpus_map.results import CorpusMap
 from musfeat.learning.corpus_map.survey import survey
+from musfeat.outputs import writes
 from musfeat.pipeline.datasets import load
 from musfeat.pipeline.explain import glossary
 from musfeat.report.corpus_map import coordinates_table, map_page
@@ -11,6 +12,7 @@ from musfeat.report.html import check_page_name, write_page
 from musfeat.tables.write import check_output_name, write_table
 
 
+@writes("output", "report")
 def map(
     table: StrPath, output: StrPath | None = None, *, seed: int = 0, report: StrPath | None = None
 ) -> CorpusMap:

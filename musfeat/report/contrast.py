@@ -19,7 +19,9 @@ def headline(found: Contrast) -> str:
 
 
 def scope(found: Contrast) -> str:
-    groups = f"{counted(found.groups, 'group')}" + f" by {found.grouped_by}" * bool(found.grouped_by)
+    groups = f"{counted(found.groups, 'group')}" + f" by {found.grouped_by}" * bool(
+        found.grouped_by
+    )
     how = "compared within" if found.within_groups else "counted as"
     effect = (
         "g is the difference between a class and the rest, in standard deviations"
@@ -41,8 +43,7 @@ def sentence(difference: Difference, found: Contrast, glossary: Glossary) -> str
     change = glossary.direction(column, value, difference.effect > 0)
     if not found.classes:
         return (
-            f"As {found.by} rises, {change}: {outside} in the lowest third, "
-            f"{inside} in the highest"
+            f"As {found.by} rises, {change}: {outside} in the lowest third, {inside} in the highest"
         )
     others = found.classes[0] if len(found.classes) == 2 else "the rest"
     return f"In {difference.label}, {change}: {inside}, against {outside} in {others}"
@@ -54,7 +55,7 @@ def evidence(finding: Finding, found: Contrast) -> str:
     low, high = lead.interval
     parts = [f"{'g' if found.classes else 'r'} = {lead.effect:.2f} ({low:.2f} to {high:.2f})", q]
     parts += [EDITION] * lead.edition
-    alike = f" and {len(finding.alike):,} more that say the same" * bool(finding.alike)
+    alike = f" and {len(finding.alike):,} more like it" * bool(finding.alike)
     return f"{', '.join(parts)}; {lead.name}{alike}"
 
 

@@ -1,7 +1,5 @@
 """The result of `map` as text, as a page and as a table of coordinates."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from musfeat.learning.corpus_map.results import DOUBTFUL, STABLE, Cluster, CorpusMap, Named
@@ -37,9 +35,9 @@ def cluster_line(cluster: Cluster) -> str:
 
 def follows_line(found: CorpusMap) -> str:
     named = [f"{name} {x:.2f}" for name, x in found.follows.items() if x >= _WORTH_NAMING]
-    return f"How closely the clusters follow each column, from 0 to 1: {', '.join(named)}." * bool(
-        named
-    )
+    if not named:
+        return ""
+    return f"How closely the clusters follow each column, from 0 to 1: {', '.join(named)}."
 
 
 def piece_name(piece: Named) -> str:
@@ -104,12 +102,11 @@ def map_page(found: CorpusMap, data: Dataset, glossary: Glossary) -> str:
 
 def coordinates_table(found: CorpusMap, data: Dataset) -> Table:
     """The coordinates as features, beside the cluster and the table's own metas and target."""
+    sources = [c for c in data.table.columns if c.role in ("meta", "class") and c.name != "sketch"]
     kept = [
         Column(f"{c.name} (table)" if c.name in _OWN_COLUMNS else c.name, c.type, c.role, c.values)
-        for c in data.table.columns
-        if c.role in ("meta", "class") and c.name != "sketch"
+        for c in sources
     ]
-    sources = [c for c in data.table.columns if c.role in ("meta", "class") and c.name != "sketch"]
     places = {column.name: n for n, column in enumerate(numeric_columns(data.table))}
     texts = {
         new.name: data.meta(old.name)
@@ -119,7 +116,7 @@ def coordinates_table(found: CorpusMap, data: Dataset) -> Table:
     carried = [data.table.numbers[data.rows, places[c.name]] for c in sources if c.name in places]
     names = tuple(cluster.name for cluster in found.clusters)
     own = [Column("x"), Column("y"), Column("cluster", "discrete", "meta", names)]
-    own.append(replace(Column("distance"), role="meta"))
+    own.append(Column("distance", role="meta"))
     clusters = found.labels if names else np.full(len(data), np.nan)
     numbers = np.column_stack([*carried, found.coordinates, clusters, found.distances])
     return Table([*kept, *own], numbers.astype(data.table.numbers.dtype), texts)

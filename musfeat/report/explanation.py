@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from musfeat.learning.explain.explanation import Branch, Explanation
 from musfeat.report.glossary import Glossary
-from musfeat.report.ngram_words import PLACES
 
 _MOST_RANGES = 5
 

@@ -65,7 +65,9 @@ class Glossary:
 
     def mark(self, mark: Mark) -> str:
         """How some pieces differ from the rest in a column."""
-        inside, outside = (self.mean(mark.column, mark.value, x) for x in (mark.inside, mark.outside))
+        inside, outside = (
+            self.mean(mark.column, mark.value, x) for x in (mark.inside, mark.outside)
+        )
         change = self.direction(mark.column, mark.value, mark.inside > mark.outside)
         return f"{change}: {inside}, against {outside}"
 

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from musfeat.learning.audit.labels import mistakes
+from musfeat.learning.corpus_map.layout import layout
 from musfeat.learning.dataset import Dataset
 from musfeat.learning.explain.explanation import Explanation
-from musfeat.learning.corpus_map.layout import layout
 from musfeat.learning.scoring.results import Evaluation
 from musfeat.learning.scoring.scores import AnyScores, Scores
 from musfeat.report import colouring, figures

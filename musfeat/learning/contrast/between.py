@@ -9,7 +9,7 @@ from scipy.special import gammaln
 from scipy.stats import t as student
 
 from musfeat.learning.contrast.effects import Effects, effects_from_slopes
-from musfeat.learning.contrast.measures import Grouping, Measures, centred, trimmed, unit_columns
+from musfeat.learning.contrast.measures import Grouping, Measures, centred, unit_columns
 
 _POOLED = 500
 """So many measures of about one shape share their random deals, which resolves small p-values."""
@@ -30,7 +30,7 @@ def compare(measures: Measures, targets: np.ndarray, grouping: Grouping, seed: i
     points = np.empty((len(grouping), len(measures)), np.float32)
     parts = []
     for chosen in measures.chunks():
-        means = grouping.means(trimmed(measures.cells(chosen)))
+        means = grouping.means(measures.comparable(chosen))
         points[:, chosen] = unit_columns(means)
         parts.append(_effects(means, points[:, chosen], targets, measures.data.numeric))
     effects = Effects(*map(np.concatenate, zip(*parts, strict=True)))

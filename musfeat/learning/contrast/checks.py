@@ -12,7 +12,6 @@ from musfeat.progress import counted, examples
 from musfeat.tables.fields import field_words
 
 _FEWEST_GROUPS = 6
-_RANGES = 3
 
 
 def with_units(data: Dataset, ignore_groups: bool, seed: int) -> tuple[Dataset, str]:
@@ -44,7 +43,7 @@ def cautions(data: Dataset, field: str, within_groups: bool, seed: int) -> list[
             too_few = f"The groups of {examples(few, 6)} are too few"
         message = f"{too_few} to show any but the largest differences; finding none says little."
         found.append(Caution("few-groups", message))
-    if confounds := serious(find_confounds(data.in_ranges(_RANGES), seed)):
+    if confounds := serious(find_confounds(data, seed)):
         clues = "; ".join(map(confound_clause, confounds))
         message = (
             f"The pieces may differ in their source and not in their music: {clues}. Findings "

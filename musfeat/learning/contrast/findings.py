@@ -122,7 +122,9 @@ def _differences(
     return differences
 
 
-def _folded(data: Dataset, measures: Measures, found: np.ndarray, seed: int) -> dict[int, list[int]]:
+def _folded(
+    data: Dataset, measures: Measures, found: np.ndarray, seed: int
+) -> dict[int, list[int]]:
     """For each place in `found` that leads a finding, the later places that say the same."""
     if not len(found):
         return {}
@@ -130,6 +132,6 @@ def _folded(data: Dataset, measures: Measures, found: np.ndarray, seed: int) -> 
         data = data.sample(_ROWS_TO_FOLD, seed)
         measures = Measures.of(data)
     folded: dict[int, list[int]] = {}
-    for place, leader in enumerate(leaders(trimmed(measures.cells(found)), _targets(data)).tolist()):
+    for place, leader in enumerate(leaders(measures.comparable(found), _targets(data)).tolist()):
         folded.setdefault(leader, []).extend([place] * (place != leader))
     return folded

@@ -58,6 +58,19 @@ class Measures:
         cells[np.isinf(cells)] = np.nan
         return np.where((categories < 0) | np.isnan(cells), cells, cells == categories)
 
+    def comparable(self, chosen: np.ndarray) -> np.ndarray:
+        """The cells as they are tested. Amounts are trimmed, and a count becomes its surplus over
+        what the piece's length leads one to expect, since a short piece seldom has a rare figure.
+        """
+        cells, total_of = self.cells(chosen), self.total_of[self.sources[chosen]]
+        counted = total_of < self.totals.shape[1] - 1
+        shares, totals = cells[:, counted], self.totals[:, total_of[counted]]
+        with np.errstate(invalid="ignore"):
+            usual = np.nansum(shares * totals, axis=0) / np.nansum(totals + 0 * shares, axis=0)
+        cells[:, counted] = (shares - usual) * np.sqrt(totals)
+        cells[:, ~counted] = trimmed(cells[:, ~counted])
+        return cells
+
     def chunks(self) -> Iterator[np.ndarray]:
         """The indices of the measures, few enough at a time to keep memory bounded."""
         size = max(1, _CELLS_AT_ONCE // len(self.data))

@@ -8,14 +8,14 @@ import numpy as np
 from scipy.stats import t as student
 
 from musfeat.learning.contrast.effects import Effects, effects_from_slopes
-from musfeat.learning.contrast.measures import Grouping, Measures, trimmed, unit_columns
+from musfeat.learning.contrast.measures import Grouping, Measures, unit_columns
 
 
 def compare(measures: Measures, targets: np.ndarray, grouping: Grouping) -> Effects:
     """`targets` has a row for each piece, and a column for the number or for each class."""
     parts = []
     for chosen in measures.chunks():
-        cells = trimmed(measures.cells(chosen))
+        cells = measures.comparable(chosen)
         cells = np.where(np.isfinite(cells), unit_columns(cells), np.nan)
         each = [_effects(cells, own, grouping, measures.data.numeric) for own in targets.T]
         stacked = Effects(*map(np.array, zip(*each, strict=True)))

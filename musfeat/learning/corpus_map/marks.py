@@ -16,7 +16,7 @@ def cluster_marks(measures: Measures, labels: np.ndarray, count: int) -> list[li
     targets = unit_columns(cells.means(members))
     links = np.hstack(
         [
-            targets.T @ unit_columns(cells.means(trimmed(measures.cells(chosen))))
+            targets.T @ unit_columns(cells.means(measures.comparable(chosen)))
             for chosen in measures.chunks()
         ]
     )

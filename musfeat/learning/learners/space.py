@@ -41,7 +41,9 @@ def space_of(model: Model, training: Dataset) -> Transform:
     return mixed(found).encoding.step if found else steps.constant(np.zeros(1))
 
 
-def blocks(columns: Sequence[Column], values: np.ndarray, limit: float = _SOFT_LIMIT) -> dict[str, Block]:
+def blocks(
+    columns: Sequence[Column], values: np.ndarray, limit: float = _SOFT_LIMIT
+) -> dict[str, Block]:
     """The blocks "counts" and "others", as far as the table has such columns and they vary."""
     kinds = Kinds.of(columns, values)
     encodings = {}
