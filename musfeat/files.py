@@ -41,7 +41,7 @@ def as_strings(paths: StrPath | Iterable[StrPath], name: str = "a path") -> tupl
 def decode(data: bytes, declared: str = "") -> str:
     """The text of a file in any usual encoding, with line ends as "\\n"."""
     text = data.decode(encoding_of(data, declared), "replace").removeprefix("\ufeff")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def encoding_of(data: bytes, declared: str = "") -> str:

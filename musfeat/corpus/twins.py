@@ -6,7 +6,6 @@ A sketch is a sorted set of hashes. Two pieces are twins when their sketches ove
 import base64
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 
@@ -49,25 +48,25 @@ _HASHED_AT_ONCE = 512
 
 
 class _Sets:
-    """Disjoint sets of pieces. SciPy is slow to import, so it waits for the first join."""
+    """Disjoint sets of pieces. Importing SciPy's would take longer than grouping 1,000 tunes."""
 
     def __init__(self) -> None:
-        self._joined: Any = ()
+        self._parent: dict[int, int] = {}
+        self._size: dict[int, int] = {}
 
     def root(self, piece: int) -> int:
-        return self._joined[piece] if piece in self._joined else piece  # noqa: SIM401
+        while piece in self._parent:
+            piece = self._parent[piece]
+        return piece
 
     def size(self, piece: int) -> int:
-        return self._joined.subset_size(piece) if piece in self._joined else 1
+        return self._size.get(self.root(piece), 1)
 
     def join(self, one: int, other: int) -> None:
-        if not self._joined:
-            from scipy.cluster.hierarchy import DisjointSet
-
-            self._joined = DisjointSet()
-        self._joined.add(one)
-        self._joined.add(other)
-        self._joined.merge(one, other)
+        if (one := self.root(one)) != (other := self.root(other)):
+            larger, smaller = sorted((one, other), key=lambda root: (-self.size(root), root))
+            self._size[larger] = self.size(larger) + self.size(smaller)
+            self._parent[smaller] = larger
 
 
 def merge_groups(

@@ -2,24 +2,24 @@
 
 import hashlib
 from collections.abc import Sequence
-from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from musfeat.errors import MusfeatError, UsageError, suggestion
-from musfeat.files import StrPath, atomic_write
+from musfeat.files import StrPath
 from musfeat.learning.audit.groups import find_forgotten_group, grouped_by
 from musfeat.learning.dataset import UNLABELLED, Dataset, numbers_hint
 from musfeat.outputs import writes
 from musfeat.progress import Progress, counted, log, silent
 from musfeat.tables import history
+from musfeat.tables.dividing import divide
 from musfeat.tables.fields import field_words
 from musfeat.tables.folds import held_out, merged_groups
 from musfeat.tables.read import StoredTable
 from musfeat.tables.table import Column, joined, rows_of
-from musfeat.tables.write import check_output_name, table_writer
+from musfeat.tables.write import check_output_name
 
 METHODS = ("grouped", "random", "alternate")
 _LEFT_OUT = UNLABELLED
@@ -79,22 +79,7 @@ def split(
     record = history.Split(method, test_size, seed, *sizes, **forgotten)
     columns = _with_split_record(stored.columns, rows, for_test, record)
 
-    with atomic_write(train) as train_file, atomic_write(test) as test_file, ExitStack() as stack:
-        # The writers finish and flush both files before either is renamed.
-        to_train = stack.enter_context(table_writer(train_file, train, columns))
-        to_test = stack.enter_context(table_writer(test_file, test, columns))
-        done = 0
-        for block in stored.blocks(exact=True):
-            chosen = for_test[done : done + len(block)]
-            done += len(block)
-            if done > len(for_test):
-                break
-            to_train(rows_of(block, ~chosen))
-            to_test(rows_of(block, chosen))
-            progress("rows", done, len(for_test))
-        if done != len(for_test):
-            raise MusfeatError(f"{table} changed while it was being split; split it again")
-
+    divide(stored, columns, (train, test), for_test.astype(int), progress)
     log.info("%s in %s, %s in %s", counted(sizes.train, "row"), train, f"{sizes.test:,}", test)
     _log_summary(rows, for_test)
     return sizes

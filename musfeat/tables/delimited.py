@@ -28,10 +28,19 @@ Line = tuple[int, str]
 _READ_BYTES = 1 << 20
 _BATCH_CHARACTERS = 1 << 23
 _SAMPLE_LINES = 16
+_NEAR_THE_START = 64
 _MISSING_NUMBERS = (*header.MISSING, "NaN", "N/A", "#N/A", "n/a")
 _DECIMAL_COMMA = re.compile(r"[+-]?\d*,\d+([eE][+-]?\d+)?")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _CUT_SHORT = "the table is cut short; copy or extract it again"
+
+
+def _has_open_quote(line: str) -> bool:
+    """Quotes are found one by one, since on a long line that is quicker than `count`."""
+    is_open, place = False, -1
+    while (place := line.find('"', place + 1)) >= 0:
+        is_open = not is_open
+    return is_open
 
 
 class TextSource:
@@ -56,7 +65,7 @@ class TextSource:
     def batches(self, numbers: Sequence[int], texts: Sequence[int]) -> Iterator[Batch]:
         rows: list[Line] = []
         size = 0
-        for row in self._data_rows():
+        for row in self.data_rows():
             rows.append(row)
             size += len(row[1])
             if size > _BATCH_CHARACTERS:
@@ -79,11 +88,12 @@ class TextSource:
                     # Keep to the first code page found, or a class could be spelled in two ways.
                     if (encoding := encoding_of(data, code_page)) != "utf-8":
                         code_page = encoding
-                    *lines, rest = decode(data, code_page).split("\n")
-                    yield from enumerate((line + "\n" for line in lines), number + 1)
-                    number += len(lines)
-                    if rest:
-                        yield number + 1, rest
+                    text, start = decode(data, code_page), 0
+                    # On long lines `find` is many times as quick as `split`.
+                    while start < len(text):
+                        end, number = text.find("\n", start) + 1 or len(text), number + 1
+                        yield number, text[start:end]
+                        start = end
         except EOFError:
             raise MusfeatError(f"{self.path}: {_CUT_SHORT}") from None
         except (OSError, lzma.LZMAError, zlib.error) as error:
@@ -93,7 +103,7 @@ class TextSource:
     def _rows(self, lines: Iterator[Line]) -> Iterator[Line]:
         """The rows of the table. A row spans several lines if a quoted cell has line breaks."""
         for number, line in lines:
-            if line.count('"') % 2:
+            if _has_open_quote(line):
                 line = self._whole_row(number, line, lines)
             yield number, line
 
@@ -111,7 +121,11 @@ class TextSource:
         next(split_cells(chain([first], further()), self.separator))
         return "".join(taken)
 
-    def _data_rows(self) -> Iterator[Line]:
+    def header_text(self) -> str:
+        return "".join(line for _, line in islice(self._lines(), self.first_line - 1))
+
+    def data_rows(self) -> Iterator[Line]:
+        """The text of each row, with the number of its first line."""
         lines: Iterator[Line] = (line for line in self._lines() if line[0] >= self.first_line)
         if self.is_arff:
             lines = arff.as_csv(lines, self.columns, str(self.path))
@@ -147,33 +161,71 @@ class TextSource:
 
     def _batch(self, rows: list[Line], numbers: Sequence[int], texts: Sequence[int]) -> Batch:
         lines = [number for number, _ in rows]
-        text = "".join(row for _, row in rows)
+        text, present = self._ends_of_rows(rows, [*numbers, *texts]) or (
+            "".join(row for _, row in rows),
+            range(len(self.columns)),
+        )
         try:
             # Arrow would take a quote after a space for part of the text.
             if f'{self.separator} "' not in text:
-                return Batch(*self._parse(text, len(rows), numbers, texts), lines)
+                return Batch(*self._parse(text, present, len(rows), numbers, texts), lines)
         except pa.ArrowInvalid:
             pass
         text = "".join(self._normalised_rows(rows, numbers))
-        return Batch(*self._parse(text, len(rows), numbers, texts), lines)
+        return Batch(*self._parse(text, range(len(self.columns)), len(rows), numbers, texts), lines)
+
+    def _ends_of_rows(
+        self, rows: list[Line], wanted: list[int]
+    ) -> tuple[str, Sequence[int]] | None:
+        """The rows without their middle cells, and the columns that remain.
+
+        It saves parsing thousands of features for the metas and the class. It is None if other
+        columns are wanted, or if the cells cannot be told apart without parsing.
+        """
+        width, separator = len(self.columns), self.separator
+        head = max((n + 1 for n in wanted if n < width - 1), default=1)
+        if head > _NEAR_THE_START or width <= 2 * _NEAR_THE_START:
+            return None
+        ends = []
+        for _, row in rows:
+            # The header's number of separators leaves none over to stand within quotes.
+            if (
+                np.count_nonzero(np.frombuffer(row.encode(), np.uint8) == ord(separator))
+                != width - 1
+            ):
+                return None
+            *first, rest = row.split(separator, head)
+            ends.append(separator.join([*first, rest[rest.rfind(separator) + 1 :]]))
+        return "".join(ends), [*range(head), width - 1]
 
     def _parse(
-        self, text: str, count: int, numbers: Sequence[int], texts: Sequence[int]
+        self,
+        text: str,
+        present: Sequence[int],
+        count: int,
+        numbers: Sequence[int],
+        texts: Sequence[int],
     ) -> tuple[np.ndarray, list[pa.Array]]:
+        """`present` lists the columns that the text has."""
         data = pa.py_buffer(text.encode() + b"\n")
         types = dict.fromkeys(numbers, pa.float64()) | dict.fromkeys(texts, pa.string())
-        table = self._arrow_table(data, types)
+        table = self._arrow_table(data, present, types)
         matrix = np.empty((count, len(numbers)), order="F")
         if numbers:
             matrix[:] = as_matrix(table.select(range(len(numbers))))
-            self._blank_sentinels(matrix, numbers, text, data)
+            self._blank_sentinels(matrix, numbers, text, data, present)
         cells = [table[str(position)].combine_chunks() for position in texts]
         if self.is_arff:
             cells = [arff.guarded(self.columns[n], c) for n, c in zip(texts, cells, strict=True)]
         return matrix, cells
 
     def _blank_sentinels(
-        self, matrix: np.ndarray, numbers: Sequence[int], text: str, data: pa.Buffer
+        self,
+        matrix: np.ndarray,
+        numbers: Sequence[int],
+        text: str,
+        data: pa.Buffer,
+        present: Sequence[int],
     ) -> None:
         """Replace each column's sentinel with NaN.
 
@@ -186,14 +238,16 @@ class TextSource:
             if len(places) and true_value_spelling(sentinel) in text:
                 import pyarrow.compute as pc
 
-                table = self._arrow_table(data, {numbers[place]: pa.string() for place in places})
+                table = self._arrow_table(data, present, {numbers[n]: pa.string() for n in places})
                 for place, cells in zip(places, table.columns, strict=True):
                     found = pc.find_substring(cells.combine_chunks(), true_value_spelling(sentinel))
                     missing[:, place] &= to_numbers(found) < 0
             matrix[missing] = np.nan
 
-    def _arrow_table(self, data: pa.Buffer, by_position: dict[int, pa.DataType]) -> pa.Table:
-        names = [str(position) for position in range(len(self.columns))]
+    def _arrow_table(
+        self, data: pa.Buffer, present: Sequence[int], by_position: dict[int, pa.DataType]
+    ) -> pa.Table:
+        names = [str(position) for position in present]
         types = {str(position): type for position, type in by_position.items()}
         return pyarrow.csv.read_csv(
             data,

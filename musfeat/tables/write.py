@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
@@ -64,9 +64,7 @@ def table_writer(file: BinaryIO, name: StrPath, columns: list[Column]) -> Iterat
 
             write, cells = stack.enter_context(parquet_writer(file, columns)), _ROW_GROUP_CELLS
         else:
-            stream = (
-                stack.enter_context(file_type.compressing(file)) if file_type.compression else file
-            )
+            stream = stack.enter_context(text_stream(file, name))
             write, cells = _text_writer(stream, file_type.suffix, columns), _TEXT_BLOCK_CELLS
         yield stack.enter_context(_in_even_blocks(write, max(1, cells // len(columns))))
     file.flush()
@@ -96,23 +94,40 @@ def _in_even_blocks(write: Write, size: int) -> Iterator[Write]:
         write(joined(waiting))
 
 
-def _text_writer(stream: BinaryIO, suffix: str, columns: list[Column]) -> Write:
+@contextmanager
+def text_stream(file: BinaryIO, name: StrPath) -> Iterator[BinaryIO]:
+    """The file, compressed if its name says so. It is flushed when the `with` ends."""
+    file_type = FileType.of(name)
+    with file_type.compressing(file) if file_type.compression else nullcontext(file) as stream:
+        yield stream
+    file.flush()
+
+
+def text_header(suffix: str, columns: list[Column]) -> str:
+    """All that comes before the rows in a text format."""
     columns = [_with_usable_sentinel(column) for column in columns]
     if suffix == ".arff":
-        head, style = arff.head(columns), arff.STYLE
-    else:
-        columns = [_with_only_value(column) for column in columns]
-        style = Style("," if suffix == ".csv" else "\t", _quoted, _quoted_value)
-        head = "".join(
-            style.separator.join(cells) + "\n"
-            for cells in (
-                [_name_cell(column.name) for column in columns],
-                [_header_cell(header.type_cell(column)) for column in columns],
-                [_header_cell(header.flag_cell(column)) for column in columns],
-            )
+        return arff.head(columns)
+    columns = [_with_only_value(column) for column in columns]
+    return "".join(
+        _style(suffix).separator.join(cells) + "\n"
+        for cells in (
+            [_name_cell(column.name) for column in columns],
+            [_header_cell(header.type_cell(column)) for column in columns],
+            [_header_cell(header.flag_cell(column)) for column in columns],
         )
-    stream.write(head.encode(errors="replace"))
-    rows = RowWriter(columns, style)
+    )
+
+
+def _style(suffix: str) -> Style:
+    if suffix == ".arff":
+        return arff.STYLE
+    return Style("," if suffix == ".csv" else "\t", _quoted, _quoted_value)
+
+
+def _text_writer(stream: BinaryIO, suffix: str, columns: list[Column]) -> Write:
+    stream.write(text_header(suffix, columns).encode(errors="replace"))
+    rows = RowWriter([_with_usable_sentinel(column) for column in columns], _style(suffix))
     return lambda block: stream.write(rows.lines(block).data)
 
 

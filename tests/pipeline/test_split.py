@@ -5,8 +5,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import musfeat
 from musfeat.pipeline.split import split
-from musfeat.tables.read import read_table
+from musfeat.tables import dividing
+from musfeat.tables.delimited import TextSource
+from musfeat.tables.read import StoredTable, read_table
 from musfeat.tables.table import Column, Table
 from musfeat.tables.write import write_table
 from tests.tables.samples import assert_orange_reads, extracted
@@ -112,3 +115,26 @@ def test_no_digit_changes(run):
         Path(name).read_text().splitlines()[3:] for name in ("all.tab", "train.tab", "test.tab")
     ]
     assert sorted(rows[1] + rows[2]) == rows[0]
+
+
+@pytest.mark.parametrize("suffix", [".tab", ".csv.gz"])
+@pytest.mark.parametrize("title", ["plain é", 'a\ttab, a "quote" and\na break'])
+def test_copied_rows_are_those_that_rewriting_gives(tmp_path, monkeypatch, suffix, title):
+    columns = [
+        Column("id", "string", "meta", attributes={"musfeat": "1"}),
+        Column("title", "string", "meta"),
+        *(Column(f"f{n}") for n in range(200)),
+        Column("class", "discrete", "class", ("a", "b")),
+    ]
+    numbers = np.random.default_rng(0).random((20, 201), np.float32)
+    numbers[:, -1] = np.arange(20) % 2
+    texts = {"id": list(map(str, range(20))), "title": [title] * 20}
+    write_table(whole := tmp_path / f"all{suffix}", columns, [Table(columns, numbers, texts)])
+    names = [tmp_path / f"{name}{suffix}" for name in "abcd"]
+    assert dividing._can_copy(StoredTable(whole), names)
+    musfeat.split(whole, *names[:2])
+    monkeypatch.setattr(dividing, "_can_copy", lambda *_: False)
+    monkeypatch.setattr(TextSource, "_ends_of_rows", lambda *_: None)
+    musfeat.split(whole, *names[2:])
+    a, b, c, d = (name.read_bytes() for name in names)
+    assert (a, b) == (c, d) and musfeat.read_table(names[1]).texts["title"] == [title] * 4
