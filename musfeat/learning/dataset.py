@@ -64,8 +64,8 @@ class Dataset:
             targets,
         )
         groups = _groups(data)
-        for split in history.splits(table.columns):
-            groups = merged_groups(groups, data.field(split.together)) if split.together else groups
+        for name in (name for split in history.splits(table.columns) for name in split.together):
+            groups = merged_groups(groups, data.field(name))
         return replace(data, groups=groups)
 
     def __len__(self) -> int:

@@ -54,7 +54,7 @@ def cross_validated(
     elif folding.fold_column is None:
         usual_folds = outer_folds(data, folding.folds, seed)
         if forgotten := find_forgotten_group(data, seed):
-            data = grouped_by(data, forgotten.field)
+            data = grouped_by(data, forgotten.fields)
 
     rounds = [_folds(data, folding, seed + n, bool(forgotten)) for n in range(folding.rounds or 1)]
     count = len(np.unique(rounds[0]))
@@ -71,7 +71,7 @@ def cross_validated(
     if forgotten:
         first = evaluation.leading_learner(learners)
         mixed = evaluation.in_other_folds(trial, [first], usual_folds, as_in_table, done)
-        trial.forgotten = _measured(trial, forgotten.field, first.name, mixed[first.name])
+        trial.forgotten = _measured(trial, forgotten, first.name, mixed[first.name])
     return trial
 
 
@@ -89,17 +89,19 @@ def _method(data: Dataset, count: int, column: str | None, forgotten: ForgottenG
     if column:
         return f"{count} folds given by {column}"
     if forgotten:
-        return f"{count} folds that keep each {field_words(forgotten.field)} together"
+        return f"{count} folds that keep each {field_words(forgotten.fields)} together"
     return f"{count} folds" + (f" that keep {groups:,} groups together" * (groups < len(data)))
 
 
-def _measured(trial: Trial, field: str, learner: str, mixed: np.ndarray) -> ForgottenGroup | None:
-    """The learner's own two scores, if holding out the field does lower its score."""
+def _measured(
+    trial: Trial, found: ForgottenGroup, learner: str, mixed: np.ndarray
+) -> ForgottenGroup:
+    """With the learner's own two scores, unless the luck of the folds hides their difference."""
     truth = truth_of(trial.data, trial.units)
     held_out, mixed = map(trial.units.pooled, (trial.learners[learner], mixed))
     if truth.merits(held_out).mean() >= truth.merits(mixed).mean():
-        return None
-    return ForgottenGroup(field, truth.main_score(held_out), truth.main_score(mixed), quick=False)
+        return found
+    return ForgottenGroup(found.fields, *map(truth.main_score, (held_out, mixed)), quick=False)
 
 
 def _divided_group_cautions(data: Dataset, folds: np.ndarray) -> list[Caution]:

@@ -134,15 +134,15 @@ def _with_forgotten_group(
     if not found:
         return rows, {}
     names = np.full(len(data), "", object)
-    names[usable] = grouped_by(data[usable], found.field).groups
+    names[usable] = grouped_by(data[usable], found.fields).groups
     log.info(
         "each %s stays on one side, since a learner could score by recognising it; "
         "extract with --group to choose other groups",
-        field_words(found.field),
+        field_words(found.fields),
     )
     scores = {"held_out": round(found.held_out, 4), "mixed": round(found.mixed, 4)}
     merged = merged_groups(rows.groups, names.tolist()).tolist()
-    return rows._replace(groups=merged), {"together": found.field, **scores}
+    return rows._replace(groups=merged), {"together": found.fields, **scores}
 
 
 def _check_classes(rows: _Rows, table: StrPath) -> None:

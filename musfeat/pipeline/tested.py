@@ -6,7 +6,7 @@ import numpy as np
 
 from musfeat.errors import MusfeatError
 from musfeat.learning.audit import overlap
-from musfeat.learning.audit.groups import find_forgotten_group
+from musfeat.learning.audit.groups import find_forgotten_group, shares_values
 from musfeat.learning.dataset import Dataset, labelled
 from musfeat.learning.models.model import leading
 from musfeat.learning.models.store import StoredModels
@@ -62,6 +62,5 @@ def _note_forgotten_group(trial: Trial, training: Dataset | None, halves: bool, 
     elif training and not (last and last[0].method == "grouped"):
         found = find_forgotten_group(training, seed, shared_with=test)
         if found:
-            values = set(training.field(found.field)) - {""}
-            trial.related |= np.array([value in values for value in test.field(found.field)])
+            trial.related |= shares_values(test, training, found.fields)
             trial.forgotten = replace(found, kept_together=False)

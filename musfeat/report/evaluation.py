@@ -90,7 +90,7 @@ def comparison_lines(evaluation: Evaluation) -> list[str]:
         if pair.p_value < SIGNIFICANT:
             finding = f"{pair.better} is better than {pair.worse}, by {gap}"
         else:
-            finding = f"{pair.better} and {pair.worse} cannot be told apart, at {gap}"
+            finding = f"{pair.better} and {pair.worse} differ by {gap}, which could be chance"
         lines.append(f"{finding} ({figures.p_text(pair.p_value)})")
     return lines
 

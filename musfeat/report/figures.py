@@ -23,7 +23,7 @@ def amount_interval(interval: Interval | None) -> str:
 
 
 def r2_text(r2: float | None) -> str:
-    return "-" if r2 is None else "below -10" if r2 < -10 else f"{r2:.2f}"
+    return "-" if r2 is None else "below -10" if r2 < -10 else f"{r2:z.2f}"
 
 
 def r2_interval(interval: Interval | None) -> str:

@@ -74,7 +74,7 @@ def _design(evaluation: Evaluation) -> list[str]:
     elif evaluation.groups < evaluation.rows:
         sentences.append("No group of related pieces was divided between training and testing.")
     if forgotten and forgotten.kept_together:
-        sentences.append(f"All pieces of one {field_words(forgotten.field)} were in one group.")
+        sentences.append(f"All pieces of one {field_words(forgotten.fields)} were in one group.")
     if evaluation.per:
         sentences.append(
             f"Answers were averaged for each {evaluation.per}, which gave {evaluation.pieces:,} "

@@ -60,9 +60,9 @@ def _condition(evaluation: Evaluation) -> str:
     verdict, forgotten = evaluation.verdict, evaluation.audit.forgotten_group
     conditions = []
     if forgotten and forgotten.kept_together:
-        conditions.append(f"with each {field_words(forgotten.field)} held out")
+        conditions.append(f"with each {field_words(forgotten.fields)} held out")
     if verdict.pieces < evaluation.pieces:
-        shared = field_words(forgotten.field) if forgotten and not forgotten.kept_together else ""
+        shared = field_words(forgotten.fields) if forgotten and not forgotten.kept_together else ""
         relative = f"twin and no {shared}" if shared else "twin or piece of their group"
         conditions.append(f"on the {verdict.pieces:,} pieces with no {relative} in training")
     if verdict.basis == "notation-free":
@@ -131,6 +131,6 @@ def _other_score(evaluation: Evaluation) -> list[str]:
         sentences.append(f"On {' and '.join(whole)} it {gets(score)}.")
     if forgotten and forgotten.kept_together:
         who = "a quick linear model" if forgotten.quick else "it"
-        field = field_words(forgotten.field)
+        field = field_words(forgotten.fields)
         sentences.append(f"With the same {field} on both sides, {who} {gets(forgotten.mixed)}.")
     return sentences

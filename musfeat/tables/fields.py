@@ -38,6 +38,6 @@ def names(cells: Sequence[str]) -> list[str]:
     return [known[cell] for cell in cells]
 
 
-def field_words(field: str) -> str:
-    """What a sentence calls one value of the field."""
-    return f"folder (level {field.removeprefix(FOLDER)})" if field.startswith(FOLDER) else field
+def field_words(fields: Sequence[str]) -> str:
+    """What a sentence calls one value of the first field."""
+    return "folder" if fields[0].startswith(FOLDER) else fields[0]

@@ -21,10 +21,10 @@ class Split:
     seed: int
     train_rows: int
     test_rows: int
-    together: str = ""
-    """The field that was kept on one side, though the table's groups did not ask for it."""
+    together: Sequence[str] = ()
+    """The fields that were kept on one side, though the table's groups did not ask for it."""
     held_out: float = 0
-    """A quick model's score with that field held out."""
+    """A quick model's score with those fields held out."""
     mixed: float = 0
     """Its score without."""
 

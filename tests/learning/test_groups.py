@@ -36,7 +36,7 @@ def test_the_verdict_leads_with_the_held_out_score(cli):
 
 def test_a_folder_is_a_field_too():
     ids = [f"{LABELS[n]}/{NAMES[n]}/{n}.wav" for n in range(160)]
-    assert find_forgotten_group(dataset(voices(), LABELS, id=ids), 0).field == "folder level 2"
+    assert find_forgotten_group(dataset(voices(), LABELS, id=ids), 0).fields == ["folder level 2"]
 
 
 @pytest.mark.parametrize(

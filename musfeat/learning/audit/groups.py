@@ -4,8 +4,9 @@ A learner that meets one artist in training and in the test can score by recogni
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,12 +27,23 @@ _FEWEST_FOR_NUMBERS = 8
 _ROWS = 1000
 _ROWS_OF_ONE_VALUE = 100
 _SHUFFLES = 19
-_CLEAR_DROP = 0.02
+_CLEAR_DROP = 0.015
 """In accuracy, or as a share of the mean absolute error of a constant answer."""
 _DEVIATIONS = 3
+_CLOSE_CALL = 0.1
+"""A piece whose class wins or loses by about this much counts as partly right."""
 _GAMMA, _PENALTY = 0.25, 0.04
 
 WithFeatures = Callable[[Dataset], Dataset]
+
+
+class _Measures(NamedTuple):
+    score: float
+    """The accuracy, or the mean absolute error."""
+    merit: float
+    """Like the score but smoother, on a scale of about 1, and so that higher is better."""
+    loss: float
+    """The mean squared error, which varies least by chance."""
 
 
 def find_forgotten_group(
@@ -41,7 +53,7 @@ def find_forgotten_group(
     with_features: WithFeatures = lambda rows: rows,
     shared_with: Dataset | None = None,
 ) -> ForgottenGroup | None:
-    """The field that nests within the classes, and lowers the score most when it is held out.
+    """The fields that nest within the classes, and lower the score when they are held out.
 
     Args:
         with_features: Adds the feature columns to some rows, if `data` has only metas so far.
@@ -49,43 +61,57 @@ def find_forgotten_group(
     """
     if data.groups_were_given():
         return None
-    found = []
+    found = {}
     for field in _nested_fields(data, seed):
-        if shared_with and ({*data.field(field)} - {""}).isdisjoint(shared_with.field(field)):
+        if shared_with and not shares_values(shared_with, data, [field]).any():
             continue
-        joined = grouped_by(data, field)
-        rows = _sample(joined.groups, seed)
-        sample = with_features(data[rows])
-        if scores := _scores_if_lower(sample, joined.groups[rows], seed):
-            drop, mixed, held_out = scores
-            found.append((drop, ForgottenGroup(field, held_out, mixed, quick=True)))
-    return max(found, key=lambda pair: pair[0])[1] if found else None
+        joined = grouped_by(data, [field]).groups
+        rows = _sample(joined, seed)
+        if scores := _scores_if_lower(with_features(data[rows]), joined[rows], seed):
+            found[field] = scores
+    if not found:
+        return None
+    _, mixed, held_out = max(found.values())
+    return ForgottenGroup(list(found), held_out, mixed, quick=True)
 
 
-def grouped_by(data: Dataset, field: str) -> Dataset:
-    """With groups that keep each value of the field together.
+def grouped_by(data: Dataset, fields: Sequence[str]) -> Dataset:
+    """With groups that keep each value of the fields together.
 
     A class that would be left with one group could never be predicted, so it keeps its groups.
     """
-    values = np.array(data.field(field), object)
-    groups = merged_groups(data.groups, values.tolist())
-    for label in range(len(data.classes)):
-        if len(np.unique(groups[data.labels == label])) == 1:
-            values[data.labels == label] = ""
-    return replace(data, groups=merged_groups(data.groups, values.tolist()))
+    groups = data.groups
+    for field in fields:
+        values = np.array(data.field(field), object)
+        joined = merged_groups(groups, values.tolist())
+        for label in np.unique(data.labels):
+            if len(np.unique(joined[data.labels == label])) == 1:
+                values[data.labels == label] = ""
+        groups = merged_groups(groups, values.tolist())
+    return replace(data, groups=groups)
+
+
+def shares_values(data: Dataset, other: Dataset, fields: Sequence[str]) -> np.ndarray:
+    """Which rows have a value, in any of the fields, that the other table has too."""
+    shared = np.zeros(len(data), bool)
+    for field in fields:
+        known = set(other.field(field)) - {""}
+        shared |= np.array([value in known for value in data.field(field)], bool)
+    return shared
 
 
 def group_cautions(found: ForgottenGroup | None, learner: str, numeric: bool) -> list[Caution]:
     if not found:
         return []
-    field = field_words(found.field)
+    field = field_words(found.fields)
+    also = f" (going by {', '.join(found.fields)})" * ([field] != list(found.fields))
     who = "a quick linear model" if found.quick else learner
     if numeric:
-        nesting = f"The pieces of one {field} have much the same target"
+        nesting = f"The pieces of one {field}{also} have much the same target"
         scores = f"errs by {found.mixed:.3g} when they are on both sides of a test"
         scores += f", and by {found.held_out:.3g}"
     else:
-        nesting = f"The pieces of one {field} are mostly in one class"
+        nesting = f"The pieces of one {field}{also} are mostly in one class"
         scores = f"gets {found.mixed:.1%} when they are on both sides of a test"
         scores += f", and {found.held_out:.1%}"
     remedy = (
@@ -101,14 +127,15 @@ def group_cautions(found: ForgottenGroup | None, learner: str, numeric: bool) ->
 
 
 def _nested_fields(data: Dataset, seed: int) -> Iterator[str]:
-    named = [name for name in data.descriptive_metas() if name.casefold() in _FIELDS]
+    metas = {name.casefold(): name for name in data.descriptive_metas()}
+    named = [metas[name] for name in _FIELDS if name in metas]
     answers = data.labels if data.targets is None else data.targets
     tried = set()
     for field in [*named, *folder_fields(data.meta("id"))]:
         values = data.field(field)
         if not any(values) or (field.casefold() in _PEOPLE and _names_the_class(data, values)):
             continue
-        groups = grouped_by(data, field).groups
+        groups = grouped_by(data, [field]).groups
         members = np.bincount(groups[np.unique(data.groups, return_index=True)[1]])
         joined = members[groups] > 1
         if joined.mean() < _LEAST_JOINED or groups.tobytes() in tried:
@@ -179,23 +206,27 @@ def _scores_if_lower(
 
     regression = ridge.Exact(kernel, targets, _PENALTY)
 
-    def merit_and_loss(groups: np.ndarray) -> tuple[float, float]:
+    def measure(groups: np.ndarray) -> _Measures:
         outputs = regression.held_out(groups)
         errors = outputs - targets
-        merits = -abs(errors) if data.numeric else outputs.argmax(axis=1) == data.labels
-        return float(merits.mean()), float((errors**2).mean())
+        loss = float((errors**2).mean())
+        if data.numeric:
+            return _Measures(float(abs(errors).mean()), -float(abs(errors).mean()) / unit, loss)
+        margins = outputs[targets == 1] - np.where(targets == 1, -np.inf, outputs).max(axis=1)
+        partly_right = (1 + np.tanh(margins / _CLOSE_CALL)) / 2
+        return _Measures(float((margins > 0).mean()), float(partly_right.mean()), loss)
 
-    (mixed, _), (held_out, loss) = merit_and_loss(data.groups), merit_and_loss(joined)
-    if mixed - held_out <= _CLEAR_DROP * unit:
+    mixed, held_out = measure(data.groups), measure(joined)
+    is_lower = held_out.score > mixed.score if data.numeric else held_out.score < mixed.score
+    if not is_lower or mixed.merit - held_out.merit <= _CLEAR_DROP:
         return None
     random = np.random.default_rng(seed)
-    arbitrary = np.array(
-        [merit_and_loss(_shuffled(data, joined, random)) for _ in range(_SHUFFLES)]
-    )
-    (usual, usual_loss), deviation = arbitrary.mean(axis=0), arbitrary[:, 1].std(ddof=1)
-    if usual - held_out <= _CLEAR_DROP * unit or loss <= usual_loss + _DEVIATIONS * deviation:
+    arbitrary = np.array([measure(_shuffled(data, joined, random)) for _ in range(_SHUFFLES)])
+    usual, spread = _Measures(*arbitrary.mean(axis=0)), _Measures(*arbitrary.std(axis=0, ddof=1))
+    drop = usual.merit - held_out.merit
+    if drop <= _CLEAR_DROP or held_out.loss <= usual.loss + _DEVIATIONS * spread.loss:
         return None
-    return (usual - held_out) / unit, abs(mixed), abs(held_out)
+    return drop, mixed.score, held_out.score
 
 
 def _shuffled(data: Dataset, joined: np.ndarray, random: np.random.Generator) -> np.ndarray:

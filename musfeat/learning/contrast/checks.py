@@ -19,7 +19,7 @@ def with_units(data: Dataset, ignore_groups: bool, seed: int) -> tuple[Dataset, 
     if ignore_groups:
         return replace(data, groups=np.arange(len(data))), ""
     if forgotten := find_forgotten_group(data, seed):
-        return grouped_by(data, forgotten.field), field_words(forgotten.field)
+        return grouped_by(data, forgotten.fields), field_words(forgotten.fields)
     return data, ""
 
 

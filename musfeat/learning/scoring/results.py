@@ -1,5 +1,6 @@
 """What an evaluation finds. The field names are the keys of `evaluate --json`."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -43,7 +44,8 @@ class Confound:
 class ForgottenGroup:
     """A field, such as the artist, that nests within the classes but was not given as a group."""
 
-    field: str
+    fields: Sequence[str]
+    """There may be several, such as the artist and the album. Sentences name the first."""
     held_out: float
     """The accuracy, or the mean absolute error, when each of its values is held out."""
     mixed: float
