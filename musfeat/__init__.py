@@ -2,6 +2,8 @@
 
 __version__ = "0.2.0"
 
+_STEPS = ("musfeat.pipeline", "musfeat.tables")
+
 
 def _lazy() -> tuple:
     # Each name is imported when first used: Orange alone takes longer than most commands.
@@ -13,7 +15,12 @@ def _lazy() -> tuple:
 
 def __getattr__(name: str) -> object:
     get, _, names = _lazy()
-    value = globals()[name] = names if name == "__all__" else get(name)
+    value = names if name == "__all__" else get(name)
+    if hasattr(value, "__code__") and value.__module__.startswith(_STEPS):
+        from musfeat.pipeline.calling import public
+
+        value = public(value)
+    globals()[name] = value
     return value
 
 

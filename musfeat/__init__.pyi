@@ -9,9 +9,13 @@ from .piece import view as view
 from .pipeline.clean import clean as clean
 from .pipeline.cluster import submit as submit
 from .pipeline.contrast import contrast as contrast
+from .pipeline.estimators import AutoClassifier as AutoClassifier
+from .pipeline.estimators import AutoRegressor as AutoRegressor
+from .pipeline.estimators import Extractor as Extractor
 from .pipeline.evaluate import evaluate as evaluate
 from .pipeline.explain import explain as explain
 from .pipeline.extract import extract as extract
+from .pipeline.extract import extract_frame as extract_frame
 from .pipeline.kernels.generate import generate_phrase as generate_phrase
 from .pipeline.kernels.generate import rebuild_piece as rebuild_piece
 from .pipeline.kernels.learn import learn_kernels as learn_kernels
@@ -25,10 +29,13 @@ from .pipeline.predict import predict as predict
 from .pipeline.run import run as run
 from .pipeline.similar.ranking import similar as similar
 from .pipeline.split import split as split
+from .pipeline.split import split_frame as split_frame
 from .pipeline.status import status as status
+from .pipeline.tables import as_table as as_table
 from .pipeline.train import train as train
 from .recording import Recording as Recording
 from .score import Score as Score
 from .tables.read import read_table as read_table
+from .tables.table import Table as Table
 
 __version__: str

@@ -1,8 +1,11 @@
 """The note table. Times are in quarter notes from the start, pitches are sounding MIDI numbers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
+
+from musfeat.tabular import Tabular
 
 UNSPELLED = 99
 """In `Notes.fifths`, where the format gives no spelling."""
@@ -27,7 +30,7 @@ UNRELEASED = 512  # a MIDI note with no note-off: it lasts to the end of its tra
 
 
 @dataclass(eq=False)
-class Notes:
+class Notes(Tabular):
     """Parallel arrays, one entry a note, sorted by onset, then pitch, then voice.
 
     Equal times are equal floats, also across tuplets, so they can be compared with `==`.
@@ -50,6 +53,10 @@ class Notes:
 
     def __len__(self) -> int:
         return len(self.onset)
+
+    def records(self) -> list[dict[str, Any]]:
+        columns = {field.name: getattr(self, field.name).tolist() for field in fields(self)}
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
     def __getitem__(self, chosen: np.ndarray | slice) -> "Notes":
         return Notes(*(column[chosen] for column in vars(self).values()))

@@ -13,6 +13,7 @@ from musfeat.errors import MusfeatError, NotMusic, ReadError
 from musfeat.piece import Kind
 from musfeat.progress import counted, log
 from musfeat.tables.names import SUFFIXES, FileType
+from musfeat.tables.table import MemoryTable
 
 NOUNS: dict[Kind, str] = {"score": "score file", "audio": "recording", "lyrics": "text file"}
 
@@ -59,6 +60,8 @@ def is_table(source: str, columns: Collection[str] = ()) -> bool:
     A CSV file may hold either features or song texts. It is a table if it has one of the
     expected `columns`, or, when none are expected, if it has no song texts.
     """
+    if isinstance(source, MemoryTable):
+        return True
     suffix = FileType.of(source).suffix
     if suffix not in SUFFIXES or isinstance(source, InMemory) or Path(source).is_dir():
         return False

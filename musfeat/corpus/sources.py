@@ -17,6 +17,7 @@ from musfeat.files import StrPath, decode
 from musfeat.piece import IN_MEMORY, Piece
 from musfeat.progress import examples
 from musfeat.readers.formats import FORMATS, Format
+from musfeat.tables.table import MemoryTable
 
 if TYPE_CHECKING:
     from musfeat.corpus.named import Corpus
@@ -80,7 +81,7 @@ def as_arguments(sources: Sources) -> tuple[str, ...]:
                 name += "~"
             ids.add(name)
             arguments += held(name, source)
-        elif isinstance(source, InMemory):
+        elif isinstance(source, InMemory | MemoryTable):
             arguments.append(source)
         elif not isinstance(source, str | os.PathLike):
             raise wrong_kind("a source", source, "a path, a corpus, a music21 stream or a Score")
@@ -118,6 +119,8 @@ def _typed(path: str) -> str:
 
 def find_sources(arguments: Sequence[str], corpora: StrPath | None = None) -> list[Source]:
     """The sources in the order given. All single files are one source, in sorted order."""
+    for table in (each for each in arguments if isinstance(each, MemoryTable)):
+        raise UsageError(f"{table} is a table, and this step needs the music; give its paths")
     sources, loose = [], []
     objects = [
         File(str(each), "", in_memory=each) for each in arguments if isinstance(each, InMemory)
@@ -183,7 +186,9 @@ def _matches(file: File, patterns: str | list[str]) -> bool:
 
 def _place(argument: str, base: Path, allow_empty: bool = False) -> Source:
     path = (
-        _bundled(argument) if argument.startswith(BUNDLED) else base / Path(argument).expanduser()
+        bundled_path(argument)
+        if argument.startswith(BUNDLED)
+        else base / Path(argument).expanduser()
     )
     if path.is_dir():
         found = list(_walk(str(path)))
@@ -212,7 +217,7 @@ def _formats() -> str:
     )
 
 
-def _bundled(argument: str) -> Path:
+def bundled_path(argument: str) -> Path:
     """A folder of music21's corpus, found without importing music21."""
     spec = find_spec("music21")
     if spec is None or spec.origin is None:

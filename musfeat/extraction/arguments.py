@@ -9,6 +9,7 @@ from musfeat.errors import UsageError, suggestion, wrong_kind
 from musfeat.extraction.options import OPTIONS
 from musfeat.features.selection import split_names
 from musfeat.files import as_strings
+from musfeat.progress import counted
 
 RULES = ("label", "target", "group", "fold")
 
@@ -86,14 +87,14 @@ def _rule(name: str, value: Any, sources: Sequence[str], keys: Sequence[object])
     if not pairs:
         raise UsageError(f"{name} is empty; give a value for each piece")
     given = [key for key, _ in pairs]
-    if keys and set(given) <= set(keys) and len(set(keys)) == len(keys):
+    if keys and hasattr(value, "items") and set(given) <= set(keys) and len(set(keys)) == len(keys):
         source_of = dict(zip(keys, sources, strict=True))
         pairs = [(source_of[key], own) for key, own in pairs]
     elif not isinstance(value, Mapping) and all(isinstance(key, Integral) for key in given):
         if len(pairs) != len(sources):
             raise UsageError(
-                f"{name} has {len(pairs):,} values for {len(sources):,} sources; give one for "
-                "each source, or a mapping or Series whose keys are the pieces' ids or paths"
+                f"{name} has {len(pairs):,} values for {counted(len(sources), 'source')}; give one "
+                "for each source, or a mapping or Series whose keys are the pieces' ids or paths"
             )
         pairs = [(source, own) for source, (_, own) in zip(sources, pairs, strict=True)]
     values: dict[str, str] = {}

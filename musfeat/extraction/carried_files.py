@@ -41,7 +41,7 @@ def unpack(name: str, text: str, checkpoint: Path | None, table: str) -> str:
             f"{table}: the copy of {name} in its header is damaged; name that with --features"
         ) from None
     prefix, _, original = name.partition(":")
-    folder = checkpoint or _scratch_folder()
+    folder = checkpoint or scratch_folder()
     path = folder / f"carried-{hashlib.sha256(data).hexdigest()[:16]}{Path(original).suffix}"
     if not path.exists():
         with atomic_write(path) as file:
@@ -50,8 +50,8 @@ def unpack(name: str, text: str, checkpoint: Path | None, table: str) -> str:
 
 
 @cache
-def _scratch_folder() -> Path:
-    """For a table in memory, which has no checkpoint folder."""
+def scratch_folder() -> Path:
+    """A folder that is removed when the process ends, for work that has no checkpoint."""
     folder = tempfile.mkdtemp(prefix="musfeat-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     return Path(folder)

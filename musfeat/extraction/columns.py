@@ -1,7 +1,7 @@
 """The feature columns of a table from `extract`, and what its header says of its origin."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -11,9 +11,10 @@ from musfeat.batch.checkpoint import Checkpoint
 from musfeat.extraction.checkpointed import CheckpointedPieces
 from musfeat.extraction.plan import Plan
 from musfeat.extraction.vocabulary import commonest_terms
+from musfeat.features import catalogue
 from musfeat.features.declaration import Feature
 from musfeat.features.family import Family
-from musfeat.tables.table import FORMAT_VERSION, Column
+from musfeat.tables.table import FORMAT_VERSION, Column, ColumnType
 
 
 def provenance(plan: Plan) -> dict[str, str]:
@@ -69,6 +70,22 @@ def _own_columns(
                 yield Column(name, "discrete", values=values, attributes=attributes)
             else:
                 yield Column(name, attributes=attributes)
+
+
+def built_in_columns(names: Iterable[str]) -> dict[str, Column]:
+    """The columns that built-in features give under any of these names, without lists of values."""
+    fixed = {name: f for f in catalogue.built_in() if not f.counts for name in f.columns}
+    counted = {f.name: f for f in catalogue.built_in() if f.counts}
+    columns = {}
+    for name in names:
+        if feature := fixed.get(name) or (":" in name and counted.get(name.partition(":")[0])):
+            kind: ColumnType = (
+                "discrete" if feature.discrete and not feature.counts else "continuous"
+            )
+            columns[name] = Column(
+                name, kind, "feature", tuple(feature.values or ()), _attributes(feature)
+            )
+    return columns
 
 
 def _attributes(feature: Feature) -> dict[str, str]:

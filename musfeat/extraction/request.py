@@ -17,6 +17,7 @@ from musfeat.extraction.options import OPTIONS, TABLE_OPTIONS, Options
 from musfeat.files import StrPath, atomic_write
 from musfeat.outputs import claim
 from musfeat.tables.names import FileType
+from musfeat.tables.table import MemoryTable
 
 FORMAT_VERSION = 2
 
@@ -61,7 +62,7 @@ class Request:
 
     @property
     def _has_pieces_in_memory(self) -> bool:
-        return any(isinstance(source, InMemory) for source in self.sources)
+        return any(isinstance(s, InMemory | MemoryTable) for s in (*self.sources, self.like))
 
     def __getattr__(self, name: str) -> Any:
         if name not in OPTIONS:
@@ -117,7 +118,7 @@ class Request:
             raise MusfeatError(f"{folder} was written by a later musfeat; upgrade, or delete it")
         if saved["request"] is None:
             raise MusfeatError(
-                f"{output} was made from pieces in memory, so it has no sources to check"
+                f"{output} was made from objects in memory, so it has no sources to check"
             )
         return cls.of(**saved["request"]), (folder / saved["directory"]).resolve()
 

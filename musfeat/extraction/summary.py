@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
@@ -12,13 +13,14 @@ from musfeat.extraction.plan import Plan
 from musfeat.extraction.work import Failure
 from musfeat.features.missing import Cause, Missing, from_stored
 from musfeat.progress import counted, examples
+from musfeat.tabular import Tabular
 
 _MUCH_LEFT_OUT = 0.1
 _PROJECTS = (".mscz", ".mscx", ".sib", ".mus", ".musx", ".dorico", ".ly", ".gp", ".gp5", ".gpx")
 
 
 @dataclass
-class Summary:
+class Summary(Tabular):
     """Pieces are `done`, among `failures` or `to_do`. A place is a file, tune and line."""
 
     done: int = 0
@@ -53,6 +55,16 @@ class Summary:
     @property
     def failed(self) -> int:
         return sum(map(len, self.failures.values()))
+
+    def records(self) -> list[dict[str, Any]]:
+        """A row for each piece that failed."""
+        return [
+            {"piece": at, "reason": why} for why, places in self.failures.items() for at in places
+        ]
+
+    def caption(self) -> list[str]:
+        counts = f"{self.done:,} done, {self.failed:,} failed, {self.to_do:,} to do"
+        return [counts, *replace(self, failures={}).details(5)]
 
     def details(self, limit: int | None = None) -> Iterator[str]:
         """Lines for people, with at most `limit` under each heading."""

@@ -1,6 +1,6 @@
 """`extract`: from sources to a table of features, through a checkpoint."""
 
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from musfeat.corpus.items import Shard
 from musfeat.corpus.sources import Sources
@@ -8,10 +8,13 @@ from musfeat.extraction.options import Options, lists_options
 from musfeat.extraction.plan import Plan
 from musfeat.extraction.request import Request
 from musfeat.extraction.summary import Summary
-from musfeat.extraction.table import compute_shard, write_table_of
+from musfeat.extraction.table import compute_shard, table_of, write_table_of
 from musfeat.files import StrPath
 from musfeat.outputs import writes
 from musfeat.progress import Progress, silent
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @writes("output")
@@ -33,3 +36,15 @@ def extract(
     if shard:
         return compute_shard(Plan(request, progress, Shard.parse(shard)))
     return write_table_of(Plan(request, progress))
+
+
+@writes()
+@lists_options
+def extract_frame(
+    sources: Sources, *, progress: Progress = silent, **options: Unpack[Options]
+) -> "pd.DataFrame":
+    """The table of `extract` as a DataFrame, which every step takes in place of a table's path.
+
+    No file is written, unless a `checkpoint` folder is named.
+    """
+    return table_of(Plan(Request.of(sources, **options), progress)).to_frame()

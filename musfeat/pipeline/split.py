@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -20,6 +20,9 @@ from musfeat.tables.folds import held_out, merged_groups
 from musfeat.tables.read import StoredTable
 from musfeat.tables.table import Column, joined, rows_of
 from musfeat.tables.write import check_output_name
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 METHODS = ("grouped", "random", "alternate")
 _LEFT_OUT = UNLABELLED
@@ -65,7 +68,32 @@ def split(
             "alternate" sends rows 1, 3, 5 ... to `train` and rows 0, 2, 4 ... to `test`.
         test_size: The share of the rows that is for testing, except with "alternate".
     """
-    _check_arguments(table, train, test, method, test_size)
+    check_output_name(train)
+    check_output_name(test)
+    stored, rows, for_test, columns = _decided(table, method, test_size, seed)
+    sizes = SplitSizes(int((~for_test).sum()), int(for_test.sum()))
+
+    divide(stored, columns, (train, test), for_test.astype(int), progress)
+    log.info("%s in %s, %s in %s", counted(sizes.train, "row"), train, f"{sizes.test:,}", test)
+    _log_summary(rows, for_test)
+    return sizes
+
+
+def split_frame(
+    table: StrPath, *, method: str = "grouped", test_size: float = 0.2, seed: int = 0
+) -> tuple["pd.DataFrame", "pd.DataFrame"]:
+    """The training rows and the test rows of `split` as two DataFrames. No file is written."""
+    stored, rows, for_test, columns = _decided(table, method, test_size, seed)
+    _log_summary(rows, for_test)
+    frame = replace(stored.whole(), columns=columns).to_frame()
+    return frame[~for_test], frame[for_test]
+
+
+def _decided(
+    table: StrPath, method: str, test_size: float, seed: int
+) -> tuple[StoredTable, _Rows, np.ndarray, list[Column]]:
+    """The table, its rows, whether each is for testing, and the columns of both halves."""
+    _check_arguments(method, test_size)
     stored = StoredTable(table)
     data = _metas_and_target(stored)
     rows = _read_rows(stored, data)
@@ -78,22 +106,14 @@ def split(
     sizes = SplitSizes(int((~for_test).sum()), int(for_test.sum()))
     record = history.Split(method, test_size, seed, *sizes, **forgotten)
     columns = _with_split_record(stored.columns, rows, for_test, record)
-
-    divide(stored, columns, (train, test), for_test.astype(int), progress)
-    log.info("%s in %s, %s in %s", counted(sizes.train, "row"), train, f"{sizes.test:,}", test)
-    _log_summary(rows, for_test)
-    return sizes
+    return stored, rows, for_test, columns
 
 
-def _check_arguments(
-    table: StrPath, train: StrPath, test: StrPath, method: str, test_size: float
-) -> None:
+def _check_arguments(method: str, test_size: float) -> None:
     if method not in METHODS:
         raise UsageError(f"no split method {method}; {suggestion(method, METHODS)}")
     if not 0 < test_size < 1:
         raise UsageError(f"the test size {test_size} is not between 0 and 1; a fifth is 0.2")
-    check_output_name(train)
-    check_output_name(test)
 
 
 def _metas_and_target(stored: StoredTable) -> Dataset:

@@ -4,6 +4,7 @@ import shlex
 from contextlib import chdir
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from musfeat.batch.slurm_jobs import SlurmJob, jobs_of
 from musfeat.corpus.labelling import members
@@ -15,10 +16,11 @@ from musfeat.extraction.table_file import TableFile
 from musfeat.extraction.tabulate import Tabulation
 from musfeat.files import StrPath
 from musfeat.progress import Progress, silent
+from musfeat.tabular import Tabular
 
 
 @dataclass
-class Status:
+class Status(Tabular):
     summary: Summary
     finished: bool
     """Whether the table is there and has all that its sources now hold."""
@@ -28,6 +30,13 @@ class Status:
     """The ids in each set of copies or near copies. It is empty until all pieces are done."""
     jobs: list[SlurmJob]
     """Those of the table's latest submission to Slurm, if there was one."""
+
+    def records(self) -> list[dict[str, Any]]:
+        return self.summary.records()
+
+    def caption(self) -> list[str]:
+        ending = "The table is up to date." if self.finished else f"To finish: {self.command}"
+        return [*self.summary.caption(), ending]
 
 
 def status(

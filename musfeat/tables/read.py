@@ -15,7 +15,7 @@ from musfeat.tables import guess, header
 from musfeat.tables.delimited import TextSource
 from musfeat.tables.names import FileType
 from musfeat.tables.source import Batch, Source
-from musfeat.tables.table import FORMAT_VERSION, METAS, Column, Table
+from musfeat.tables.table import FORMAT_VERSION, METAS, Column, MemoryTable, Table
 
 
 def read_columns(path: StrPath) -> list[Column]:
@@ -41,6 +41,11 @@ class StoredTable:
 
     def __init__(self, path: StrPath) -> None:
         self.path = path
+        self._held = path.table if isinstance(path, MemoryTable) else None
+        if self._held is not None:
+            self.columns = self._held.columns
+            self.is_extracted = any("musfeat" in column.attributes for column in self.columns)
+            return
         note_inputs([path])
         self.source = _open(path)
         versions = {
@@ -78,6 +83,8 @@ class StoredTable:
     def whole(self, only: Collection[str] | None = None) -> Table:
         """All rows, of all columns or of those named."""
         columns = [column for column in self.columns if only is None or column.name in only]
+        if self._held is not None:
+            return self._held if only is None else _with_columns(self._held, columns)
         texts: dict[str, list[str]] = {c.name: [] for c in columns if c.type == "string"}
         # A bytearray grows in place. Joining the blocks at the end would need twice the memory.
         numbers, count = bytearray(), 0
@@ -93,6 +100,9 @@ class StoredTable:
         self, only: Collection[str] | None = None, *, exact: bool = False
     ) -> Iterator[Table]:
         """The rows in blocks; if `exact`, with every digit that the file has."""
+        if self._held is not None:
+            yield self.whole(only)
+            return
         chosen = {n: c for n, c in enumerate(self.columns) if only is None or c.name in only}
         columns = list(chosen.values())
         # Parquet holds times as numbers, and text tables as dates.
@@ -140,6 +150,13 @@ class StoredTable:
                 )
             codes.append(code)
         return np.array(codes, float)[which]
+
+
+def _with_columns(table: Table, columns: list[Column]) -> Table:
+    names = {column.name for column in columns}
+    kept = [column.name in names for column in table.columns if column.type != "string"]
+    texts = {name: cells for name, cells in table.texts.items() if name in names}
+    return Table(columns, table.numbers[:, kept], texts)
 
 
 def _open(path: StrPath) -> Source:

@@ -1,10 +1,16 @@
 """A table in memory, independent of Orange and of any file format."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
+
+from musfeat.tabular import Tabular
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 FORMAT_VERSION = "1"
 """The attribute `musfeat` of the column `id`, in a table from `extract`."""
@@ -34,8 +40,8 @@ class Column:
     attributes: Mapping[str, str] = field(default_factory=dict)
 
 
-@dataclass(eq=False)
-class Table:
+@dataclass(eq=False, repr=False)
+class Table(Tabular):
     """Some or all rows of a table.
 
     `numbers` has a column for each of `columns` that is not a string, in their order: NaN where
@@ -48,6 +54,39 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.numbers)
+
+    def __repr__(self) -> str:
+        return f"<musfeat table of {len(self):,} rows and {len(self.columns):,} columns>"
+
+    def copy(self) -> "Table":
+        return Table(list(self.columns), self.numbers.copy(), dict(self.texts))
+
+    def to_frame(self) -> "pd.DataFrame":
+        """As a DataFrame that every step takes, also after its rows or columns are filtered."""
+        from musfeat.tables.frames import to_frame
+
+        return to_frame(self)
+
+    def records(self) -> list[dict[str, Any]]:
+        return self.to_frame().to_dict("records")
+
+
+class MemoryTable(str):
+    """The name of a table in memory, which carries the table. It goes wherever a path can."""
+
+    table: Table
+
+    @classmethod
+    def of(cls, name: str, table: Table) -> Self:
+        named = cls(name)
+        named.table = table
+        return named
+
+    def digest(self) -> str:
+        """What the hash of its file is to a stored table."""
+        digest = hashlib.sha256(ascii((self.table.columns, self.table.texts)).encode())
+        digest.update(np.ascontiguousarray(self.table.numbers).data)
+        return digest.hexdigest()
 
 
 def rows_of(table: Table, chosen: slice | np.ndarray) -> Table:

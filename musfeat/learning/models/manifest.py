@@ -8,6 +8,7 @@ import msgspec
 
 from musfeat.errors import MusfeatError
 from musfeat.files import StrPath, read_bytes
+from musfeat.tables.table import MemoryTable
 
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
@@ -57,6 +58,8 @@ def audit_name(check: str) -> str:
 
 
 def file_hash(path: StrPath) -> str:
+    if isinstance(path, MemoryTable):
+        return path.digest()
     with Path(path).open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

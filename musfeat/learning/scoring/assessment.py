@@ -80,6 +80,7 @@ def assess(trial: Trial, everything: Dataset, provenance: Provenance) -> Evaluat
         probabilities=learners,
         similarities=pooled(trial.similarities),
         of_row=units.of_row,
+        classes=truth.classes,
     )
     cautions = confound_cautions(trial.confounds, first, check_scores.get("notation_free"))
     cautions += group_cautions(trial.forgotten, first, data.numeric) + trial.cautions

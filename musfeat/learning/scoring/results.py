@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from musfeat.tabular import Tabular
+
 if TYPE_CHECKING:
     from musfeat.learning.explain.explanation import Branch
     from musfeat.learning.scoring.scores import AnyScores
@@ -121,7 +123,7 @@ class Provenance:
 
 
 @dataclass(frozen=True, eq=False)
-class Predictions:
+class Predictions(Tabular):
     """A row for each scored piece."""
 
     ids: list[str]
@@ -135,10 +137,24 @@ class Predictions:
     """Each piece's similarity to its nearest training piece, for learners that give one."""
     of_row: np.ndarray
     """For each scored row of the table, the piece that it belongs to."""
+    classes: tuple[str, ...] = ()
+
+    def records(self) -> list[dict[str, Any]]:
+        """A row for each piece, with the truth and each learner's answer."""
+        names = np.array(self.classes)
+        columns: dict[str, Any] = {"id": self.ids, "title": self.titles}
+        columns |= {"class": names[self.labels]} if self.classes else {"target": self.labels}
+        for learner, outputs in self.probabilities.items():
+            columns[learner] = names[outputs.argmax(axis=1)] if self.classes else outputs[:, 0]
+            more = [f"p({name})" for name in self.classes] or ["", "low", "high"]
+            pairs = zip(more, outputs.T, strict=False)
+            columns |= {f"{learner} {name}": values for name, values in pairs if name}
+        cells = [np.asarray(values).tolist() for values in columns.values()]
+        return [dict(zip(columns, row, strict=True)) for row in zip(*cells, strict=True)]
 
 
 @dataclass(frozen=True, eq=False)
-class Evaluation:
+class Evaluation(Tabular):
     table: str
     method: str
     pieces: int
@@ -169,6 +185,19 @@ class Evaluation:
     @property
     def baseline(self) -> str:
         return next(iter(self.learners))
+
+    def records(self) -> list[dict[str, Any]]:
+        """A row for each learner, with its scores."""
+        return [
+            {"learner": name}
+            | {k: v for k, v in vars(scores).items() if not isinstance(v, dict | list)}
+            for name, scores in self.learners.items()
+        ]
+
+    def caption(self) -> list[str]:
+        from musfeat.pipeline.captions import of_evaluation
+
+        return of_evaluation(self)
 
     def as_json(self) -> dict[str, Any]:
         """Everything but the predictions, as plain data."""

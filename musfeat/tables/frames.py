@@ -1,0 +1,237 @@
+"""Tables as pandas DataFrames, and DataFrames as tables.
+
+A frame carries its table's header in `attrs`, as JSON text: pandas copies `attrs` in nearly every
+operation, and copying a string costs nothing.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
+
+from musfeat.errors import UsageError, suggestion
+from musfeat.progress import examples, log
+from musfeat.tables.header import is_number
+from musfeat.tables.table import RESERVED_NAMES, Column, Table
+
+_HEADER = "musfeat"
+_TARGET_NAMES = ("class", "target", "label")
+
+
+class FeatureFrame(pd.DataFrame):
+    """A DataFrame that keeps its header in `merge` and `join`, where pandas drops `attrs`."""
+
+    @property
+    def _constructor(self) -> type["FeatureFrame"]:
+        return FeatureFrame
+
+    def __finalize__(self, other: Any, method: str | None = None, **kwargs: Any) -> "FeatureFrame":
+        super().__finalize__(other, method, **kwargs)
+        if method in ("merge", "concat"):
+            parts = getattr(other, "objs", None) or getattr(other, "input_objs", None)
+            parts = parts or (other.left, other.right)
+            if len(headers := {part.attrs.get(_HEADER) for part in parts} - {None}) == 1:
+                self.attrs[_HEADER] = headers.pop()
+        return self
+
+
+def to_frame(table: Table, *, only_features: bool = False) -> FeatureFrame:
+    """With `only_features`, all cells are numbers: a category that is a word gives its index."""
+    numeric = [column for column in table.columns if column.type != "string"]
+    others: dict[str, Any] = {} if only_features else dict(table.texts)
+    numbers, plain = table.numbers.copy(), []
+    for place, column in enumerate(numeric):
+        if only_features and column.role != "feature":
+            continue
+        if column.type == "continuous":
+            plain.append(place)
+        elif column.type == "discrete" and column.role == "feature" and _has_numbers(column):
+            listed = np.array([*map(float, column.values), np.nan])
+            numbers[:, place] = listed[_codes(numbers[:, place])]
+            plain.append(place)
+        elif only_features:
+            plain.append(place)
+        elif column.type == "time":
+            others[column.name] = pd.to_datetime(numbers[:, place], unit="s")
+        else:
+            others[column.name] = pd.Categorical.from_codes(
+                _codes(numbers[:, place]), column.values
+            )
+    block = pd.DataFrame(numbers[:, plain], columns=[numeric[n].name for n in plain], copy=False)
+    frame = pd.concat([block, pd.DataFrame(others)], axis=1, copy=False) if others else block
+    kept = [c for c in table.columns if not only_features or c.role == "feature"]
+    frame = FeatureFrame(frame.reindex(columns=[column.name for column in kept], copy=False))
+    frame.attrs[_HEADER] = msgspec.json.encode(kept).decode()
+    return frame
+
+
+def header_of(frame: pd.DataFrame) -> dict[str, Column]:
+    """By name, the columns of the table that the frame came from; none for any other frame."""
+    try:
+        columns = msgspec.json.decode(frame.attrs.get(_HEADER, "[]"), type=list[Column])
+    except (msgspec.DecodeError, TypeError):
+        return {}
+    return {column.name: column for column in columns}
+
+
+def from_frame(
+    frame: pd.DataFrame,
+    known: dict[str, Column],
+    *,
+    label: str | None = None,
+    target: str | None = None,
+    group: str | None = None,
+    features: Sequence[str] = (),
+) -> Table:
+    """`known` are the columns whose roles and attributes are known. `as_table` has the rules."""
+    frame = _with_plain_names(frame)
+    for name in filter(None, (label, target, group, *features)):
+        if name not in frame:
+            raise UsageError(f"the DataFrame has no column {name}; {suggestion(name, frame)}")
+    if "id" in known and "id" not in frame:
+        frame = frame.assign(id=frame.index.astype(str))  # its attributes describe the table
+    if group:
+        frame = frame.assign(group=frame[group])
+    predicted = label or target or _target_name(frame, known)
+    columns, added = [], []
+    for name, dtype in frame.dtypes.items():
+        column = known.get(name) or Column(
+            name, role="meta" if known or name in (*RESERVED_NAMES, group) else "feature"
+        )
+        if name == predicted:
+            own = (
+                known[name].type == "continuous"
+                if name in known and known[name].role == "class"
+                else name == "target"
+            )
+            is_a_number = bool(target) or (not label and own and is_numeric_dtype(dtype))
+            columns.append(_as_target(column, dtype, is_a_number))
+            continue
+        if name in features:
+            column = replace(column, role="feature")
+        elif column.role == "class" or name == group:
+            column = replace(column, role="meta")
+        elif known and name not in known and name not in RESERVED_NAMES and is_numeric_dtype(dtype):
+            added.append(name)
+        columns.append(_typed(column, dtype, name in known, name in features))
+    if added:
+        log.warning(
+            "%s: added to the table, and not learned from; to learn from a column, use "
+            "musfeat.as_table(frame, features=[%r])",
+            *(examples(added), added[0]),
+        )
+    return _filled(frame, columns)
+
+
+def _with_plain_names(frame: pd.DataFrame) -> pd.DataFrame:
+    """With text for column names, and the ids as a column if they were made the index."""
+    if "id" not in frame and (frame.index.name == "id" or frame.index.inferred_type == "string"):
+        frame = frame.rename_axis("id").reset_index()
+    if frame.columns.inferred_type != "string":
+        frame = frame.set_axis([str(name) for name in frame.columns], axis=1)
+    for name in frame.columns[frame.columns.duplicated()]:
+        raise UsageError(f"the DataFrame has several columns named {name}; rename or drop one")
+    return frame
+
+
+def _target_name(frame: pd.DataFrame, known: dict[str, Column]) -> str | None:
+    own = [column.name for column in known.values() if column.role == "class"]
+    present = [name for name in (*own, *_TARGET_NAMES) if name in frame]
+    present = [name for name in present if name in own or name not in known]
+    return next(
+        (name for name in present if frame[name].notna().any()), present[0] if present else None
+    )
+
+
+def _as_target(column: Column, dtype: Any, is_a_number: bool) -> Column:
+    if is_a_number and not is_numeric_dtype(dtype):
+        raise UsageError(f"the target {column.name} holds text; convert it with pandas.to_numeric")
+    if is_a_number:
+        return replace(column, type="continuous", role="class", values=())
+    return replace(column, type="discrete", role="class")
+
+
+def _typed(column: Column, dtype: Any, is_known: bool, is_wanted: bool) -> Column:
+    """The column with the type that its cells now have."""
+    if is_known and column.type == "continuous" and column.role == "feature":
+        return column
+    if is_datetime64_any_dtype(dtype):
+        return replace(column, type="time", values=())
+    if column.role == "feature":
+        if column.type == "discrete" or isinstance(dtype, pd.CategoricalDtype):
+            return replace(column, type="discrete")
+        if is_numeric_dtype(dtype):
+            return replace(column, type="continuous")
+        if is_wanted:
+            return replace(column, type="discrete")
+    if is_known and column.type != "string" and (column.values or is_numeric_dtype(dtype)):
+        return column
+    return replace(column, type="string", role="meta", values=())
+
+
+def _filled(frame: pd.DataFrame, columns: list[Column]) -> Table:
+    numeric = [column for column in columns if column.type != "string"]
+    plain = {c.name: place for place, c in enumerate(numeric) if c.type == "continuous"}
+    is_extracted = any("musfeat" in column.attributes for column in columns)
+    timeless = all(column.type != "time" for column in columns)
+    numbers = np.empty(
+        (len(frame), len(numeric)), np.float32 if is_extracted and timeless else float
+    )
+    try:
+        numbers[:, list(plain.values())] = frame[list(plain)].to_numpy(
+            numbers.dtype, na_value=np.nan
+        )
+    except (ValueError, TypeError):
+        name = next(name for name in plain if not is_numeric_dtype(frame[name]))
+        raise UsageError(
+            f"the feature {name} holds text; restore its numbers, or drop it"
+        ) from None
+    listed = {}
+    for place, column in enumerate(numeric):
+        if column.type == "discrete":
+            listed[column.name], numbers[:, place] = _discrete(column, frame[column.name])
+        elif column.type == "time":
+            moments = pd.to_datetime(frame[column.name], utc=True)
+            numbers[:, place] = (moments - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
+    numbers[np.isinf(numbers)] = np.nan
+    texts = {c.name: _texts(frame[c.name]) for c in columns if c.type == "string"}
+    return Table([listed.get(column.name, column) for column in columns], numbers, texts)
+
+
+def _discrete(column: Column, cells: pd.Series) -> tuple[Column, np.ndarray]:
+    """The column with all the values that occur, after those that it had; and their indices."""
+    if is_numeric_dtype(cells) and column.role == "feature" and not _has_numbers(column):
+        codes = cells.to_numpy(float, na_value=np.nan)
+        if np.isin(codes[~np.isnan(codes)], range(len(column.values))).all():
+            return column, codes
+    texts = _texts(cells)
+    spelt = {_text(float(value)): value for value in column.values if is_number(value)}
+    texts = [text if text in column.values else spelt.get(text, text) for text in texts]
+    ordered = (
+        map(_text, cells.cat.categories) if isinstance(cells.dtype, pd.CategoricalDtype) else ()
+    )
+    found = set(texts) - {""}
+    values = dict.fromkeys([*column.values, *(v for v in ordered if v in found), *sorted(found)])
+    code = {value: n for n, value in enumerate(values)}
+    return replace(column, values=tuple(values)), np.array([code.get(t, np.nan) for t in texts])
+
+
+def _texts(cells: pd.Series) -> list[str]:
+    pairs = zip(cells.tolist(), cells.isna().tolist(), strict=True)
+    return ["" if missing else _text(cell) for cell, missing in pairs]
+
+
+def _text(cell: object) -> str:
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell).strip()
+
+
+def _codes(numbers: np.ndarray) -> np.ndarray:
+    return np.nan_to_num(numbers, nan=-1).astype(int)
+
+
+def _has_numbers(column: Column) -> bool:
+    return all(map(is_number, column.values))

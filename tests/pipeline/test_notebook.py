@@ -1,0 +1,145 @@
+"""What a notebook's user passes and gets: streams, scores, mappings and DataFrames."""
+
+import pickle
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import musfeat
+from tests.tunes import dances, tune
+
+QUICK = {"features": "starter,interval", "jobs": 1}
+
+
+@pytest.fixture(scope="module")
+def tunes(tmp_path_factory):
+    return dances(tmp_path_factory.mktemp("notebook") / "tunes", each=8)
+
+
+@pytest.fixture(scope="module")
+def frame(tunes):
+    return musfeat.extract_frame(tunes, label="folder", group="name:\\d+", **QUICK)
+
+
+@pytest.fixture(scope="module")
+def stored(tunes):
+    path = tunes.with_name("f.tab")
+    musfeat.extract(tunes, path, label="folder", group="name:\\d+", **QUICK)
+    return path
+
+
+def assert_same(table, other):
+    assert {c.name: c for c in table.columns} == {c.name: c for c in other.columns}
+    pd.testing.assert_frame_equal(table.to_frame(), other.to_frame(), check_like=True)
+
+
+def test_a_frame_an_orange_table_and_a_file_are_one_table(frame, stored):
+    import Orange.data
+
+    table = musfeat.read_table(stored)
+    assert frame["sharps"].tolist() == [1] * 8 + [2] * 8 and frame["class"][0] == "jig"
+    assert_same(musfeat.as_table(frame), table)
+    assert_same(musfeat.as_table(frame.set_index("id")), table)
+    assert_same(musfeat.as_table(pickle.loads(pickle.dumps(frame))), table)
+    assert_same(musfeat.as_table(Orange.data.Table(str(stored))), table)
+    assert pd.DataFrame(table).shape == frame.shape
+
+
+def test_roles_outlive_filtering_merging_and_a_trip_through_csv(frame, tmp_path):
+    years = pd.DataFrame({"id": frame["id"], "year": range(1700, 1716)})
+    merged = frame[frame["group"] != "000"].merge(years, on="id")
+    columns = {column.name: column for column in musfeat.as_table(merged).columns}
+    assert "recipe" in columns["id"].attributes and columns["year"].role == "meta"
+    assert musfeat.as_table(merged, target="year").columns[-1].role == "class"
+    assert musfeat.as_table(merged, features="year").columns[-1].role == "feature"
+    merged.to_csv(tmp_path / "f.csv")
+    again = {c.name: c for c in musfeat.as_table(pd.read_csv(tmp_path / "f.csv")).columns}
+    assert again["interval:+2"] == columns["interval:+2"] and again["group"].role == "meta"
+    assert again["Unnamed: 0"].role == "meta" and again["class"].values == ("jig", "reel")
+
+
+def test_every_step_takes_a_frame(frame, stored, tunes, tmp_path):
+    options = {"learners": "knn", "folds": 2}
+    result = musfeat.evaluate(frame, **options)
+    assert result.learners == musfeat.evaluate(stored, **options).learners
+    assert pd.DataFrame(result)["learner"].tolist() == ["majority", "knn"]
+    assert "16 pieces in 2 classes" in result._repr_html_()
+    each = result.predictions.to_frame()
+    assert (each["knn"] == each["class"]).sum() == result.learners["knn"].correct
+    train, test = musfeat.split_frame(frame)
+    assert len(train) + len(test) == 16 and set(train["group"]).isdisjoint(test["group"])
+    assert sum(musfeat.split(frame, tmp_path / "a.tab", tmp_path / "b.tab")) == 16
+    musfeat.train(frame[2:], models := tmp_path / "models", learners="knn")
+    answers = musfeat.predict(models, frame[:2]).to_frame()
+    assert answers["predicted"].tolist() == ["jig", "jig"] and "p(reel)" in answers
+    assert musfeat.predict(models, tunes / "reel/000.abc", jobs=1)[0].predicted == "reel"
+    assert len(musfeat.similar(frame, distance="cosine", top=1)) == 16
+    assert list(musfeat.extract_frame(tunes / "reel", like=frame, jobs=1)) == list(frame)
+
+
+def test_streams_and_scores_give_the_features_of_their_files(frame, tunes):
+    from music21 import converter
+
+    stream = converter.parse(tune(0), format="abc")
+    (named,) = musfeat.read_pieces(tunes / "reel/000.abc")
+    lower = replace(
+        named.piece, notes=replace(named.piece.notes, pitch=named.piece.notes.pitch * 0)
+    )
+    given = {"stream": stream, "score": named.piece, "changed": lower}
+    got = musfeat.extract_frame(given, like=frame, label={"score": "reel"}, jobs=1)
+    assert got["id"].tolist() == list(given) and got["class"].isna().tolist() == [True, False, True]
+    values = got.select_dtypes("number").to_numpy()
+    expected = frame.select_dtypes("number").to_numpy()[8]
+    np.testing.assert_array_equal(values[:2], [expected, expected])
+    assert got["interval:+2"][2] == 0 < got["interval:+2"][1]
+    assert musfeat.extract_frame(stream, features="music21:R31", jobs=1).iloc[0, -3] == 4
+
+
+def test_labels_groups_and_targets_as_mappings_and_series(tunes):
+    sheet = pd.DataFrame({"path": sorted(tunes.glob("*/00[01].abc")), "year": [1, 2, None, 4]})[
+        ::-1
+    ]
+    got = musfeat.extract_frame(
+        sheet["path"],
+        target=sheet["year"].sort_index(),
+        group=pd.Series({"jig/000": "a", "reel/000.abc": "a"}),
+        meta={"place": ["d", "c", "b", "a"], "type": "field:R"},
+        **QUICK,
+    )
+    np.testing.assert_array_equal(got["target"], [1, 2, np.nan, 4])
+    assert got["group"].tolist()[::2] == ["a", "a"] and "".join(got["place"]) == "abcd"
+
+
+def test_notes_and_tables_show_themselves_with_their_text_escaped(tmp_path):
+    Path(tmp_path, "a.abc").write_text(tune(1).replace("Tune 1", "<b>Tune"))
+    (named,) = musfeat.read_pieces(tmp_path)
+    assert pd.DataFrame(named.piece.notes)["pitch"].tolist() == named.piece.notes.pitch.tolist()
+    assert "<table" in named.piece.notes._repr_html_()
+    shown = musfeat.as_table(pd.DataFrame({"title": ["<b>Tune"], "x": [1]}))._repr_html_()
+    assert "&lt;b&gt;Tune" in shown and "<b>" not in shown
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: musfeat.extract(3, "f.tab"), "a source cannot be 3"),
+        (lambda: musfeat.extract("jigs"), "missing a required argument: 'output'"),
+        (lambda: musfeat.extract("jigs", None), "output cannot be None"),
+        (lambda: musfeat.extract_frame("jigs", label=len), "label cannot be of type"),
+        (lambda: musfeat.extract_frame("jigs", label=["a", "b"]), "2 values for 1 source"),
+        (lambda: musfeat.extract_frame("jigs", jobs="2"), "give a whole number"),
+        (lambda: musfeat.extract_frame("jigs", features=[len]), "features cannot be"),
+        (lambda: musfeat.extract_frame(pd.DataFrame({"a": [1]})), "needs the music"),
+        (lambda: musfeat.evaluate(np.zeros((3, 3))), "table cannot be of type ndarray"),
+        (lambda: musfeat.evaluate("t.tab", folds="5"), "folds cannot be '5'"),
+        (lambda: musfeat.evaluate("t.tab", learners=[object()]), "learners cannot be"),
+        (lambda: musfeat.evaluate("t.tab", fold=5), "did you mean folds"),
+        (lambda: musfeat.predict({}, "a.abc"), "models cannot be of type dict; give a path"),
+    ],
+)
+def test_a_wrong_kind_of_argument_is_a_usage_error(call, message):
+    with pytest.raises(musfeat.UsageError, match=message):
+        call()
