@@ -31,6 +31,9 @@ class FeatureFrame(pd.DataFrame):
 
     def __finalize__(self, other: Any, method: str | None = None, **kwargs: Any) -> "FeatureFrame":
         super().__finalize__(other, method, **kwargs)
+        # Importing Orange replaces the method of pandas with one that never copies `attrs`.
+        if _HEADER in getattr(other, "attrs", ()):
+            self.attrs[_HEADER] = other.attrs[_HEADER]
         if method in ("merge", "concat"):
             parts = getattr(other, "objs", None) or getattr(other, "input_objs", None)
             parts = parts or (other.left, other.right)

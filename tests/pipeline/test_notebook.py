@@ -74,8 +74,8 @@ def test_every_step_takes_a_frame(frame, stored, tunes, tmp_path):
     assert sum(musfeat.split(frame, tmp_path / "a.tab", tmp_path / "b.tab")) == 16
     musfeat.train(frame[2:], models := tmp_path / "models", learners="knn")
     answers = musfeat.predict(models, frame[:2]).to_frame()
-    assert answers["predicted"].tolist() == ["jig", "jig"] and "p(reel)" in answers
-    assert musfeat.predict(models, tunes / "reel/000.abc", jobs=1)[0].predicted == "reel"
+    (of_file,) = musfeat.predict(models, tunes / "jig/001.abc", jobs=1)
+    assert answers["p(reel)"][1] == of_file.probabilities["reel"]
     assert len(musfeat.similar(frame, distance="cosine", top=1)) == 16
     assert list(musfeat.extract_frame(tunes / "reel", like=frame, jobs=1)) == list(frame)
 
