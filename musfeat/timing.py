@@ -28,6 +28,13 @@ def is_off_grid(onsets: np.ndarray) -> bool:
     return on_quarters < max(8, _LEAST_ON_QUARTERS * len(onsets))
 
 
+def follows_the_beat(onsets: np.ndarray) -> bool:
+    """Whether a performance was played to a click, so that its file's bars are the music's."""
+    to_sixteenth, to_triplet = (abs(onsets - np.rint(onsets * n) / n) for n in (4, 3))
+    # Half of all times are this near to one of those points.
+    return np.count_nonzero(np.minimum(to_sixteenth, to_triplet) < 0.04) >= 0.8 * len(onsets)
+
+
 def looseness(notes: Notes, played: bool) -> float:
     """The time within which two events of a MIDI file may be meant to fall together.
 

@@ -85,7 +85,7 @@ class PieceWork:
     def settings(self, suffix: str) -> str:
         """What, besides a document, decides its excerpts. It is part of every checkpoint key."""
         reader = formats.version(suffix, self.reading.options)
-        settings = [reader, self.reading.settings, self.rows.unit, self.rows.size]
+        settings = [reader, self.reading.settings, *self.rows.settings]
         return json.dumps(settings, sort_keys=True)
 
     @property

@@ -92,8 +92,9 @@ def feature(
             `view` with `many=True` does. That suits a model that is quicker on a batch.
         sets: Sets that it belongs to, besides the one that its package names.
         jsymbolic: Its code in jSymbolic 2.2.
-        notation: Whether it depends on how an editor wrote the piece down: time signature,
-            absolute note values, key signature, instrument, tempo marks or velocities.
+        notation: Whether it depends on how the piece is encoded: on its time signature, note
+            values, key signature, spelling, voices, instruments, tempo, velocities, repeats or
+            a player's timing. `notation-free` leaves such features out.
         discrete: Whether its whole numbers are categories.
         values: Its categories, if it returns one of some strings.
         sentinel: What is written for a missing value in place of the table's sentinel.

@@ -56,7 +56,12 @@ def has_padded_pickup(score: Score) -> bool:
 
 
 def has_written_out_repeats(score: Score) -> bool:
-    """Whether long sections of the melody are followed at once by the same notes again."""
+    """Whether long sections of the melody are followed at once by the same notes again.
+
+    A score that has repeat signs has not had its repeats written out, whatever else recurs in it.
+    """
+    if score.repeats:
+        return False
     runs = run_hashes(score.notes.pitch[score.melody], _RUN)
     order = runs.argsort(kind="stable")
     same = runs[order[1:]] == runs[order[:-1]]

@@ -13,6 +13,7 @@ from musfeat.report.ngram_words import accidentals
 
 _QUALITIES = {"P": "perfect", "M": "major", "m": "minor", "A": "augmented", "d": "diminished"}
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
+_ASPECTS = {"low": "lowest pitch", "high": "highest pitch", "size": "number of notes"}
 _STATISTICS = {
     "mean": "the mean",
     "std": "the standard deviation",
@@ -59,6 +60,8 @@ _LABEL_WORDS: dict[str, Callable[[str], str]] = {
     "part": lambda label: "an inner part" if label == "inner" else f"the {label} part",
     "statistic": lambda label: _STATISTICS[label.partition("_")[0]],
     "which": lambda label: accidentals(label.partition("_")[2].replace("s", "#")),
+    "band": lambda label: f"the half octave from {label.replace('s', '♯')}",
+    "aspect": lambda label: _ASPECTS[label.partition("_")[0]],
     "prefix": lambda label: label.partition("_")[0],
 }
 
@@ -120,6 +123,34 @@ PHRASES = {
     "scale_coverage": "the share of notes that fit one {label} scale",
     "notes_outside_signature": "the share of notes that are {label} than the key signature",
     "key_regions": "the share of notes in {key}",
+    # The keys that are struck
+    "chord_bottom_register": "the share of chords whose lowest note is in {band}",
+    "chord_top_register": "the share of chords whose highest note is in {band}",
+    "lone_note_register": "the share of notes struck alone that are in {band}",
+    "melody_register": "the melody's MIDI pitch at its {label}th percentile",
+    "bass_register": "the bass's MIDI pitch at its {label}th percentile",
+    "opening_texture": "the mean {aspect} at the first {which} onsets",
+    **{f"opening_texture.{key}_1": f"the first onset's {what}" for key, what in _ASPECTS.items()},
+    "closing_texture": "the mean {aspect} at the last {which} onsets",
+    "intervals_struck_together": "how often a note is struck with one {label} semitones above it",
+    "intervals_to_next_onset": "how often a note is followed by one {label} semitones from it",
+    "intervals_to_later_onsets": (
+        "how often a note is followed, {prefix} onsets later, by one {which} semitones from it"
+    ),
+    "amount_of_material": "the number of different {label}, as a power of two",
+    "material_per_chord": "the number of different {label} per different chord, as a power of two",
+    "texture_spread": "how widely the mean {aspect} of {which} onsets varies",
+    "texture_change": "how much the mean {aspect} changes from {which} onsets to the next",
+    # Performances
+    "sustain_pedal_time.down": "the share of the time with the sustain pedal down",
+    "sustain_pedal_time": "the share of the time with the sustain pedal half down",
+    "chord_asynchrony.mean": "the mean milliseconds over which a chord is spread",
+    "chord_asynchrony": "the standard deviation of the milliseconds over which a chord is spread",
+    "played_touch": "the share of melody notes that are played {label}",
+    "played_dynamics": "the MIDI velocity of the {label} notes",
+    "dynamic_course": "the velocity in the {nth} fifth of the piece, above its mean",
+    "dynamic_shaping": "the melody's mean change of velocity from {label} to {label}",
+    "tempo_direction": "the share of even runs in which the tempo is {label}",
     # Chords and texture
     "chord_type_histogram": "the share of time on chords of the type “{label}”",
     "chord_qualities": "the share of time on chords of the quality “{label}”",

@@ -59,10 +59,29 @@ def _place(label: str) -> str:
     return f"on {quarters + 1}{_FRACTIONS[str(rest)]}"
 
 
+def _band(preposition: str) -> Callable[[str], str]:
+    return lambda label: f"{preposition} the half octave above {accidentals(label)}"
+
+
+def _move(label: str) -> str:
+    return label.replace("-", " ").replace("far", "wide leap").replace("same", "staying")
+
+
+def _notes(size: str) -> str:
+    return "one note" if size == "1" else f"{size.replace('+', ' or more')} notes"
+
+
+_PACES = {"shorter": "shorter", "same": "as long", "longer": "longer"}
+
 _WORDING: dict[str, tuple[str, list[Callable[[str], str]]]] = {
     "interval": ("melodic move", [_interval]),
     "bass_interval": ("bass move", [_interval]),
     "interval_ratio": ("melodic move", [_interval, lambda label: f"(length ×{label})"]),
+    "interval_pace": ("melodic move", [_interval, lambda label: f"({_PACES[label]})"]),
+    "voicing": ("chord spaced in semitones as", [str]),
+    "spacing": ("stack of intervals", [lambda label: _interval(label).removesuffix(" up")]),
+    "compass": ("chord", [_band("from"), _band("to"), lambda size: f"of {_notes(size)}"]),
+    "figure": ("accompaniment", [_move, lambda size: f"to {_notes(size)}"]),
     "degree": ("run of scale degrees", [accidentals]),
     "chord": ("chord progression", [accidentals]),
     "duration_ratio": ("change of note lengths", [_ratio]),

@@ -8,6 +8,7 @@ from musfeat.errors import Undefined
 from musfeat.piece import view
 from musfeat.score import Score
 
+_MOSTLY_MELODY = 0.95
 _MOST_SLICES = 64
 """A held note is counted in at most this many slices, so that the work stays linear."""
 
@@ -30,15 +31,12 @@ class Slices(NamedTuple):
     """True if the note starts in this slice, False if it is held over from an earlier one."""
 
 
-@view
+@view(version=2)
 def is_single_line(score: Score) -> bool:
-    """Whether no two notes sound together."""
-    notes = score.notes
-    if not len(notes):
+    """Whether the piece is an unaccompanied melody, apart from a few double stops or overlaps."""
+    if not len(score.notes):
         raise Undefined("no pitched notes")
-    if len(score.chord_starts) < len(notes):
-        return False
-    return not np.count_nonzero(notes.end[:-1] - notes.onset[1:] > score.looseness)
+    return len(score.melody) >= _MOSTLY_MELODY * len(score.notes)
 
 
 @view

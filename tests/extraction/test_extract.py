@@ -122,17 +122,17 @@ def test_like_gives_the_rows_of_the_table_itself():
 
 
 def test_rows_by_bars_seconds_and_part():
-    voices = "V:1\nc|d2e2|f/f/f/f/f/f/f/f/|[M:2/4]gg|\nV:2\nz|C4|z4|[M:2/4]D/E/F|"
+    voices = "V:1\nc|d2e2|f/f/f/f/f/f/f/f/|[M:2/4]gg|g2|\nV:2\nz|C4|z4|[M:2/4]D/E/F|z2|"
     write_files("one", {"a.abc": f"X:1\nM:4/4\nL:1/4\nQ:1/4=60\nK:G\n{voices}\n"})
     extract(source="one", rows="bars:2")
     table = cells("features.tab")
-    assert table["id"] == ["a.abc@bars1-2", "a.abc@bars3-3"] and table["group"] == ["a.abc"] * 2
+    assert table["id"] == ["a.abc@bars1-2", "a.abc@bars3-4"] and table["group"] == ["a.abc"] * 2
     assert table["time_signature_numerator"] == ["4", "2"] and table["sharps"] == ["1", "1"]
-    assert table["eighth_note_fraction"] == pytest.approx([8 / 12, 2 / 5])
+    assert table["eighth_note_fraction"] == pytest.approx([8 / 12, 2 / 6])
     extract(source="one", rows="seconds:5")
     assert cells("features.tab")["eighth_note_fraction"] == pytest.approx([0, 10 / 11, 0])
     extract(source="one", rows="part")
-    assert cells("features.tab")["eighth_note_fraction"] == pytest.approx([8 / 13, 2 / 4])
+    assert cells("features.tab")["eighth_note_fraction"] == pytest.approx([8 / 14, 2 / 4])
 
 
 @pytest.mark.parametrize("rows", ["part", "bars:4", "seconds:7"])

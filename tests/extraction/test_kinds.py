@@ -54,13 +54,13 @@ def test_the_codec_is_a_confound_and_a_copy_shares_its_group(cli):
     assert cells("out/features.tab")["group"][-1] == "b/0.wav"
 
 
-def test_windows_of_a_recording_leave_out_silence_and_a_last_scrap(cli):
+def test_windows_of_a_recording_leave_out_silence_and_join_a_last_scrap(cli):
     signal = np.concatenate([noise(1), np.zeros(RATE), 2 * noise(1.05)])
     Path("a.wav").write_bytes(encoded(signal, ".wav"))
     extract = ("extract", "a.wav", "-o", "a.tab", "--features", "rms_energy", "-j", 1)
     cli(*extract, "--rows", "seconds:1")
     table = cells("a.tab")
-    assert table["id"] == ["a.wav@0-1s", "a.wav@2-3s"] and len(set(table["group"])) == 1
+    assert table["id"] == ["a.wav@0-1s", "a.wav@2-3.05s"] and len(set(table["group"])) == 1
     assert table["rms_energy.mean"] == pytest.approx([0.1, 0.2], rel=0.03)
     assert cli(*extract, "--rows", "seconds:0.05").code == 2
 

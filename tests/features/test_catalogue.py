@@ -22,8 +22,10 @@ from tests.scores import abc, played
 BUNDLED = Path(find_spec("music21").origin).parent / "corpus"
 DEFAULTS = [feature for name in DEFAULT_SETS["score"] for feature in in_set(name)]
 NOTATION_FREE = {feature.name for feature in DEFAULTS if not feature.notation}
-ABSOLUTE_PITCH = {feature.name for feature in DEFAULTS if feature.family == "pitch"} | {
-    *("sharps", "key_tonic", "key_accidentals", "part_highest_pitch", "part_mean_pitch")
+ABSOLUTE_PITCH = {
+    feature.name for feature in DEFAULTS if feature.family in ("pitch", "register")
+} | {
+    *("sharps", "key_tonic", "key_accidentals", "part_highest_pitch", "part_mean_pitch", "compass")
 }
 SCALE = [(onset, 1, 60 + onset) for onset in range(20)]
 
@@ -168,7 +170,7 @@ def test_a_performance(data):
 def test_the_flag_is_not_set_on_everything():
     score = read(BUNDLED / "bach/bwv66.6.mxl")
     assert "mean_rhythmic_value" in differing(score, EDITIONS["longer values"](score))
-    assert {"stepwise_motion", "roman_numerals", "interval"} <= NOTATION_FREE
+    assert {"move_pairs", "voicing", "interval"} <= NOTATION_FREE
 
 
 def test_a_tunes_header_and_words_do_not_show():

@@ -89,7 +89,7 @@ def types(scores: Scores) -> Histogram:
     return Histogram(ticks)
 
 
-@feature(jsymbolic="C-3", columns=TYPE_NAMES)
+@feature(jsymbolic="C-3", columns=TYPE_NAMES, notation=True)
 def chord_type_histogram(scores: Scores) -> np.ndarray:
     """Share of each type of chord in the time in which two or more pitch classes sound.
 
@@ -98,25 +98,25 @@ def chord_type_histogram(scores: Scores) -> np.ndarray:
     return types(scores).shares
 
 
-@feature(jsymbolic="C-4")
+@feature(jsymbolic="C-4", notation=True)
 def average_number_of_simultaneous_pitch_classes(scores: Scores) -> np.ndarray:
     """Mean number of pitch classes that sound together, over the time without rests."""
     return chords(scores).class_counts.mean
 
 
-@feature(jsymbolic="C-5")
+@feature(jsymbolic="C-5", notation=True)
 def variability_of_number_of_simultaneous_pitch_classes(scores: Scores) -> np.ndarray:
     """Standard deviation of the number of pitch classes sounding, over the time without rests."""
     return chords(scores).class_counts.spread
 
 
-@feature(jsymbolic="C-6")
+@feature(jsymbolic="C-6", notation=True)
 def average_number_of_simultaneous_pitches(scores: Scores) -> np.ndarray:
     """Mean number of different pitches that sound together, over the time without rests."""
     return pitch_counts(scores).mean
 
 
-@feature(jsymbolic="C-7")
+@feature(jsymbolic="C-7", notation=True)
 def variability_of_number_of_simultaneous_pitches(scores: Scores) -> np.ndarray:
     """Standard deviation of the number of pitches sounding, over the time without rests."""
     return pitch_counts(scores).spread
@@ -136,37 +136,37 @@ def chord_duration(scores: Scores) -> np.ndarray:
     return ticks / played(scores).resolution
 
 
-@feature(jsymbolic="C-28")
+@feature(jsymbolic="C-28", notation=True)
 def partial_chords(scores: Scores) -> np.ndarray:
     """Share of the chords, by duration, that have just two pitch classes."""
     return types(scores).share(TWO)
 
 
-@feature(jsymbolic="C-29")
+@feature(jsymbolic="C-29", notation=True)
 def standard_triads(scores: Scores) -> np.ndarray:
     """Share of the chords, by duration, that are major or minor triads."""
     return types(scores).share(MAJOR, MINOR)
 
 
-@feature(jsymbolic="C-30")
+@feature(jsymbolic="C-30", notation=True)
 def diminished_and_augmented_triads(scores: Scores) -> np.ndarray:
     """Share of the chords, by duration, that are diminished or augmented triads."""
     return types(scores).share(DIMINISHED, AUGMENTED)
 
 
-@feature(jsymbolic="C-31")
+@feature(jsymbolic="C-31", notation=True)
 def dominant_seventh_chords(scores: Scores) -> np.ndarray:
     """Share of the chords, by duration, that are dominant sevenths."""
     return types(scores).share(DOMINANT_SEVENTH)
 
 
-@feature(jsymbolic="C-32")
+@feature(jsymbolic="C-32", notation=True)
 def seventh_chords(scores: Scores) -> np.ndarray:
     """Share of the chords, by duration, that are dominant, major or minor sevenths."""
     return types(scores).share(DOMINANT_SEVENTH, MAJOR_SEVENTH, MINOR_SEVENTH)
 
 
-@feature(jsymbolic="C-33")
+@feature(jsymbolic="C-33", notation=True)
 def non_standard_chords(scores: Scores) -> np.ndarray:
     """Share of the chords, by duration, that have three pitch classes or more and count in
     neither `standard_triads` nor `seventh_chords`.
@@ -174,13 +174,13 @@ def non_standard_chords(scores: Scores) -> np.ndarray:
     return types(scores).share(DIMINISHED, AUGMENTED, OTHER_THREE, OTHER_FOUR, COMPLEX)
 
 
-@feature(jsymbolic="C-34")
+@feature(jsymbolic="C-34", notation=True)
 def complex_chords(scores: Scores) -> np.ndarray:
     """Share of the chords, by duration, that have five pitch classes or more."""
     return types(scores).share(COMPLEX)
 
 
-@feature(jsymbolic="C-35")
+@feature(jsymbolic="C-35", notation=True)
 def minor_major_triad_ratio(scores: Scores) -> np.ndarray:
     """Duration of the minor triads, divided by that of the major triads."""
     ticks = types(scores).counts

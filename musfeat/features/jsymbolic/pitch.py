@@ -61,7 +61,7 @@ def basic_pitch_histogram(scores: Scores) -> np.ndarray:
     return struck(scores).pitches.shares
 
 
-@feature(jsymbolic="P-2", columns=range(12))
+@feature(jsymbolic="P-2", columns=range(12), notation=True)
 def pitch_class_histogram(scores: Scores) -> np.ndarray:
     """Fraction of the notes in each pitch class, by semitones above the commonest class."""
     found = struck(scores).classes
@@ -80,13 +80,13 @@ def number_of_pitches(scores: Scores) -> np.ndarray:
     return struck(scores).pitches.used
 
 
-@feature(jsymbolic="P-5")
+@feature(jsymbolic="P-5", notation=True)
 def number_of_pitch_classes(scores: Scores) -> np.ndarray:
     """Number of different pitch classes."""
     return struck(scores).classes.used
 
 
-@feature(jsymbolic="P-6")
+@feature(jsymbolic="P-6", notation=True)
 def number_of_common_pitches(scores: Scores) -> np.ndarray:
     """Number of pitches that each have at least 9% of the notes."""
     return struck(scores).pitches.common(COMMON)
@@ -131,7 +131,7 @@ def dominant_spread(scores: Scores) -> np.ndarray:
     return (steps - np.maximum.accumulate(steps * ~common, axis=1)).max(axis=1)
 
 
-@feature(jsymbolic="P-13")
+@feature(jsymbolic="P-13", notation=True)
 def strong_tonal_centres(scores: Scores) -> np.ndarray:
     """Number of pitch classes that have 9% of the notes, and more than either fifth."""
     shares = struck(scores).fifths.shares
@@ -139,7 +139,7 @@ def strong_tonal_centres(scores: Scores) -> np.ndarray:
     return ((shares >= COMMON) & (shares > neighbours)).sum(axis=1)
 
 
-@feature(jsymbolic="P-14")
+@feature(jsymbolic="P-14", notation=True)
 def mean_pitch(scores: Scores) -> np.ndarray:
     """Mean MIDI pitch of the notes, with each channel's mean first rounded down."""
     found = channels(scores)
@@ -158,7 +158,7 @@ def most_common_pitch(scores: Scores) -> np.ndarray:
     return struck(scores).pitches.top
 
 
-@feature(jsymbolic="P-17")
+@feature(jsymbolic="P-17", notation=True)
 def most_common_pitch_class(scores: Scores) -> np.ndarray:
     """The commonest pitch class, from 0 for C."""
     return struck(scores).classes.top
@@ -176,7 +176,7 @@ def prevalence_of_most_common_pitch_class(scores: Scores) -> np.ndarray:
     return struck(scores).classes.top_share
 
 
-@feature(jsymbolic="P-20")
+@feature(jsymbolic="P-20", notation=True)
 def relative_prevalence_of_top_pitches(scores: Scores) -> np.ndarray:
     """Notes on the second commonest pitch, divided by those on the commonest."""
     return struck(scores).pitches.second_to_top
@@ -188,13 +188,13 @@ def relative_prevalence_of_top_pitch_classes(scores: Scores) -> np.ndarray:
     return struck(scores).classes.second_to_top
 
 
-@feature(jsymbolic="P-22")
+@feature(jsymbolic="P-22", notation=True)
 def interval_between_most_prevalent_pitches(scores: Scores) -> np.ndarray:
     """Semitones between the two commonest pitches."""
     return struck(scores).pitches.top_distance
 
 
-@feature(jsymbolic="P-23")
+@feature(jsymbolic="P-23", notation=True)
 def interval_between_most_prevalent_pitch_classes(scores: Scores) -> np.ndarray:
     """Semitones between the two commonest pitch classes, both in the octave from C to B."""
     return struck(scores).classes.top_distance
@@ -218,13 +218,13 @@ def pitch_class_variability_after_folding(scores: Scores) -> np.ndarray:
     return released(scores).fifths.spread
 
 
-@feature(jsymbolic="P-27")
+@feature(jsymbolic="P-27", notation=True)
 def pitch_skewness(scores: Scores) -> np.ndarray:
     """Skewness of the pitches: 3 (mean - median) / standard deviation."""
     return released(scores).pitches.skewness
 
 
-@feature(jsymbolic="P-28")
+@feature(jsymbolic="P-28", notation=True)
 def pitch_class_skewness(scores: Scores) -> np.ndarray:
     """Skewness, as in `pitch_skewness`, of the pitch classes numbered by semitones from C."""
     return released(scores).classes.skewness
@@ -265,25 +265,25 @@ def major_or_minor(score: Score) -> float:
     return score.keys[0].mode in MINOR_MODES
 
 
-@feature(jsymbolic="P-34")
+@feature(jsymbolic="P-34", notation=True)
 def first_pitch(scores: Scores) -> np.ndarray:
     """The lowest MIDI pitch of those that sound first."""
     return _basses(scores).first()
 
 
-@feature(jsymbolic="P-35")
+@feature(jsymbolic="P-35", notation=True)
 def first_pitch_class(scores: Scores) -> np.ndarray:
     """The pitch class of `first_pitch`, from 0 for C."""
     return _basses(scores).first() % 12
 
 
-@feature(jsymbolic="P-36")
+@feature(jsymbolic="P-36", notation=True)
 def last_pitch(scores: Scores) -> np.ndarray:
     """The lowest MIDI pitch of those that sound last."""
     return _basses(scores).last()
 
 
-@feature(jsymbolic="P-37")
+@feature(jsymbolic="P-37", notation=True)
 def last_pitch_class(scores: Scores) -> np.ndarray:
     """The pitch class of `last_pitch`, from 0 for C."""
     return _basses(scores).last() % 12

@@ -57,7 +57,7 @@ def _long_enough(scores: Scores, ticks: ByPiece) -> ByPiece:
     return ticks.pieces(quarters).where(quarters >= SHORTEST_REST)
 
 
-@feature(jsymbolic="R-41")
+@feature(jsymbolic="R-41", notation=True)
 def complete_rests_fraction(scores: Scores) -> np.ndarray:
     """Fraction of the piece in which no pitched note sounds.
 
@@ -66,7 +66,7 @@ def complete_rests_fraction(scores: Scores) -> np.ndarray:
     return complete_gaps(scores).sum() / played(scores).length
 
 
-@feature(jsymbolic="R-42")
+@feature(jsymbolic="R-42", notation=True)
 def partial_rests_fraction(scores: Scores) -> np.ndarray:
     """Fraction of the piece in which at least one channel is silent.
 
@@ -78,7 +78,7 @@ def partial_rests_fraction(scores: Scores) -> np.ndarray:
     return 1 - pieces(found.ticks * all_sound).sum() / notes.length
 
 
-@feature(jsymbolic="R-43")
+@feature(jsymbolic="R-43", notation=True)
 def average_rest_fraction_across_voices(scores: Scores) -> np.ndarray:
     """Fraction of the piece in which a channel is silent, averaged over the channels.
 

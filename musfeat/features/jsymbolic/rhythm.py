@@ -62,7 +62,7 @@ def _density(scores: Scores) -> np.ndarray:
     return notes.pieces.count * notes.resolution / notes.length
 
 
-@feature(jsymbolic="R-9")
+@feature(jsymbolic="R-9", notation=True)
 def total_number_of_notes(score: Score) -> float:
     """Number of notes, drums included."""
     return len(score.notes) + len(score.drums)

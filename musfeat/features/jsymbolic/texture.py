@@ -84,25 +84,25 @@ def _relative_range(scores: Scores, index: np.ndarray) -> np.ndarray:
     return ratios(found.range[index], whole, "only one pitch")
 
 
-@feature(jsymbolic="T-1")
+@feature(jsymbolic="T-1", notation=True)
 def maximum_number_of_independent_voices(scores: Scores) -> np.ndarray:
     """The most channels that sound at once."""
     return channels_sounding(scores).values.max()
 
 
-@feature(jsymbolic="T-2")
+@feature(jsymbolic="T-2", notation=True)
 def average_number_of_independent_voices(scores: Scores) -> np.ndarray:
     """Mean number of channels that sound, over the time in which any does."""
     return channels_sounding(scores).mean
 
 
-@feature(jsymbolic="T-3")
+@feature(jsymbolic="T-3", notation=True)
 def variability_of_number_of_independent_voices(scores: Scores) -> np.ndarray:
     """Standard deviation of the number of channels that sound, over the time in which any does."""
     return channels_sounding(scores).spread
 
 
-@feature(jsymbolic="T-4")
+@feature(jsymbolic="T-4", notation=True)
 def voice_equality_number_of_notes(scores: Scores) -> np.ndarray:
     """Standard deviation over the channels of their numbers of notes."""
     notes = played(scores)
@@ -123,7 +123,7 @@ def voice_equality_dynamics(scores: Scores) -> np.ndarray:
     return mean_levels(scores).sample_deviation()
 
 
-@feature(jsymbolic="T-7")
+@feature(jsymbolic="T-7", notation=True)
 def voice_equality_melodic_leaps(scores: Scores) -> np.ndarray:
     """Standard deviation over the channels of their mean melodic interval, rounded down."""
     leaps = mean_leaps(scores)
@@ -132,7 +132,7 @@ def voice_equality_melodic_leaps(scores: Scores) -> np.ndarray:
     return leaps.sample_deviation()
 
 
-@feature(jsymbolic="T-8")
+@feature(jsymbolic="T-8", notation=True)
 def voice_equality_range(scores: Scores) -> np.ndarray:
     """Standard deviation over the channels of their ranges, in semitones."""
     found = channels(scores)
@@ -165,13 +165,13 @@ def relative_range_isolation_of_loudest_voice(scores: Scores) -> np.ndarray:
     return 1 - overlapping(scores).where(notes.channels.index[notes.pitched] == loudest).mean()
 
 
-@feature(jsymbolic="T-12")
+@feature(jsymbolic="T-12", notation=True)
 def relative_range_of_highest_line(scores: Scores) -> np.ndarray:
     """Range of the channel with the highest mean pitch, divided by that of the piece."""
     return _relative_range(scores, _highest(scores))
 
 
-@feature(jsymbolic="T-13")
+@feature(jsymbolic="T-13", notation=True)
 def relative_note_density_of_highest_line(scores: Scores) -> np.ndarray:
     """Notes in the channel with the highest mean pitch, divided by the mean over pitched
     channels.
@@ -194,7 +194,7 @@ def relative_note_durations_of_lowest_line(scores: Scores) -> np.ndarray:
     return ratios(seconds[lowest] / found.notes[lowest], overall, "no note has a duration")
 
 
-@feature(jsymbolic="T-15")
+@feature(jsymbolic="T-15", notation=True)
 def relative_size_of_melodic_intervals_in_lowest_line(scores: Scores) -> np.ndarray:
     """Mean melodic interval in the channel with the lowest mean pitch, divided by the mean of
     all channels' means. Each channel's mean is rounded down.
@@ -206,19 +206,19 @@ def relative_size_of_melodic_intervals_in_lowest_line(scores: Scores) -> np.ndar
     return ratios(lowest * leaps.count, leaps.sum(), "too little melodic motion")
 
 
-@feature(jsymbolic="T-16")
+@feature(jsymbolic="T-16", notation=True)
 def voice_overlap(scores: Scores) -> np.ndarray:
     """Fraction of the pitched notes that lie within the range of another channel."""
     return overlapping(scores).mean()
 
 
-@feature(jsymbolic="T-17")
+@feature(jsymbolic="T-17", notation=True)
 def voice_separation(scores: Scores) -> np.ndarray:
     """Mean semitones between neighbouring channels' mean pitches, which are rounded down."""
     return _separations(scores).mean()
 
 
-@feature(jsymbolic="T-18")
+@feature(jsymbolic="T-18", notation=True)
 def variability_of_voice_separation(scores: Scores) -> np.ndarray:
     """Standard deviation of the distances that `voice_separation` averages."""
     return _separations(scores).sample_deviation()

@@ -173,13 +173,13 @@ def vertical_dissonance_ratio(scores: Scores) -> np.ndarray:
     return ratios(found.share(1, 2, 6, 10, 11), found.share(0, 3, 4, 5, 7, 8, 9), "no consonances")
 
 
-@feature(jsymbolic="C-25")
+@feature(jsymbolic="C-25", notation=True)
 def vertical_minor_third_prevalence(scores: Scores) -> np.ndarray:
     """Fraction of the time, without rests, in which a wrapped minor third sounds."""
     return sounded(scores).minor_third_time
 
 
-@feature(jsymbolic="C-26")
+@feature(jsymbolic="C-26", notation=True)
 def vertical_major_third_prevalence(scores: Scores) -> np.ndarray:
     """Fraction of the time, without rests, in which a wrapped major third sounds."""
     return sounded(scores).major_third_time

@@ -41,6 +41,10 @@ class Grams:
             self._symbol_by_label[self._labels[symbol]] = symbol
         return self._labels[symbol]
 
+    def alone(self, symbols: np.ndarray) -> np.ndarray:
+        """The codes of runs of one symbol."""
+        return symbols | _LENGTH_BIT
+
     def spell(self, code: int) -> str:
         labels, code = [], int(code)
         while code > 1:

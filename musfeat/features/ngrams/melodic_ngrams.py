@@ -22,7 +22,7 @@ def degree(score: Score) -> Counts:
     return _DEGREES.count(melody_line(score))
 
 
-@feature(vocabulary=_LINKED)
+@feature(vocabulary=_LINKED, notation=True)
 def interval_ratio(score: Score) -> Counts:
     """Runs of intervals with duration ratios: `+5@2` is a fourth up to a note twice as long."""
     return _LINKED.count(melody_line(score))

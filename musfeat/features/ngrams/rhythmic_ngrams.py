@@ -11,7 +11,7 @@ _PLACED = LineGrams("duration+position")
 _MARKED = LineGrams("articulation+position")
 
 
-@feature(vocabulary=_RATIOS)
+@feature(vocabulary=_RATIOS, notation=True)
 def duration_ratio(score: Score) -> Counts:
     """Runs of each duration in the top line over the one before: `1/3_3` is a dotted rhythm."""
     return _RATIOS.count(melody_line(score))

@@ -77,7 +77,7 @@ def dissonant_beat_fraction(score: Score) -> float:
     return fraction(dissonant[metric_weight(score)[starting] >= BEAT])
 
 
-@feature(columns=_TREATMENTS)
+@feature(columns=_TREATMENTS, notation=True)
 def dissonance_treatment(score: Score) -> np.ndarray:
     """Fraction of the dissonances against the bass by how they are reached and left.
 
@@ -99,7 +99,7 @@ def dissonance_treatment(score: Score) -> np.ndarray:
     return shares(treatment, len(_TREATMENTS))
 
 
-@feature(columns=_MOTIONS)
+@feature(columns=_MOTIONS, notation=True)
 def outer_voice_motion(score: Score) -> np.ndarray:
     """Fraction of each kind of motion between the highest and lowest sounding notes."""
     cut = slices(score)
@@ -113,7 +113,7 @@ def outer_voice_motion(score: Score) -> np.ndarray:
     return shares(motion[(upper | lower) != 0], len(_MOTIONS))
 
 
-@feature
+@feature(notation=True)
 def imitation(score: Score) -> float:
     """Fraction of a voice's different runs of four intervals that another voice has too."""
     notes = score.line_notes

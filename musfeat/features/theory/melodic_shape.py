@@ -24,7 +24,7 @@ def _heights(score: Score) -> np.ndarray:
     return above_first - mean(above_first)
 
 
-@feature(columns=range(1, _POINTS + 1))
+@feature(columns=range(1, _POINTS + 1), notation=True)
 def contour_profile(score: Score) -> np.ndarray:
     """Mean pitch in each of eight equal sections of the melody, in semitones above its mean."""
     heights = _heights(score)
@@ -56,7 +56,7 @@ def ambitus_round_final(score: Score) -> tuple[int, int]:
     return pitch[-1] - pitch[pitch.argmin()], pitch[pitch.argmax()] - pitch[-1]
 
 
-@feature(columns=("lowest", "highest"))
+@feature(columns=("lowest", "highest"), notation=True)
 def extreme_note_position(score: Score) -> tuple[float, float]:
     """When the melody first reaches its lowest and highest notes, from 0 (start) to 1 (end)."""
     pitch, onset = melody(score).pitch, melody(score).onset

@@ -35,20 +35,20 @@ def gap_ratios(score: Score) -> np.ndarray:
     return _BOUNDS.searchsorted(gap[1:] / gap[:-1])
 
 
-@feature(columns=_RATIOS)
+@feature(columns=_RATIOS, notation=True)
 def successive_length_ratios(score: Score) -> np.ndarray:
     """Histogram of the ratio of each time between melody onsets to the one before."""
     return shares(gap_ratios(score), len(_RATIOS))
 
 
-@feature(columns=_RATIOS)
+@feature(columns=_RATIOS, notation=True)
 def relative_lengths(score: Score) -> np.ndarray:
     """Histogram of the ratio of each time between melody onsets to the median of them."""
     gap = melody(score).gap
     return shares(_BOUNDS.searchsorted(gap / np.sort(gap)[(len(gap) - 1) // 2]), len(_RATIOS))
 
 
-@feature
+@feature(notation=True)
 def pairwise_variability(score: Score) -> float:
     """The melody's nPVI: how much neighbouring notes differ in length, in percent of their mean."""
     gap = melody(score).gap

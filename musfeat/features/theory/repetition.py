@@ -42,29 +42,30 @@ def interval_entropy(score: Score) -> tuple[float, float]:
     return _entropies(_intervals(score), len(_INTERVAL_CODES))
 
 
-@feature(columns=("alone", "given_previous"))
+@feature(columns=("alone", "given_previous"), notation=True)
 def rhythm_entropy(score: Score) -> tuple[float, float]:
     """Entropy in bits of the ratios of successive note lengths: alone, and given the one before."""
     ratios = gap_ratios(score)
     return _entropies(ratios, ratios[ratios.argmax()] + 1)
 
 
-@feature(columns=_RUN_LENGTHS, if_missing=_TOO_SHORT)
+@feature(columns=_RUN_LENGTHS, if_missing=_TOO_SHORT, notation=True)
 def repeated_interval_runs(score: Score) -> list[float]:
     """Fraction of the melody's runs of 2, 4 and 8 intervals that have occurred before."""
     return [_repeated(runs) for runs in _interval_runs(score)]
 
 
-@feature(columns=_RUN_LENGTHS, if_missing=_TOO_SHORT)
+@feature(columns=_RUN_LENGTHS, if_missing=_TOO_SHORT, notation=True)
 def repeated_rhythm_runs(score: Score) -> list[float]:
     """Fraction of the melody's runs of 2, 4 and 8 ratios of note lengths that occurred before."""
     return [_repeated(run_hashes(gap_ratios(score), length)) for length in _RUN_LENGTHS]
 
 
-@feature(if_missing=_TOO_SHORT)
+@feature(if_missing=_TOO_SHORT, version=2)
 def transposed_run_fraction(score: Score) -> float:
-    """Fraction of the melody's runs of four intervals that repeat an earlier run transposed."""
-    return _repeated(_interval_runs(score)[1]) - _repeated(run_hashes(melody(score).pitch, 5))
+    """Fraction of the melody's different runs of five notes that are another one transposed."""
+    at_pitch = len(distinct(run_hashes(melody(score).pitch, 5)))
+    return 1 - len(distinct(_interval_runs(score)[1])) / at_pitch if at_pitch else np.nan
 
 
 @feature(

@@ -33,7 +33,7 @@ def _above_local_tonic(score: Score) -> np.ndarray:
     return (above_tonic(score) - passages.tonic.repeat(passages.size)) % 12
 
 
-@feature(columns=with_other(map(degree_name, _SPELLED_DEGREES)))
+@feature(columns=with_other(map(degree_name, _SPELLED_DEGREES)), notation=True)
 def spelled_degrees(score: Score) -> np.ndarray:
     """Fraction of the notes' duration on each degree of the main key; ♯4 is not ♭5."""
     return _SPELLED_BINS.shares(scale_degree(score), note_weight(score))
@@ -83,7 +83,7 @@ def scale_coverage(score: Score) -> np.ndarray:
     return (_SCALES @ shares(above_tonic(score), 12)).max(axis=1)
 
 
-@feature
+@feature(notation=True)
 def spread_of_fifths(score: Score) -> float:
     """Standard deviation of the notes on the line of fifths."""
     return deviation(spelling(score))

@@ -24,14 +24,14 @@ def _set_classes() -> np.ndarray:
     return np.minimum.reduce([(sets >> shift | sets << 12 - shift) & 4095 for shift in range(12)])
 
 
-@feature(columns=QUALITIES)
+@feature(columns=QUALITIES, notation=True)
 def chord_qualities(score: Score) -> np.ndarray:
     """Fraction of the time in which the notes sounding together spell each quality of chord."""
     every = slice_chords(score)
     return shares(every.quality, len(QUALITIES), every.duration)
 
 
-@feature(columns=_POSITIONS[:3])
+@feature(columns=_POSITIONS[:3], notation=True)
 def triad_inversions(score: Score) -> np.ndarray:
     """Fraction of triads, by duration, in root position, first inversion and second inversion."""
     every = slice_chords(score)
@@ -39,7 +39,7 @@ def triad_inversions(score: Score) -> np.ndarray:
     return shares(every.inversion[triads], 3, every.duration[triads])
 
 
-@feature(columns=_POSITIONS)
+@feature(columns=_POSITIONS, notation=True)
 def seventh_inversions(score: Score) -> np.ndarray:
     """Fraction of seventh chords, by duration, in root position and in each inversion."""
     every = slice_chords(score)
@@ -47,7 +47,7 @@ def seventh_inversions(score: Score) -> np.ndarray:
     return shares(every.inversion[sevenths], 4, every.duration[sevenths])
 
 
-@feature(columns=("root", "third", "fifth"))
+@feature(columns=("root", "third", "fifth"), notation=True)
 def triad_doubling(score: Score) -> np.ndarray:
     """Fraction of the notes of triads that are the root, the third and the fifth."""
     cut, every = slices(score), slice_chords(score)
@@ -74,14 +74,14 @@ def sonority_variety(score: Score) -> tuple[int, int]:
     return len(sets), len(set(_set_classes()[sets].tolist()))
 
 
-@feature(columns=("set", "set_class"))
+@feature(columns=("set", "set_class"), notation=True)
 def commonest_sonority_fraction(score: Score) -> tuple[float, float]:
     """Fraction of onsets with the commonest pitch-class set, as it is and in any transposition."""
     sets = pitch_class_sets(score)
     return np.bincount(sets).max() / len(sets), np.bincount(_set_classes()[sets]).max() / len(sets)
 
 
-@feature
+@feature(notation=True)
 def mean_chord_span_in_fifths(score: Score) -> float:
     """Mean distance in fifths between the flattest and the sharpest note that sound together."""
     cut = slices(score)

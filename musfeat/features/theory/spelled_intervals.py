@@ -30,7 +30,7 @@ def _melodic(score: Score) -> tuple[np.ndarray, np.ndarray]:
     return steps, np.where(2 * steps + np.sign(semitones) < 0, -fifths, fifths)
 
 
-@feature(columns=_NAMES)
+@feature(columns=_NAMES, notation=True)
 def spelled_melodic_intervals(score: Score) -> np.ndarray:
     """Fraction of melodic intervals of each spelled kind, in all voices and either direction.
 
@@ -39,20 +39,20 @@ def spelled_melodic_intervals(score: Score) -> np.ndarray:
     return _BINS.shares(_melodic(score)[1])
 
 
-@feature(columns=_STEPS)
+@feature(columns=_STEPS, notation=True)
 def melodic_staff_steps(score: Score) -> np.ndarray:
     """Fraction of melodic intervals in all voices by direction and size on the staff."""
     return shares(_STEP_BINS.take(_melodic(score)[0] + len(_SIZES), mode="clip"), len(_STEPS))
 
 
-@feature(columns=("augmented", "diminished"))
+@feature(columns=("augmented", "diminished"), notation=True)
 def altered_melodic_intervals(score: Score) -> tuple[float, float]:
     """Fraction of melodic intervals in all voices that are augmented, and diminished."""
     fifths = _melodic(score)[1]
     return fraction(fifths > 5), fraction(fifths < -5)
 
 
-@feature(columns=_NAMES)
+@feature(columns=_NAMES, notation=True)
 def spelled_harmonic_intervals(score: Score) -> np.ndarray:
     """Fraction of the intervals above the lowest note that are of each spelled kind, by duration.
 
@@ -64,7 +64,7 @@ def spelled_harmonic_intervals(score: Score) -> np.ndarray:
     return _BINS.shares(fifths[cut.note] - fifths[cut.bass][cut.slice], weights)
 
 
-@feature(columns=_NAMES)
+@feature(columns=_NAMES, notation=True)
 def outer_voice_intervals(score: Score) -> np.ndarray:
     """Fraction of the time with each spelled interval between the lowest and the highest note.
 

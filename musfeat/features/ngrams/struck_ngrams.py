@@ -1,0 +1,114 @@
+"""N-grams of the keys that are struck, which a score and its performances have in common."""
+
+import numpy as np
+
+from musfeat.errors import Undefined
+from musfeat.features.declaration import feature
+from musfeat.features.ngrams.grams import NONE, Counts, Grams, count_grams
+from musfeat.melody.viewpoints import NO_SYMBOL
+from musfeat.runs import changes, run_lengths
+from musfeat.score import Score
+from musfeat.theory.lines import melody_line
+from musfeat.theory.slices import is_single_line
+from musfeat.theory.struck import PACES, paces, struck
+
+_WIDEST_VOICING = 62
+_MOVES = ("far-down", "leap-down", "step-down", "same", "step-up", "leap-up", "far-up")
+_MOVE_BOUNDS = np.array([-7.5, -2.5, -0.5, 0.5, 2.5, 7.5])
+_SIZES = ("1", "2", "3", "4+")
+_BANDS = [f"{note}{octave}" for octave in range(-1, 11) for note in ("C", "F#")]
+
+
+class _Voicings:
+    """A voicing's code has a bit for each number of semitones above its lowest note."""
+
+    def spell(self, code: int) -> str:
+        return "_".join(str(n) for n in range(_WIDEST_VOICING + 1) if int(code) >> n & 1)
+
+    def parse(self, name: str) -> int:
+        above = set(map(int, name.split("_")))
+        if not above <= set(range(_WIDEST_VOICING + 1)):
+            raise ValueError(f"{name} is not a voicing")
+        return sum(1 << semitones for semitones in above)
+
+
+def _compass(symbol: int) -> str:
+    bands, size = divmod(symbol, len(_SIZES))
+    lowest, highest = divmod(bands, len(_BANDS))
+    return f"{_BANDS[lowest]}@{_BANDS[highest]}@{_SIZES[size]}"
+
+
+def _figure(symbol: int) -> str:
+    move, size = divmod(symbol, 3)
+    return f"{_MOVES[move]}@{('1', '2', '3+')[size]}"
+
+
+def _paced(symbol: int) -> str:
+    interval, pace = divmod(symbol, len(PACES))
+    return f"{interval - 127:+}@{PACES[pace]}" if interval != 127 else f"0@{PACES[pace]}"
+
+
+def _count(codes: np.ndarray) -> Counts:
+    codes = np.sort(codes)
+    firsts = changes(codes).nonzero()[0]
+    return codes[firsts], run_lengths(firsts, len(codes))
+
+
+@feature(vocabulary=_Voicings())
+def voicing(score: Score) -> Counts:
+    """The notes struck together, in semitones above the lowest: `0_7_16` is an open major triad."""
+    if is_single_line(score):
+        return NONE
+    keys = struck(score)
+    above = np.minimum(keys.pitch - keys.lowest[keys.chord], _WIDEST_VOICING)
+    return _count(np.bitwise_or.reduceat(1 << above, keys.first))
+
+
+@feature(vocabulary=Grams(str, 128))
+def spacing(score: Score) -> Counts:
+    """Runs of semitones between neighbouring notes of a struck chord: `4_3` is a major triad."""
+    if is_single_line(score):
+        return NONE
+    keys = struck(score)
+    return count_grams([np.where(np.diff(keys.chord), NO_SYMBOL, np.diff(keys.pitch))])
+
+
+_COMPASSES = Grams(_compass, len(_BANDS) ** 2 * len(_SIZES))
+
+
+@feature(vocabulary=_COMPASSES)
+def compass(score: Score) -> Counts:
+    """Where an onset's lowest and highest notes lie, by half octaves, and how many notes it has.
+
+    `C3@F#4@3` is three notes, the lowest between C3 and F3 and the highest between F♯4 and B4.
+    """
+    if is_single_line(score):
+        return NONE
+    keys = struck(score)
+    bands = keys.lowest // 6 * len(_BANDS) + keys.highest // 6
+    return _count(_COMPASSES.alone(bands * len(_SIZES) + np.minimum(keys.size, len(_SIZES)) - 1))
+
+
+@feature(vocabulary=Grams(_figure, 3 * len(_MOVES)))
+def figure(score: Score) -> Counts:
+    """Runs of moves of each onset's lowest note, with the number of notes struck there.
+
+    `far-up@3+_same@3+_far-down@1` is a waltz accompaniment. Far is more than a fifth.
+    """
+    if is_single_line(score):
+        return NONE
+    keys = struck(score)
+    moves = _MOVE_BOUNDS.searchsorted(np.diff(keys.lowest))
+    return count_grams([moves * 3 + np.minimum(keys.size[1:] - 1, 2)])
+
+
+@feature(vocabulary=Grams(_paced, 255 * len(PACES)))
+def interval_pace(score: Score) -> Counts:
+    """Runs of the melody's intervals with its rough rhythm, which a player's timing leaves alone.
+
+    `+5@longer` is a fourth up to a note that lasts clearly longer than the one before.
+    """
+    line = melody_line(score)
+    if not len(line):
+        raise Undefined("no pitched notes")
+    return count_grams([(line.interval[:-1] + 127) * len(PACES) + paces(line.gap)])
