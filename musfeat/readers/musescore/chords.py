@@ -5,8 +5,8 @@ parsed, and a <run> element with its number is left in its place. A rest is a ch
 """
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
 
 from musfeat.notes import ACCENT, FERMATA, ORNAMENT, SLUR_START, SLUR_STOP, STACCATO, TENUTO, TRILL
 from musfeat.readers.builder import check_note_count
@@ -16,6 +16,7 @@ from musfeat.readers.musescore.values import (
     INVALID_VALUE,
     fifths,
     integer,
+    is_hidden,
     plain_text,
     quarters,
     values_of,
@@ -26,9 +27,11 @@ from musfeat.readers.spelling import interval_fifths
 AFTER_ITS_NOTE = 1 << 40
 """A grace note that follows its main note. The file has it before that note, like any other."""
 SMALL = 1 << 41
-SILENT = 1 << 42
 INVALID = 1 << 43
-OWN_BITS = AFTER_ITS_NOTE | SMALL | SILENT | INVALID
+OWN_BITS = AFTER_ITS_NOTE | INVALID
+
+ONCE_PER_CHORD = SLUR_START | SLUR_STOP | TRILL | ORNAMENT
+"""As in MusicXML, only the first note of a chord has these, so that each is counted once."""
 
 Note = tuple[int, int, int]
 """Pitch, fifths and marks. The pitch is at concert pitch, but without any octave line."""
@@ -37,18 +40,14 @@ Lyric = tuple[int, str, bool]
 """Verse, text, and whether the word goes on."""
 
 
-class Chord(NamedTuple):
-    length: float
-    """In quarter notes, before any tuplet is applied."""
-    marks: int
-    voice: int | None
-    """Version 2 gives the voice and the tuplet in the chord. Later versions nest the elements."""
-    tuplet: str | None
-    notes: tuple[Note, ...]
-    lyrics: tuple[Lyric, ...]
+Chord = tuple[float, int, int | None, str | None, list[Note], list[Lyric]]
+"""Length in quarter notes before any tuplet is applied, marks, voice, tuplet, notes and lyrics.
 
+Only version 2 gives the voice and the tuplet in the chord. Later versions nest the elements.
+"""
 
-_IDENTIFIER = re.compile(rb"<(?:eid>[^<]*</eid|lid>[^<]*</lid)>")
+# These would make every chord differ from every other.
+_IDENTIFIERS = {2: re.compile(rb"<lid>[^<]*</lid>"), 4: re.compile(rb"<eid>[^<]*</eid>")}
 _LONGEST_CACHED = 10_000
 """In bytes, which bounds the memory of the caches."""
 
@@ -70,58 +69,66 @@ _ARTICULATIONS = (
 )
 
 
-def without_chords(xml: bytes) -> tuple[bytes, list[list[Chord]]]:
+def without_chords(xml: bytes, version: int) -> tuple[bytes, list[list[Chord]]]:
     """The XML with a numbered <run> for each run of chords and rests, and those runs."""
-    if b"<eid>" in xml or b"<lid>" in xml:
-        xml = _IDENTIFIER.sub(b"", xml)
-    xml = xml.replace(b"<Rest>", b"<Chord>").replace(b"</Rest>", b"</Chord>")
-    before, *chords = xml.split(b"<Chord>")
-    check_note_count(len(chords))
-    kept = [before]
+    if version in _IDENTIFIERS:
+        xml = _IDENTIFIERS[version].sub(b"", xml)
+    kept: list[bytes] = []
     runs: list[list[Chord]] = []
     run: list[Chord] = []
-    for chord in chords:
-        children, _, after = chord.partition(b"</Chord>")
+    for children, after in _chords_and_gaps(xml):
         if len(children) > _LONGEST_CACHED:
             run.append(_chord.__wrapped__(children))
             _clear_caches()
-        else:
+        elif children:
             run.append(_chord(children))
         if not after.isspace():
-            kept += b"<run>%d</run>" % len(runs), after
-            runs.append(run)
-            run = []
+            if run:
+                kept.append(b"<run>%d</run>" % len(runs))
+                runs.append(run)
+                run = []
+            kept.append(after)
     return b"".join(kept), runs
+
+
+def _chords_and_gaps(xml: bytes) -> Iterator[tuple[bytes, bytes]]:
+    """The content of each chord or rest, and the XML between it and the next."""
+    pieces = xml.split(b"<Chord>")
+    check_note_count(len(pieces) - 1)
+    pieces[0] = b"</Chord>" + pieces[0]
+    for piece in pieces:
+        children, _, after = piece.partition(b"</Chord>")
+        if after.isspace():
+            yield children, after
+            continue
+        gap, *rests = after.split(b"<Rest>")
+        yield children, gap
+        for rest in rests:
+            yield rest.partition(b"</Rest>")[::2]
 
 
 @lru_cache(8192)
 def _chord(children: bytes) -> Chord:
-    # Notes, syllables and the rest each recur far more often than their combinations.
-    rest, notes = _cut_out(children, b"<Note>", b"</Note>")
-    rest, lyrics = _cut_out(rest, b"<Lyrics>", b"</Lyrics>")
-    length, marks, voice, tuplet = _chord_itself(rest)
-    parsed = [*map(_note, notes)]
-    if None in parsed:
+    # Notes, syllables and what is left each recur far more often than their combinations.
+    others, *pieces = children.split(b"<Note>")
+    notes = []
+    for piece in pieces:
+        content, _, after = piece.partition(b"</Note>")
+        notes.append(content)
+        others += after.strip()
+    others, *pieces = others.split(b"<Lyrics>")
+    lyrics = []
+    for piece in pieces:
+        content, _, after = piece.partition(b"</Lyrics>")
+        lyrics.append(_lyric(content))
+        others = others.rstrip() + after
+    length, marks, voice, tuplet = _chord_itself(others)
+    heads = [head for note in notes if (head := _note(note, marks & SMALL))]
+    if len(heads) < len(notes):
         marks |= INVALID
-    # A small note that is switched off for playback is a cue.
-    small = marks & SMALL
-    sounding = [
-        (pitch, spelling, bits & ~OWN_BITS | (CUE if bits & SILENT and small | bits & SMALL else 0))
-        for pitch, spelling, bits in filter(None, parsed)
-    ]
-    sung = tuple(filter(None, map(_lyric, lyrics)))
-    return Chord(length, marks & ~SMALL, voice, tuplet, tuple(sounding), sung)
-
-
-def _cut_out(xml: bytes, start: bytes, end: bytes) -> tuple[bytes, list[bytes]]:
-    """The XML without the elements of one kind, and the content of each of those."""
-    rest, *elements = xml.split(start)
-    others, contents = [rest.rstrip()], []
-    for element in elements:
-        content, _, after = element.partition(end)
-        contents.append(content)
-        others.append(after.strip())
-    return b"".join(others), contents
+    if marks & ONCE_PER_CHORD and heads:
+        heads[0] = (*heads[0][:2], heads[0][2] | marks & ONCE_PER_CHORD)
+    return length, marks & ~(SMALL | ONCE_PER_CHORD), voice, tuplet, heads, [*filter(None, lyrics)]
 
 
 def _parsed(children: bytes) -> Element:
@@ -137,7 +144,8 @@ def _chord_itself(children: bytes) -> tuple[float, int, int | None, str | None]:
     for child in chord[:]:
         tag = child.tag
         if tag == "Articulation" or tag == "Ornament":
-            marks |= articulation_marks(child.findtext("subtype", "")[:100])
+            if not is_hidden(child):
+                marks |= _articulation_marks(child.findtext("subtype", "")[:100])
         elif tag == "Slur":
             marks |= SLUR_START if child.get("type") == "start" else SLUR_STOP
         elif tag == "Spanner" and child.get("type") == "Slur":
@@ -164,19 +172,20 @@ def _length(chord: Element, values: dict[str, str]) -> float:
 
 
 @lru_cache(256)
-def articulation_marks(name: str) -> int:
+def _articulation_marks(name: str) -> int:
     return sum(bit for pattern, bit in _ARTICULATIONS if re.search(pattern, name.lower()))
 
 
 @lru_cache(4096)
-def _note(children: bytes) -> Note | None:
+def _note(children: bytes, in_small_chord: int) -> Note | None:
     """None if the note has no valid pitch."""
     note = _parsed(children)
     values = values_of(note)
     marks = _HEADS.get(values.get("head", ""), 0)
     marks |= HIDDEN if values.get("visible") == "0" else 0
-    marks |= SMALL if values.get("small") == "1" else 0
-    marks |= SILENT if values.get("play") == "0" else 0
+    # A small note that is switched off for playback is a cue.
+    if values.get("play") == "0" and (in_small_chord or values.get("small") == "1"):
+        marks |= CUE
     marks |= TIE_START if "Tie" in values else 0
     marks |= TIE_STOP if "endSpanner" in values else 0
     for spanner in note.iterchildren("Spanner"):

@@ -1,6 +1,7 @@
 """Reading a MuseScore document: its header, then staff after staff."""
 
 import re
+from collections import deque
 from contextlib import suppress
 
 import numpy as np
@@ -16,7 +17,7 @@ from musfeat.readers.markup import (
     stream_elements,
     xml_bytes,
 )
-from musfeat.readers.musescore.chords import without_chords
+from musfeat.readers.musescore.chords import Chord, without_chords
 from musfeat.readers.musescore.header import Staff, add_printed_credits, read_fields, read_part
 from musfeat.readers.musescore.staff import StaffReader
 from musfeat.readers.musescore.timeline import Timeline
@@ -31,35 +32,40 @@ _NEWEST_VERSION = 4
 
 def read(document: Document) -> Score:
     xml = xml_bytes(document.data, (".mscx",))
-    builder = ScoreBuilder("musescore")
-    builder.encoder = "MuseScore"
-    _check_version(xml, builder)
-    notice_entities(xml, builder)
+    version = _version(xml)
     try:
-        staves, timeline = _read_staves(_main_score(xml), document, builder)
+        return _read_score(xml, version, document)
     except ReadError:
-        # If the XML is broken, this gives the right line: cutting out the chords has moved it.
-        for _ in stream_elements(xml, "Measure"):
-            pass
-        raise
-    return _assemble(staves, timeline, builder)
+        # Cutting out the chords moves the lines of broken XML, and a comment can mislead it.
+        deque(stream_elements(xml, "Measure"), maxlen=0)
+        if b"<!" not in xml:
+            raise
+    return _read_score(etree.tostring(parse_tree(xml), encoding="utf-8"), version, document)
 
 
-def _check_version(xml: bytes, builder: ScoreBuilder) -> None:
+def _version(xml: bytes) -> int:
     if not (found := _VERSION.search(xml, 0, 1 << 16)):
         raise ReadError("not a MuseScore file: it has no <museScore> with a version at the top")
-    if (version := int(found[1])) < 2:
+    if int(found[1]) < 2:
         raise ReadError("saved by MuseScore 1; open it in a newer MuseScore and save it again")
+    return int(found[1])
+
+
+def _read_score(xml: bytes, version: int, document: Document) -> Score:
+    builder = ScoreBuilder("musescore")
+    builder.encoder = "MuseScore"
     if version > _NEWEST_VERSION:
         builder.notice(f"saved by MuseScore {version}, and read as if by {_NEWEST_VERSION}")
+    notice_entities(xml, builder)
+    xml, runs = without_chords(_main_score(xml), min(version, _NEWEST_VERSION))
+    return _assemble(*_read_staves(xml, runs, document, builder), builder)
 
 
 def _main_score(xml: bytes) -> bytes:
-    """The XML without comments, and without the players' parts, which repeat the score's notes."""
-    if xml.find(b"<!") >= 0:
-        xml = etree.tostring(parse_tree(xml), encoding="utf-8")
-    first_part = xml.find(b"<Score>", xml.find(b"<Score>") + 1)
-    return xml if first_part < 0 else xml[:first_part] + b"</Score></museScore>"
+    """The XML without the players' parts, which are scores of their own at the end of it."""
+    if xml[-1000:].count(b"</Score>") < 2:
+        return xml
+    return xml[: xml.find(b"<Score>", xml.find(b"<Score>") + 1)] + b"</Score></museScore>"
 
 
 def _shown_at_concert_pitch(xml: bytes, document: Document) -> bool:
@@ -74,9 +80,8 @@ def _shown_at_concert_pitch(xml: bytes, document: Document) -> bool:
 
 
 def _read_staves(
-    xml: bytes, document: Document, builder: ScoreBuilder
+    xml: bytes, runs: list[list[Chord]], document: Document, builder: ScoreBuilder
 ) -> tuple[list[StaffReader], Timeline]:
-    xml, runs = without_chords(xml)
     at_concert_pitch = _shown_at_concert_pitch(xml, document)
     division = _DIVISION.search(xml)
     timeline = Timeline(builder)
@@ -122,7 +127,8 @@ def _assemble(staves: list[StaffReader], timeline: Timeline, builder: ScoreBuild
     )
     builder.keys = [*key_staff.keys, key_staff.opening_key]
     builder.repeats.endings += [
-        Ending(*span) for span in staves[0].lines.spans("Volta", timeline) if span[2]
+        Ending(onset, timeline.end_of_ending(onset, end), passes)
+        for onset, end, passes in staves[0].lines.spans("Volta", timeline)
     ]
     tables, count = [], 0
     for reader in staves:

@@ -3,7 +3,7 @@
 from musfeat.readers.builder import ScoreBuilder
 from musfeat.readers.chord_symbols import parse_chord_symbol
 from musfeat.readers.markup import Element, child_named
-from musfeat.readers.musescore.values import fifths, integer, plain_text, values_of
+from musfeat.readers.musescore.values import fifths, integer, is_hidden, plain_text, values_of
 from musfeat.readers.signs import dynamic_in_words, transposed_key
 from musfeat.readers.spelling import MODES
 from musfeat.score import ChordSymbol, Dynamic, KeySignature, Tempo
@@ -13,6 +13,7 @@ TAGS = frozenset(
 )
 """The elements that `add` reads."""
 
+_LONGEST_DYNAMIC = len("pppppp")
 _HAIRPINS = {"0": "crescendo", "1": "diminuendo", "2": "crescendo", "3": "diminuendo"}
 
 
@@ -27,9 +28,10 @@ def add(sign: Element, onset: float, part: int, transposition: int, builder: Sco
         harmony = sign if tag == "Harmony" else child_named(sign, "Harmony")
         if harmony is not None and (symbol := _chord_symbol(harmony, onset, transposition)):
             builder.chord_symbols.append(symbol)
-    else:
+    elif not is_hidden(sign):
         named = values_of(sign).get("subtype", "") if tag == "Dynamic" else ""
-        if mark := dynamic_in_words(named) or _dynamic_in(child_named(sign, "text")):
+        is_letters = named.isalpha() and len(named) <= _LONGEST_DYNAMIC
+        if mark := named if is_letters else _dynamic_in(child_named(sign, "text")):
             builder.dynamics.append(Dynamic(onset, part, mark))
 
 
@@ -39,6 +41,8 @@ def _dynamic_in(text: Element | None) -> str:
 
 def dynamic_of_line(line: Element) -> str:
     """The dynamic that a hairpin or a line with words stands for, or else ""."""
+    if is_hidden(line):
+        return ""
     if line.tag == "HairPin":
         return _HAIRPINS.get(values_of(line).get("subtype", "0"), "")
     return _dynamic_in(child_named(line, "beginText")) if line.tag == "TextLine" else ""

@@ -12,11 +12,19 @@ from musfeat.readers.musescore.chords import AFTER_ITS_NOTE, INVALID, OWN_BITS, 
 from musfeat.readers.musescore.header import Staff, transposition_of
 from musfeat.readers.musescore.lines import LINE_KINDS, Lines
 from musfeat.readers.musescore.timeline import Timeline
-from musfeat.readers.musescore.values import INVALID_VALUE, integer, quarters, values_of
+from musfeat.readers.musescore.values import (
+    INVALID_VALUE,
+    integer,
+    is_hidden,
+    plain_text,
+    quarters,
+    values_of,
+)
 from musfeat.readers.signs import transposed_key
 from musfeat.score import Dynamic, KeySignature, Syllable
 
 _LONGEST_BAR = 10_000
+_UNUSUAL = GRACE | OWN_BITS
 
 
 class StaffReader:
@@ -109,17 +117,20 @@ class StaffReader:
         for length, marks, given_voice, tuplet, heads, lyrics in chords:
             length *= scale if tuplet is None else scale * self._numbered_tuplets.get(tuplet, 1.0)
             voice = usual_voice if given_voice is None else first_voice + given_voice
-            if marks & (GRACE | OWN_BITS) or self._marks_for_next or self._graces_after:
+            if marks & _UNUSUAL or self._marks_for_next or self._graces_after:
                 marks = self._marks_of_unusual_chord(marks, len(heads), position + length)
                 if marks & INVALID:
                     continue
+                if marks & TRILL and heads:
+                    heads, marks = ((*heads[0][:2], heads[0][2] | TRILL), *heads[1:]), marks ^ TRILL
             marks |= staff_marks
             for pitch, fifths, bits in heads:
                 notes.append(
                     (position, length, pitch, fifths, part, voice, DEFAULT_VELOCITY, marks | bits)
                 )
             if lyrics and not staff_marks & CUE:
-                self._builder.syllables += [Syllable(position, part, *lyric) for lyric in lyrics]
+                for verse, text, continues in lyrics:
+                    self._builder.syllables.append(Syllable(position, part, verse, text, continues))
             position += length
         self._position = position
 
@@ -183,8 +194,9 @@ class StaffReader:
         if not self._at_concert_pitch and (new := child_named(change, "Instrument")) is not None:
             self._transposition = transposition_of(new)
 
-    def _read_fermata(self, _: Element) -> None:
-        self._marks_for_next |= FERMATA
+    def _read_fermata(self, fermata: Element) -> None:
+        if not is_hidden(fermata):
+            self._marks_for_next |= FERMATA
 
     def _read_line(self, element: Element) -> None:
         """Read the start or end of a hairpin, octave line, ending or trill."""
@@ -199,6 +211,8 @@ class StaffReader:
     def _read_sign(self, sign: Element) -> None:
         if self._is_top or not self.staff.marks & CUE:
             signs.add(sign, self._position, self.staff.part, self._transposition, self._builder)
+        if sign.tag in ("StaffText", "SystemText", "Expression"):
+            self._timeline.read_words(plain_text(child_named(sign, "text")), self._bar)
 
     def _read_place_in_group(self, count: Element) -> None:
         self._place_in_group = integer(count.text, 1, 4)

@@ -7,19 +7,20 @@ INVALID_VALUE = (ValueError, TypeError, LookupError, ArithmeticError)
 """What reading an element raises if one of its values is missing or makes no sense."""
 
 _TPC_OF_C = 14
-_DYNAMIC_LETTERS = {
-    "dynamicPiano": "p",
-    "dynamicMezzo": "m",
-    "dynamicForte": "f",
-    "dynamicRinforzando": "r",
-    "dynamicSforzando": "s",
-    "dynamicZ": "z",
-}
+_DYNAMIC_NAMES = ("Piano", "Mezzo", "Forte", "Rinforzando", "Sforzando", "Z")
+_DYNAMIC_LETTERS = {f"dynamic{name}": name[0].lower() for name in _DYNAMIC_NAMES}
+# Symbols may also be typed as characters of a music font, in Unicode's private area.
+_FONT_CHARACTERS = dict.fromkeys(range(0xE000, 0xF900), " ") | dict(enumerate("pmfrsz", 0xE520))
 
 
 def values_of(element: Element) -> dict[str, str]:
     """The text of each child, by its tag."""
     return {child.tag: child.text or "" for child in element[:]}
+
+
+def is_hidden(element: Element) -> bool:
+    """Whether a sign is not printed. Such signs are there only to shape the playback."""
+    return values_of(element).get("visible") == "0"
 
 
 def integer(text: str, lowest: int, highest: int) -> int:
@@ -46,10 +47,9 @@ def plain_text(text: Element | None) -> str:
     """A formatted text on one line. Of its musical symbols, only letters of dynamics are kept."""
     if text is None:
         return ""
-    if not len(text):
-        return " ".join((text.text or "").split())
-    for symbol in text.iter("sym"):
-        symbol.text = _DYNAMIC_LETTERS.get(symbol.text, " ")
-    for line_break in text.iter("br"):
-        line_break.text = " "
-    return " ".join("".join(text.itertext()).split())
+    words = text.text or ""
+    if len(text):
+        for symbol in text.iter("sym", "br"):
+            symbol.text = _DYNAMIC_LETTERS.get(symbol.text, " ")
+        words = "".join(text.itertext())
+    return " ".join((words if words.isascii() else words.translate(_FONT_CHARACTERS)).split())
