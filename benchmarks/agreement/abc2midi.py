@@ -21,21 +21,22 @@ def corpora() -> dict[str, list[Path]]:
     return {folder.name: files for folder in folders if (files := list(folder.glob("*.abc")))}
 
 
-def as_written(tune: str) -> str:
-    """Without repeats, parts, ornaments, chord symbols, swing and spread chords."""
+def as_written(tune: str, repeats: bool) -> str:
+    """Without ornaments, chord symbols, swing and spread chords, and with or without repeats."""
     lines = []
     for line in tune.split("\n"):
         if not _FIELD.match(line):
-            lines.append(_REPEATS.sub("|", _ORNAMENTS.sub(r"\1", line)) or (line and "%"))
-        elif not _PERFORMED_FIELD.match(line):
+            plain = _ORNAMENTS.sub(r"\1", line)
+            lines.append((plain if repeats else _REPEATS.sub("|", plain)) or (line and "%"))
+        elif not _PERFORMED_FIELD.match(line) or (repeats and line.startswith("P:")):
             lines.append(line + "\n%%MIDI chordattack 0" * line.startswith(("K:", "V:")))
     return "\n".join(lines)
 
 
-def notes(document: Document) -> list[Note]:
+def notes(document: Document, repeats: bool = False) -> list[Note]:
     with tempfile.TemporaryDirectory() as folder:
         tune, played = Path(folder, "tune.abc"), Path(folder, "tune.mid")
-        tune.write_text(as_written(document.data.decode("latin-1")), "latin-1")
+        tune.write_text(as_written(document.data.decode("latin-1"), repeats), "latin-1")
         command = ["abc2midi", tune, "-NGRA", "-NGUI", "-o", played]
         subprocess.run(command, capture_output=True, timeout=60, check=False)
         return list(notes_played(played.read_bytes()))

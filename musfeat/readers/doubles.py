@@ -7,7 +7,9 @@ import numpy as np
 from musfeat.notes import ORNAMENT, TRILL, Notes
 from musfeat.readers.marks import CUE, DRUM, GRACE, HIDDEN, STOPPED, TABLATURE, TOUCHED, TREMOLO
 
-_ORNAMENT_REACH = 3
+_QUICK = 0.25
+"""In quarter notes: the longest that a note of a trill or turn lasts."""
+_NEIGHBOURS = range(-3, 4)
 """In semitones: how far the notes of a trill, turn or mordent lie from the printed note."""
 
 
@@ -51,37 +53,62 @@ def _tablature_doubles(notes: Notes) -> np.ndarray:
 
 def _hidden_ornament_notes(notes: Notes) -> np.ndarray:
     """Hidden notes that sound during a printed ornament or tremolo, at or near its pitch."""
-    marks = notes.marks
-    hidden = marks & HIDDEN != 0
-    ornaments = notes[~hidden & (marks & (TRILL | ORNAMENT) != 0)]
-    tremolos = notes[~hidden & (marks & TREMOLO != 0)]
-    candidates = notes[hidden]
-    reach = range(-_ORNAMENT_REACH, _ORNAMENT_REACH + 1)
-    found = _start_within(candidates, ornaments.pitch, ornaments.onset, ornaments.end, reach)
+    is_hidden = notes.marks & HIDDEN != 0
+    hidden, printed = notes[is_hidden], notes[~is_hidden]
+    if not len(hidden) or not len(printed):
+        return np.zeros(len(notes), bool)
+    timeline = _Timeline(notes)
+    ornaments = printed[_is_ornamented(printed, hidden, timeline)]
+    found = timeline.within(hidden, ornaments, ornaments.onset, ornaments.end, _NEIGHBOURS)
     # The two notes of a tremolo are written one after the other, but alternate throughout.
+    tremolos = printed[printed.marks & TREMOLO != 0]
     first, last = tremolos.onset - tremolos.duration, tremolos.end + tremolos.duration
-    found |= _start_within(candidates, tremolos.pitch, first, last, range(1))
-    hidden[hidden] = found
-    return hidden
+    is_hidden[is_hidden] = found | timeline.within(hidden, tremolos, first, last, range(1))
+    return is_hidden
 
 
-def _start_within(
-    notes: Notes, pitch: np.ndarray, start: np.ndarray, end: np.ndarray, intervals: range
-) -> np.ndarray:
-    """Whether each note starts in a span of time whose pitch is one of these intervals away."""
-    found = np.zeros(len(notes), bool)
-    if not len(pitch) or not len(notes):
+def _is_ornamented(printed: Notes, hidden: Notes, timeline: "_Timeline") -> np.ndarray:
+    """Whether each printed note has an ornament's sign, a grace note, or a hidden trill or turn.
+
+    The sign is often only a text or a picture, or is attached to one of the hidden notes.
+    """
+    places = printed.voice * timeline.width + printed.onset
+    is_grace = printed.marks & GRACE != 0
+    signed = (printed.marks & (TRILL | ORNAMENT) != 0) | np.isin(places, places[is_grace])
+    quick = hidden[hidden.duration <= _QUICK]
+    counts = [timeline.count(quick, printed, interval) for interval in _NEIGHBOURS]
+    same, near = counts[_NEIGHBOURS.index(0)], np.sum(counts, axis=0)
+    return signed | ((near >= 3) & (same > 0) & (same < near))
+
+
+class _Timeline:
+    """Gives each pitch a stretch of one number line, so that one search serves all pitches."""
+
+    def __init__(self, notes: Notes) -> None:
+        self.width = 3 * notes.end.max() + 1
+
+    def count(self, notes: Notes, spans: Notes, interval: int) -> np.ndarray:
+        """For each of `spans`, how many notes start during it at this interval from its pitch."""
+        places = np.sort(self._places(notes, interval))
+        base = spans.pitch * self.width
+        return places.searchsorted(base + spans.end) - places.searchsorted(base + spans.onset)
+
+    def within(
+        self, notes: Notes, spans: Notes, start: np.ndarray, end: np.ndarray, intervals: range
+    ) -> np.ndarray:
+        """Whether each note starts between the two times of a span at one of these intervals."""
+        found = np.zeros(len(notes), bool)
+        base = spans.pitch * self.width
+        order = (base + start).argsort()
+        starts, reached = (base + start)[order], np.maximum.accumulate((base + end)[order])
+        for interval in intervals if len(spans) else ():
+            places = self._places(notes, interval)
+            latest = starts.searchsorted(places) - 1
+            found |= (latest >= 0) & (places < reached[latest])
         return found
-    # Each pitch gets a stretch of one number line, so that one search serves all pitches.
-    width = 2 * max(end.max(), notes.onset.max()) + 1
-    starts = pitch * width + start
-    order = starts.argsort()
-    starts, reached = starts[order], np.maximum.accumulate((pitch * width + end)[order])
-    for interval in intervals:
-        places = (notes.pitch + interval) * width + notes.onset + 1e-6
-        latest = starts.searchsorted(places) - 1
-        found |= (latest >= 0) & (places < reached[latest])
-    return found
+
+    def _places(self, notes: Notes, interval: int) -> np.ndarray:
+        return (notes.pitch - interval) * self.width + notes.onset + 1e-6
 
 
 def _fingerings_of_harmonics(notes: Notes) -> np.ndarray:

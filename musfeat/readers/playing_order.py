@@ -134,7 +134,7 @@ class _Player:
                 time, jump = onward, None
             elif time in self._jumps and time not in taken:
                 taken.add(time)
-                if (target := self._before(self._jumps[time].to, time)) is not None:
+                if (target := self._target(self._jumps[time])) is not None:
                     jump, start = self._jumps[time], max(target, first)
                     self._forget(passes, visits, start, time, None)
                     passes.pop(time, None)
@@ -167,6 +167,11 @@ class _Player:
                 # Music that is written after the jump, such as the next movement, is still played.
                 return next((onset for onset in onsets if onset >= jump.onset), jump.onset)
         return None
+
+    def _target(self, jump: Jump) -> float | None:
+        # A trio may be set as a movement of its own, yet its "D.C. al Fine" means the minuet.
+        fine = self._before("fine", jump.onset) if (jump.to, jump.until) == ("start", "fine") else 0
+        return self._before(jump.to, fine or jump.onset)
 
     def _before(self, label: str, time: float) -> float | None:
         onsets = self._onsets(label)

@@ -10,21 +10,33 @@ class RepeatSigns:
         self.repeats = Repeats()
         self.waiting: list[Jump | Marker] = []
         """The signs that take effect at the next bar line."""
+        self._section_start = 0.0
         self._ending: tuple[float, tuple[int, ...]] | None = None
 
     def read_bar_line(self, line: BarLine, time: float) -> None:
+        if line.repeat_times and time:
+            self._end_repeat(line.repeat_times, time)
         if line.ends_section:
             self.close_ending(time)
-        if line.repeat_times and time:
-            self.repeats.ends.append(RepeatEnd(time, line.repeat_times))
+            self._section_start = time
         if line.starts_repeat:
             self.repeats.starts.append(time)
         if line.passes:
             self.open_ending(line.passes, time)
 
+    def _end_repeat(self, times: int, time: float) -> None:
+        """Without a start sign, the first repeat goes to the beginning, others to a double bar."""
+        starts, ends = self.repeats.starts, self.repeats.ends
+        unopened = ends and (not starts or starts[-1] < ends[-1].onset)
+        if unopened and ends[-1].onset < self._section_start < time:
+            starts.append(self._section_start)
+        ends.append(RepeatEnd(time, times))
+
     def open_ending(self, passes: tuple[int, ...], time: float) -> None:
         self.close_ending(time)
         self._ending = time, passes
+        if self._section_start == time:
+            self._section_start = 0.0
 
     def close_ending(self, time: float) -> None:
         if self._ending and self._ending[0] < time:

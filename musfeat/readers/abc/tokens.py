@@ -174,6 +174,8 @@ def _bar_line(word: str) -> BarLine | None:
     plain = line in ("|", "[|]")
     if plain and not passes:
         return None
+    # A bar line typed before the colon, as in "[|]:|", changes nothing.
+    line = re.sub(r"^[\[\]|]+(?=:+\|)", "", line)
     colons = len(line) - len(line.lstrip(":"))
     # "::" ends one repeat and starts another, whereas "::|" ends one that is played three times.
     times = 2 if colons == len(line) else colons and colons + 1
