@@ -1,5 +1,6 @@
 """The start of the `musfeat` command and of `python -m musfeat`."""
 
+import gc
 import signal
 import sys
 
@@ -15,6 +16,8 @@ def start() -> None:
 
     # This also serves a job that a script starts in the background, which inherits it as ignored.
     signal.signal(signal.SIGINT, interrupt)
+    # Few of a run's many small objects are garbage, so looking for it often only costs time.
+    gc.set_threshold(100_000)
     try:
         from musfeat.cli.main import main
 
@@ -27,6 +30,7 @@ def start() -> None:
         sys.exit(130)
     finally:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
+        gc.freeze()  # or Python would search every object once more before it exits
 
 
 if __name__ == "__main__":

@@ -92,10 +92,10 @@ def test_of_a_checkpoint_of_format_1_only_what_is_stale_is_computed(tmp_path, mo
     with_released_readers(monkeypatch)
     resume("checkpoint-1", tmp_path, monkeypatch)
     old = parts.listed(Path("parts"))
-    stored = {name for path in old for name in parts.verified(path).schema_arrow.names}
+    stored = {name for path in old for name in parts.whole(path).column_names}
     extract()
-    new = [parts.verified(path) for path in parts.listed(Path("parts")) if path not in old]
-    computed = {name for part in new for name in part.schema_arrow.names} - {"key", "failure"}
+    new = [parts.whole(path) for path in parts.listed(Path("parts")) if path not in old]
+    computed = {name for part in new for name in part.column_names} - {"key", "failure"}
     families = families_of(Selection(("starter", "interval")).features("score"))
     needed = {PieceWork().about_column, *(family.stored_as for family in families)}
     assert computed == needed - stored

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from musfeat.arrow import from_numbers
 from musfeat.batch import parts
@@ -23,8 +22,7 @@ class CheckpointChanged(MusfeatError):
 
 class _Part(NamedTuple):
     path: Path
-    footer: pq.FileMetaData
-    columns: frozenset[str]
+    columns: list[str]
     slots: np.ndarray
     """For each row, the number of its key; -1 for a key that was not asked for."""
 
@@ -66,18 +64,18 @@ class Checkpoint:
                 return
 
     def _open(self, path: Path) -> _Part | None:
-        file = None
+        index = None
         with unless_deleted():
             try:
-                file = parts.verified(path)
+                index = parts.index(path)
             except parts.Damaged:
                 log.warning("%s is damaged; its pieces will be computed again", path)
                 path.unlink()
-        if file is None:
+        if index is None:
             return None
-        keys = file.read([parts.KEY], use_threads=False)[0].to_pylist()
+        columns, keys = index
         slots = np.array([self._slot_of.get(key, -1) for key in keys], np.int32)
-        return _Part(path, file.metadata, frozenset(file.schema_arrow.names), slots)
+        return _Part(path, columns, slots)
 
     def has(self, column: str, provisional: bool = True) -> np.ndarray:
         """For each key, whether the column is stored."""
@@ -88,12 +86,11 @@ class Checkpoint:
         return stored[self._slots]
 
     def gather(
-        self, columns: Sequence[str], chosen: np.ndarray, only: str = "", every: bool = False
+        self, columns: Sequence[str], chosen: np.ndarray, every: bool = False
     ) -> Iterator[Found]:
         """The records of the keys at the indices `chosen`, a part and a column at a time.
 
-        `only` names the one list to read. With `every`, a record that was stored several times
-        comes each time.
+        With `every`, a record that was stored several times comes each time.
         """
         wanted = self._slots[chosen]
         served = {column: np.zeros(len(wanted), bool) for column in columns}
@@ -110,16 +107,18 @@ class Checkpoint:
                 here = (rows >= 0).nonzero()[0]
                 if not len(here):
                     continue
-                here = here[rows[here].argsort()]  # in the part's order, they need no copying
+                here = here[
+                    rows[here].argsort(kind="stable")
+                ]  # in the part's order, they need no copying
                 needed = {c: at for c in offered if len(at := here[every | ~served[c][here]])}
-                stored = self._read(part, [c + suffix + (only and f".{only}") for c in needed])
+                stored = self._read(part, [c + suffix for c in needed])
                 for (column, positions), records in zip(needed.items(), stored, strict=True):
                     served[column][positions] = True
                     yield Found(column, positions, _taken(records, rows[positions]))
 
     def _read(self, part: _Part, columns: list[str]) -> Iterator[pa.StructArray]:
         try:
-            yield from parts.read(part.path, columns, part.footer)
+            yield from parts.read(part.path, part.columns, columns)
         except (OSError, pa.ArrowInvalid) as error:
             self._parts.pop(part.path, None)
             raise CheckpointChanged(f"{part.path} changed while in use; run again") from error

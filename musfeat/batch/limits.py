@@ -10,6 +10,7 @@ from musfeat.errors import UsageError
 DEFAULT_TIMEOUT = 600.0
 
 _ALLOCATIONS = ("SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE", "NSLOTS", "NCPUS", "LSB_DJOB_NUMPROC")
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _SIZE = re.compile(r"\s*(\d+(?:\.\d+)?)\s*([KMGT]?)(?:i?B)?\s*", re.IGNORECASE)
 
 THREAD_SETTINGS = (
@@ -30,6 +31,20 @@ def use_one_thread() -> None:
     if "numpy" not in sys.modules:
         os.environ.update(dict.fromkeys(THREAD_SETTINGS, "1"))
         is_single_threaded = True
+
+
+def keep_freed_memory() -> None:
+    """Have glibc reuse the memory of NumPy's temporary arrays.
+
+    By default it returns large blocks to the system at once, and each new array then pays for
+    fresh pages, which can take longer than computing it.
+    """
+    if sys.platform == "linux":
+        import ctypes
+
+        if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+            mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+            mallopt(_M_TRIM_THRESHOLD, 64 << 20)
 
 
 @dataclass(frozen=True)

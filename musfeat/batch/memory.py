@@ -35,10 +35,7 @@ class MemoryCheckpoint(Checkpoint):
             name = Path(str(len(self._parts)))
             slots = np.array([self._slot_of[key] for key in batch.keys], np.int32)
             self._tables[name] = parts.to_table(batch)
-            self._parts[name] = _Part(name, None, frozenset(batch.columns), slots)
+            self._parts[name] = _Part(name, list(batch.columns), slots)
 
     def _read(self, part: _Part, columns: list[str]) -> Iterator[pa.StructArray]:
-        for name in columns:
-            # "column.list" asks for one list of a column, which saves nothing here.
-            column = name if name in part.columns else name.rpartition(".")[0]
-            yield self._tables[part.path][column].chunk(0)
+        return (self._tables[part.path][column].chunk(0) for column in columns)

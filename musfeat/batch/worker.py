@@ -13,6 +13,7 @@ from itertools import accumulate
 from multiprocessing.connection import Connection
 from typing import Any, NamedTuple, Protocol
 
+from musfeat.batch.limits import keep_freed_memory
 from musfeat.batch.records import Batch
 
 CHUNK_SECONDS = 0.5
@@ -67,6 +68,7 @@ class Finished(NamedTuple):
 def serve(connection: Connection) -> None:
     """Answer each message: `Prepare`, a list of jobs, or None to wait for later work."""
     _die_with_parent()
+    keep_freed_memory()
     runner = None
     with suppress(EOFError, ConnectionError):
         while runner or connection.poll(IDLE_SECONDS):

@@ -65,7 +65,7 @@ def compact(paths: list[Path]) -> list[Path]:
     merged = []
     for path in _small(paths):
         with unless_deleted(), suppress(parts.Damaged):
-            table = parts.verified(path).read(use_threads=False)
+            table = parts.whole(path)
             group = alike.setdefault(frozenset(table.column_names), {})
             group[path] = table.select(sorted(table.column_names))
             if sum(each.get_total_buffer_size() for each in group.values()) > MERGED_PART_BYTES:

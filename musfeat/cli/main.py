@@ -1,6 +1,5 @@
 """The `musfeat` command: finds the subcommand, and turns errors into one line and an exit code."""
 
-import gc
 import io
 import logging
 import os
@@ -53,8 +52,6 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # On Windows a pipe has the local code page, which lacks sharps and most titles' letters.
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
-    # Few of a run's many small objects are garbage, so looking for it often only costs time.
-    gc.set_threshold(20_000)
     log.handlers = [Messages()]
     log.setLevel(logging.INFO)
     log.propagate = False

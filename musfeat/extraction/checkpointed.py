@@ -99,9 +99,7 @@ class CheckpointedPieces:
     def about(self) -> list[About | None]:
         """For each piece; None if it has never been read."""
         about: list[About | None] = [None] * len(self.items)
-        for found in self.checkpoint.gather(
-            [self.about_column], np.arange(len(self.items)), only="json"
-        ):
+        for found in self.checkpoint.gather([self.about_column], np.arange(len(self.items))):
             for n, (text,) in found.lists("json"):
                 about[n] = About(**json.loads(text))
         return about
@@ -109,7 +107,7 @@ class CheckpointedPieces:
     def arrays(self, column: str, name: str, chosen: np.ndarray) -> list[np.ndarray]:
         """One list of numbers for each of the pieces at `chosen`; empty where none is stored."""
         arrays = [np.empty(0, np.uint32)] * len(chosen)
-        for found in self.checkpoint.gather([column], chosen, only=name):
+        for found in self.checkpoint.gather([column], chosen):
             values = to_numbers(found.flat(name))
             ends = to_numbers(found.records.field(name).offsets)
             bounds = (ends - ends[0]).tolist()

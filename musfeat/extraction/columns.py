@@ -111,7 +111,7 @@ def _categories(
         if f.discrete
         for name in f.columns
     }
-    for found in checkpoint.gather(list(stored), pieces, only="values"):
+    for found in checkpoint.gather(list(stored), pieces):
         names = stored[found.column].columns
         values = to_numbers(found.flat("values")).reshape(-1, len(names))
         for name, column in zip(names, values.T, strict=True):

@@ -186,7 +186,7 @@ def _missing(plan: Plan, checkpointed: CheckpointedPieces, done: np.ndarray) -> 
     """How many rows lack each feature for each reason, in the order of the features."""
     texts: Counter[str] = Counter()
     columns = [family.stored_as for family in plan.families]
-    for found in checkpointed.checkpoint.gather(columns, done, only="missing"):
+    for found in checkpointed.checkpoint.gather(columns, done):
         tally = pc.value_counts(found.flat("missing"))
         texts.update(dict(zip(tally.field(0).to_pylist(), tally.field(1).to_pylist(), strict=True)))
     place = {feature.name: n for n, feature in enumerate(plan.features)}

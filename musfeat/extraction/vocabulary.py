@@ -20,7 +20,7 @@ def commonest_terms(
     """At most `cap` terms in all. Each feature gets an equal share, or as many as it has."""
 
     def ranking(family: Family) -> list:
-        found = checkpoint.gather([family.stored_as], pieces, only="terms")
+        found = checkpoint.gather([family.stored_as], pieces)
         return _ranked((each.flat("terms") for each in found), cap)
 
     ranked = dict(zip(families, in_threads(ranking, families, cores), strict=True))

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from musfeat.batch.limits import use_one_thread
+from musfeat.batch.limits import keep_freed_memory, use_one_thread
 from musfeat.cli import options
 from musfeat.cli.extract_options import extract_options
 from musfeat.cli.progress import ShowProgress
@@ -51,6 +51,7 @@ def extract(sources: tuple[str, ...], output: str, slurm: int | None, **settings
     for name in settings.keys() & {"partition", "account", "time", "sbatch"}:
         raise UsageError(f"--{name} is for a job on Slurm; add --slurm N")
     use_one_thread()
+    keep_freed_memory()
     from musfeat.pipeline.extract import extract
 
     extract(sources, output, progress=ShowProgress(), **settings)
