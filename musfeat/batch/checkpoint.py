@@ -114,7 +114,10 @@ class Checkpoint:
                 stored = self._read(part, [c + suffix for c in needed])
                 for (column, positions), records in zip(needed.items(), stored, strict=True):
                     served[column][positions] = True
-                    yield Found(column, positions, _taken(records, rows[positions]))
+                    # Without the repeats of copied pieces, the rows are mostly one slice.
+                    repeated = np.diff(rows[positions], prepend=-1) == 0
+                    for some in filter(len, (positions[~repeated], positions[repeated])):
+                        yield Found(column, some, _taken(records, rows[some]))
 
     def _read(self, part: _Part, columns: list[str]) -> Iterator[pa.StructArray]:
         try:

@@ -83,7 +83,8 @@ def field_value(fields: Fields, name: str) -> str:
     if name in fields:
         return fields[name]
     # In ABC, r: is a remark and not R: in another case; it counts only where R: is absent.
-    return next((value for key, value in fields.items() if key.casefold() == name.casefold()), "")
+    folded = name.casefold()
+    return next((value for key, value in fields.items() if key.casefold() == folded), "")
 
 
 def _in_name(item: Item, pattern: str) -> str:

@@ -1,6 +1,6 @@
 """Choosing the n-grams and words that become columns: those that occur in the most rows."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -10,8 +10,10 @@ from musfeat.arrow import from_numbers, to_numbers
 from musfeat.batch.checkpoint import Checkpoint
 from musfeat.batch.threads import in_threads
 from musfeat.features.family import Family
+from musfeat.runs import changes, run_lengths
 
 _MERGE_FROM_TERMS = 1 << 20
+_TALLIED_AT_ONCE = 1 << 21
 
 
 def commonest_terms(
@@ -36,9 +38,8 @@ def commonest_terms(
 def _ranked(occurrences: Iterable[pa.Array], limit: int) -> list:
     """The commonest terms, ties in their own order. A row lists each of its terms once."""
     tallies: list[tuple[pa.Array, np.ndarray]] = []
-    for terms in occurrences:
-        tally = pc.value_counts(terms)
-        tallies.append((tally.field(0), to_numbers(tally.field(1))))
+    for terms in _in_large_arrays(occurrences):
+        tallies.append(_tally(terms))
         if sum(len(each) for each, _ in tallies[1:]) > max(len(tallies[0][0]), _MERGE_FROM_TERMS):
             tallies = [_merged(tallies)]
     if not tallies or not limit:
@@ -49,6 +50,27 @@ def _ranked(occurrences: Iterable[pa.Array], limit: int) -> list:
     in_order = contenders[to_numbers(pc.sort_indices(terms.take(from_numbers(contenders))))]
     best = in_order[np.argsort(-rows[in_order], kind="stable")[:limit]]
     return terms.take(from_numbers(best)).to_pylist()
+
+
+def _in_large_arrays(arrays: Iterable[pa.Array]) -> Iterator[pa.Array]:
+    waiting: list[pa.Array] = []
+    for array in arrays:
+        waiting.append(array)
+        if sum(map(len, waiting)) > _TALLIED_AT_ONCE:
+            yield pa.concat_arrays(waiting)
+            waiting = []
+    if waiting:
+        yield pa.concat_arrays(waiting)
+
+
+def _tally(terms: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """The distinct terms, and how often each occurs. Codes are quicker sorted than hashed."""
+    if pa.types.is_string(terms.type):
+        tally = pc.value_counts(terms)
+        return tally.field(0), to_numbers(tally.field(1))
+    codes = np.sort(to_numbers(terms))
+    starts = changes(codes).nonzero()[0]
+    return from_numbers(codes[starts]), run_lengths(starts, len(codes))
 
 
 def _merged(tallies: list[tuple[pa.Array, np.ndarray]]) -> tuple[pa.Array, np.ndarray]:

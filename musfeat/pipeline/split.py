@@ -14,11 +14,11 @@ from musfeat.learning.dataset import UNLABELLED, Dataset, numbers_hint
 from musfeat.outputs import writes
 from musfeat.progress import Progress, counted, log, silent
 from musfeat.tables import history
-from musfeat.tables.dividing import divide
+from musfeat.tables.dividing import chosen_rows, divide
 from musfeat.tables.fields import field_words
 from musfeat.tables.folds import held_out, merged_groups
 from musfeat.tables.read import StoredTable
-from musfeat.tables.table import Column, joined, rows_of
+from musfeat.tables.table import Column
 from musfeat.tables.write import check_output_name
 
 if TYPE_CHECKING:
@@ -142,11 +142,7 @@ def _with_forgotten_group(
     usable = rows.classes != _LEFT_OUT
 
     def with_features(some: Dataset) -> Dataset:
-        blocks, start = [], 0
-        for block in stored.blocks():
-            blocks.append(rows_of(block, np.isin(start + np.arange(len(block)), some.rows)))
-            start += len(block)
-        return replace(Dataset.of(joined(blocks), some.name), groups=some.groups)
+        return replace(Dataset.of(chosen_rows(stored, some.rows), some.name), groups=some.groups)
 
     if not (data.numeric or data.classes):
         return rows, {}

@@ -4,7 +4,8 @@ import codecs
 import lzma
 import re
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
+from copy import copy
 from itertools import chain, islice
 from pathlib import Path
 
@@ -61,11 +62,20 @@ class TextSource:
         self.decimal_comma = self.separator == ";"
         self.is_extracted = any("musfeat" in column.attributes for column in self.columns)
         self.has_short_rows = False
+        self._only: Container[int] | None = None
+
+    def with_only(self, rows: Container[int]) -> "TextSource":
+        """A source whose batches have only these rows, counted from 0."""
+        source = copy(self)
+        source._only = rows
+        return source
 
     def batches(self, numbers: Sequence[int], texts: Sequence[int]) -> Iterator[Batch]:
         rows: list[Line] = []
         size = 0
-        for row in self.data_rows():
+        for index, row in enumerate(self.data_rows()):
+            if self._only is not None and index not in self._only:
+                continue
             rows.append(row)
             size += len(row[1])
             if size > _BATCH_CHARACTERS:

@@ -1,7 +1,8 @@
-"""Writing each row of a stored table to one of several tables."""
+"""Dividing the rows of a stored table among several tables, or taking a sample of them."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
+from copy import copy
 from itertools import islice
 from typing import BinaryIO
 
@@ -13,7 +14,7 @@ from musfeat.progress import Progress
 from musfeat.tables.delimited import TextSource
 from musfeat.tables.names import FileType
 from musfeat.tables.read import StoredTable
-from musfeat.tables.table import Column, rows_of
+from musfeat.tables.table import Column, Table, joined, rows_of
 from musfeat.tables.write import table_writer, text_header, text_stream
 
 _ROWS_AT_ONCE = 64
@@ -46,6 +47,19 @@ def divide(
             progress("rows", done, len(sides))
         if done != len(sides):
             raise MusfeatError(f"{stored.path} changed while it was being split; split it again")
+
+
+def chosen_rows(stored: StoredTable, rows: np.ndarray) -> Table:
+    """Some rows, by their indices, in the table's order. Of a text, only those are parsed."""
+    if isinstance(stored.source, TextSource):
+        sample = copy(stored)
+        sample.source = stored.source.with_only(set(rows.tolist()))
+        return sample.whole()
+    blocks, start = [], 0
+    for block in stored.blocks():
+        blocks.append(rows_of(block, np.isin(start + np.arange(len(block)), rows)))
+        start += len(block)
+    return joined(blocks)
 
 
 def _can_copy(stored: StoredTable, paths: Sequence[StrPath]) -> bool:

@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import zip_longest
 
 from musfeat.errors import MusfeatError
@@ -61,13 +62,19 @@ def type_cell(column: Column) -> str:
 
 def flag_cell(column: Column) -> str:
     """The column's cell in row 3."""
+    return _flag_cell(column.role, tuple(column.attributes.items()))
+
+
+@lru_cache(maxsize=1)
+def _flag_cell(role: str, attributes: tuple[tuple[str, str], ...]) -> str:
+    """Thousands of columns in a row have the same flags."""
     flags = [
         f"{key}={value if _BARE_ATTRIBUTE.fullmatch(value) else repr(value)}".replace(" ", "\\ ")
-        for key, value in column.attributes.items()
+        for key, value in attributes
     ]
     # Orange checks this cell in time quadratic in the length of its last flag.
     flags.sort(key=lambda flag: len(flag) < _LONG_FLAG)
-    return " ".join(flags if column.role == "feature" else [column.role, *flags])
+    return " ".join(flags if role == "feature" else [role, *flags])
 
 
 def is_number(cell: str) -> bool:

@@ -4,7 +4,6 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -79,7 +78,7 @@ def test_a_long_run_keeps_few_parts(tmp_path, monkeypatch):
         for n in range(100):
             parts_writer.add(pack([(str(n), {"a": {"values": np.float32([n])}})]))
     assert len(parts.listed(tmp_path)) < writer.MERGE_FROM_PARTS
-    assert sum(pq.read_metadata(path).num_rows for path in parts.listed(tmp_path)) == 100
+    assert sum(len(parts.whole(path)) for path in parts.listed(tmp_path)) == 100
 
 
 def test_parts_of_a_later_format_are_refused_and_kept(tmp_path):
