@@ -33,7 +33,7 @@ DESIGNS = {
 }
 ACCURACIES = (0.6, 0.8, 0.9)
 CORRELATIONS = (0.01, 0.1, 0.3, 0.6)
-DRAWS = 500
+DRAWS = 1000
 RUNS = 100
 CLASSES = ("a", "b")
 AUTO = parse_learners("auto")[-1]
@@ -78,7 +78,7 @@ def coverage() -> Iterator[list[object]]:
             of_accuracy.append(np.mean((low <= accuracy) & (accuracy <= high)))
             widths.append(np.mean(high - low))
         for correlation in CORRELATIONS:
-            biases = random.normal(0, correlation**0.5, (4 * DRAWS, len(sizes)))[:, groups]
+            biases = random.normal(0, correlation**0.5, (DRAWS, len(sizes)))[:, groups]
             errors = abs(biases + random.normal(0, (1 - correlation) ** 0.5, biases.shape))
             ones, true = np.ones(len(groups)), (2 / np.pi) ** 0.5
             low, high = np.transpose([ratio_interval(draw, ones, groups) for draw in errors])
@@ -139,6 +139,6 @@ TABLES = {
 }
 
 if __name__ == "__main__":
-    for rows, (title, header) in TABLES.items():
-        if rows.__name__ in (sys.argv[1:] or [rows.__name__]):
-            print_table(title, header, rows())
+    by_name = {rows.__name__: rows for rows in TABLES}
+    for name in sys.argv[1:] or by_name:
+        print_table(*TABLES[by_name[name]], by_name[name]())

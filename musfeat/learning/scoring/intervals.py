@@ -1,7 +1,7 @@
 """95% confidence intervals in which the group, not the row, is the unit of evidence."""
 
 import numpy as np
-from scipy.special import betaincinv, betaln, stdtrit
+from scipy.special import betaincinv, gammaln, stdtrit
 
 Interval = tuple[float, float]
 
@@ -9,9 +9,9 @@ FEW_GROUPS = 8
 """Below this, the groups cannot show how much they differ from each other."""
 
 _Z_95 = 1.959964
-_CORRELATIONS = np.geomspace(1e-4, 0.999, 120)
-_SHARES = (np.arange(60) + 0.5) / 60
-_CAUTION = 0.8
+_CORRELATIONS = np.geomspace(1e-4, 0.999, 80)
+_SHARES = (np.arange(40) + 0.5) / 40
+_CAUTION = 0.9
 """The correlation within groups is taken so high that it is this likely to be lower."""
 
 
@@ -86,15 +86,23 @@ def _correlation_within_groups(right: np.ndarray, groups: np.ndarray) -> float:
     It is an upper quantile of the posterior in a beta-binomial model with flat priors. Where the
     data say little, as with one large group among single pieces, it is therefore high.
     """
-    tallies = np.column_stack([np.bincount(groups, right), np.bincount(groups, ~right)])
-    tallies, counts = np.unique(tallies, axis=0, return_counts=True)
+    hits, sizes = np.bincount(groups, right), np.bincount(groups)
+    # With many rows, the likely shares would all fall between two steps of the grid.
+    shares = np.append(_SHARES, (right.sum() + 0.5) / (len(right) + 1))
     strength = (1 / _CORRELATIONS - 1)[:, None]
-    a, b = strength * _SHARES, strength * (1 - _SHARES)
-    likelihood = -counts.sum() * betaln(a, b)
-    for (hits, misses), count in zip(tallies, counts, strict=True):
-        likelihood += count * betaln(a + hits, b + misses)
+    likelihood = (
+        _log_rising(strength * shares, hits)
+        + _log_rising(strength * (1 - shares), sizes - hits)
+        - _log_rising(strength, sizes)
+    )
     posterior = np.exp(likelihood - likelihood.max()).sum(axis=1) * np.gradient(_CORRELATIONS)
     return float(_CORRELATIONS[np.searchsorted(posterior.cumsum(), _CAUTION * posterior.sum())])
+
+
+def _log_rising(start: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """The sum, over the lengths, of log(start * (start + 1) * ...) with that many factors."""
+    lengths, counts = np.unique(lengths, return_counts=True)
+    return gammaln(start[..., None] + lengths) @ counts - counts.sum() * gammaln(start)
 
 
 def _wilson(share: float, rows: float) -> Interval:
