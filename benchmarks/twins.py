@@ -13,13 +13,15 @@ from scipy import sparse
 from sklearn.feature_extraction import DictVectorizer
 
 from benchmarks.measure import BUNDLED, DATA, cpu_seconds, print_table
-from musfeat.corpus.twins import merge_groups
+from benchmarks.notation_free import piano_encodings
+from musfeat.corpus.twins import merge_groups, sketch_cell, twins_between
 from musfeat.errors import ReadError
 from musfeat.features.identity import fingerprint, sketch
 from musfeat.piece import Document, Piece
 from musfeat.readers import formats
 from musfeat.score import Score
 from musfeat.tables.folds import held_out
+from tests.scores import played
 
 COPIES = 300
 RANDOM = np.random.default_rng(0)
@@ -111,6 +113,36 @@ def false_merges(identities: dict[str, list[Identity]]) -> Iterator[list[object]
         yield [f"{first} with {second}", count * len(identities[second]), len(mixed)]
 
 
+def across_encodings() -> list[object]:
+    encoded = piano_encodings()
+    pieces, scores = zip(*(file for files in encoded.values() for file in files), strict=True)
+    identities = identify(scores)
+    pairs = set(zip(pieces, grouped(identities), strict=True))
+    whole = list(Counter(piece for piece, _ in pairs).values()).count(1)
+    mixed = sum(count > 1 for count in Counter(group for _, group in pairs).values())
+    # The scores are one table, and the performances another.
+    count, takes = len(encoded["score"]), len(encoded["performance"])
+    known, new = (
+        {"fingerprint": [f for f, _ in some], "sketch": [sketch_cell(s) for _, s in some]}
+        for some in (identities[:count], identities[-takes:])
+    )
+    twins = zip(twins_between(new, known), pieces[-takes:], strict=True)
+    found = sum(twin >= 0 and pieces[twin] == piece for twin, piece in twins)
+    return [len(pieces), count, whole, mixed, f"{found} of {takes}"]
+
+
+def exercises(count: int) -> list[object]:
+    """Made-up pieces of 16 to 47 notes that move by step under five fingers."""
+    keys, made = np.array([60, 62, 64, 65, 67, 69, 71, 72, 74, 76]), []
+    for _ in range(count):
+        turns = np.where(RANDOM.random(RANDOM.integers(16, 48)) < 0.25, -1, 1)
+        finger = abs((turns.cumprod().cumsum() + 4) % 8 - 4)
+        pitches = keys[finger + RANDOM.choice([0, 1, 4, 5])]
+        made.append(played([(onset, 1, pitch) for onset, pitch in enumerate(pitches)]))
+    groups = Counter(grouped(identify(made)))
+    return [count, len(groups), max(groups.values())]
+
+
 def scale(tunes: list[Score]) -> Iterator[list[object]]:
     """Pieces made of runs from the sketches of real tunes, so that common runs stay common."""
     sketches = [sketch(tune) for tune in tunes]
@@ -178,6 +210,11 @@ def main() -> None:
         ["Corpora", "Pairs", "Groups with pieces of both"],
         false_merges(identities),
     )
+    print_table("Exercises in steps", ["Pieces", "Groups", "Largest"], map(exercises, (40, 300)))
+    if DATA:
+        header = ["Files", "Pieces", "In one group", "Groups of several pieces"]
+        header.append("Performances matched to a table of scores")
+        print_table("Score, MIDI and performances", header, [across_encodings()])
     print_table(
         "Grouping",
         ["Pieces", "Near-copies of one tune", "CPU seconds"],

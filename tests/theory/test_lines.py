@@ -32,3 +32,12 @@ def test_beats_are_felt_beats_and_a_pickup_ends_its_bar():
 def test_note_names():
     notes = [(60, 12), (59, -7), (66, 6), (70, UNSPELLED)]
     assert [note_name(*note) for note in notes] == ["B#3", "Cb4", "F#4", "Bb4"]
+
+
+def test_an_accompaniment_between_short_melody_notes_is_not_the_melody():
+    score = abc("[C,e]/ G,/ [E,g]/ G,/ [C,f]/ G,/ [E,d]|")
+    assert melody_line(score).pitch.tolist() == [76, 79, 77, 74]
+
+
+def test_an_unaccompanied_melody_keeps_its_leaps():
+    assert len(melody_line(abc("e G, g G, f G, d2|"))) == 7

@@ -41,8 +41,10 @@ def _held(score: Score, pedal: Pedal) -> tuple[np.ndarray, np.ndarray]:
     start, end = _times(score)
     if not len(pedal.onset):
         raise Undefined("this pedal is not recorded")
-    times = np.concatenate(([start[0]], score.seconds(pedal.onset), [end.max()]))
-    return np.concatenate(([0], pedal.value)), np.diff(times.clip(times[0], times[-1]))
+    moves = score.seconds(pedal.onset)
+    in_time = moves < end.max()
+    times = np.concatenate(([start[0]], np.maximum(moves[in_time], start[0]), [end.max()]))
+    return np.concatenate(([0], pedal.value[in_time])), np.diff(times)
 
 
 @feature(columns=("down", "half"), notation=True)

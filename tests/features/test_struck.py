@@ -1,0 +1,46 @@
+"""Features of the keys that are struck, on a waltz accompaniment."""
+
+import pytest
+
+from musfeat.errors import Undefined
+from musfeat.features.ngrams import struck_ngrams
+from musfeat.features.theory import note_pairs, register, variety
+from musfeat.report.ngram_words import ngram_words
+from tests.scores import abc
+
+WALTZ = abc("C, [CEG] [CEG]|" * 4, metre="3/4")
+
+
+@pytest.mark.parametrize(
+    ("name", "term", "count"),
+    [
+        ("voicing", "0_4_7", 8),
+        ("spacing", "4_3", 8),
+        ("compass", "C4@F#4@3", 8),
+        ("figure", "far-up@3+_same@3+_far-down@1", 3),
+        ("interval_pace", "0@same", 4),
+    ],
+)
+def test_known_counts(name, term, count):
+    feature = getattr(struck_ngrams, name)
+    score = abc("C DD|" * 4 + "C", metre="3/4") if name == "interval_pace" else WALTZ
+    codes, counts = feature(score)
+    terms = [feature.vocabulary.spell(code) for code in codes]
+    assert counts[terms.index(term)] == count
+    assert [feature.vocabulary.parse(each) for each in terms] == codes.tolist()
+    assert "_" not in ngram_words(name, term)
+
+
+def test_known_values():
+    together = note_pairs.intervals_struck_together(WALTZ) * 28
+    assert {n + 1: round(count) for n, count in enumerate(together) if count} == {3: 8, 4: 8, 7: 8}
+    assert note_pairs.intervals_to_next_onset(WALTZ)[24 + 19] == pytest.approx(4 / 28)
+    assert register.lone_note_register(WALTZ).tolist().index(1) == 4
+    assert register.opening_texture(WALTZ)[:3] == [48, 48, 1]
+    assert variety.amount_of_material(WALTZ)[:3].tolist() == [1, 1, 1]
+
+
+def test_a_tune_has_none():
+    assert not len(struck_ngrams.voicing(abc("CDEF"))[0])
+    with pytest.raises(Undefined):
+        register.bass_register(abc("CDEF"))
