@@ -34,7 +34,7 @@ def provenance(plan: Plan) -> dict[str, str]:
 
 def feature_columns(plan: Plan, stored: CheckpointedPieces, pieces: np.ndarray) -> list[Column]:
     """For the readable pieces at the positions `pieces`."""
-    checkpoint, cores = stored.checkpoint, plan.limits.jobs
+    checkpoint, cores = stored.checkpoint, plan.threads
     features = (
         plan.like.columns if plan.like else list(_own_columns(plan, checkpoint, pieces, cores))
     )
@@ -63,9 +63,10 @@ def _own_columns(
         common = _attributes(feature)
         # A feature's own attributes may list thousands of pieces, so they are written once.
         first = common | dict(feature.attributes)
+        is_discrete = feature.discrete and not feature.counts
         for place, name in enumerate(names):
             attributes = common if place else first
-            if feature.discrete and not feature.counts:
+            if is_discrete:
                 values = feature.values or tuple(str(int(n)) for n in sorted(categories[name]))
                 yield Column(name, "discrete", values=values, attributes=attributes)
             else:

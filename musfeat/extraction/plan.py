@@ -22,6 +22,8 @@ from musfeat.progress import Progress, silent
 from musfeat.readers.formats import ReadOptions
 from musfeat.tables.write import check_output_name, check_sentinel
 
+_FEWEST_FOR_THREADS = 20
+
 
 class Plan:
     def __init__(
@@ -91,6 +93,11 @@ class Plan:
         for name in (name for name in request.meta if name in taken):
             raise UsageError(f"--meta {name}: a feature has that name; choose another")
         self.items = members_of(self.sources, progress, shard)
+
+    @property
+    def threads(self) -> int:
+        """How many threads may build the table. For a few pieces, starting them takes longer."""
+        return self.limits.jobs if len(self.items) >= _FEWEST_FOR_THREADS else 1
 
     def check_rules(self) -> None:
         """Find a mistake in a rule or a sheet now, rather than after a night's work."""

@@ -90,17 +90,18 @@ class Tabulation:
     def blocks(self) -> Iterator[Table]:
         """The rows, a few megabytes at a time."""
         columns, pieces, read = self.columns, np.array(self.pieces), self._read
-        output, cores = self.plan.request.output, self.plan.limits.jobs
+        output, cores = self.plan.request.output, self.plan.threads
         sizes = np.array([len(piece.rows) for piece in self.about])
         texts = self._texts(sizes)
         targets = np.repeat(self.target.values, sizes)
         numeric = columns[len(texts) :]
         assembler = Assembler(numeric, self.plan.families)
-        sentinels = np.array(
-            [sentinel_number(c) if c.type == "continuous" else np.nan for c in numeric], np.float32
-        )
         as_text = output is not None and not output.lower().endswith(".parquet")
-        watched = as_text and not np.isnan(sentinels).all()
+        watched = as_text and any("sentinel" in column.attributes for column in numeric)
+        sentinels = np.array(
+            [sentinel_number(c) if watched and c.type == "continuous" else np.nan for c in numeric],
+            np.float32,
+        )
         start = 0
         for block in assembler.blocks(self.checkpointed.checkpoint, pieces, sizes, read, cores):
             rows = slice(start, start := start + len(block))
@@ -128,6 +129,8 @@ class Tabulation:
         return stored.arrays(stored.about_column, "sketch", np.array(self.pieces))
 
     def _groups(self, given: list[str]) -> list[str]:
+        if len(self.items) == 1:
+            return [given[0] or self.items[0].id]
         fingerprints = [piece.fingerprint for piece in self.about]
         return merge_groups([item.id for item in self.items], given, fingerprints, self._sketches)
 

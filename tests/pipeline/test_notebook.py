@@ -143,3 +143,14 @@ def test_notes_and_tables_show_themselves_with_their_text_escaped(tmp_path):
 def test_a_wrong_kind_of_argument_is_a_usage_error(call, message):
     with pytest.raises(musfeat.UsageError, match=message):
         call()
+
+
+def test_every_kind_of_result_is_a_frame_and_html(frame, tunes):
+    results = {
+        "effect": musfeat.contrast(frame),
+        "cluster": musfeat.map(frame),
+        "support": musfeat.patterns(tunes / "reel", min_length=3, jobs=1),
+        "definition": musfeat.list_features("starter"),
+    }
+    for column, result in results.items():
+        assert column in result.to_frame() and f"<th>{column}</th>" in result._repr_html_()

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from musfeat.tabular import Tabular
+
 FALSE_DISCOVERY_RATE = 0.05
 
 
@@ -40,7 +42,7 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Contrast:
+class Contrast(Tabular):
     table: str
     by: str
     """The column that was compared by."""
@@ -58,6 +60,15 @@ class Contrast:
     warnings: list[dict[str, str]]
     points: list[float] = field(default_factory=list, repr=False)
     """For the plots: the class, as an index, or the number of each group."""
+
+    def records(self) -> list[dict[str, Any]]:
+        """A row for each column that was tested."""
+        return list(map(_as_json, self.columns))
+
+    def caption(self) -> list[str]:
+        from musfeat.pipeline.captions import of_contrast
+
+        return of_contrast(self)
 
     def as_json(self) -> dict[str, Any]:
         findings = [{**_as_json(each.lead), "alike": each.alike} for each in self.findings]

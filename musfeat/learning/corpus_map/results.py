@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from musfeat.tabular import Tabular
+
 STABLE = 0.75
 DOUBTFUL = 0.6
 """A cluster whose stability is lower may be an accident of the sample (Hennig 2007)."""
@@ -50,7 +52,7 @@ class Outlier(Named):
 
 
 @dataclass(frozen=True)
-class CorpusMap:
+class CorpusMap(Tabular):
     table: str
     pieces: int
     groups: int
@@ -75,6 +77,25 @@ class CorpusMap:
     def cluster_names(self) -> list[str]:
         """For each piece; empty where there are no clusters."""
         return [self.clusters[n].name if self.clusters else "" for n in self.labels.tolist()]
+
+    def records(self) -> list[dict[str, Any]]:
+        """A row for each piece, with its place on the map."""
+        places = zip(
+            self.ids,
+            self.cluster_names(),
+            self.coordinates.tolist(),
+            self.distances.tolist(),
+            strict=True,
+        )
+        return [
+            {"id": id, "cluster": cluster, "x": x, "y": y, "distance": distance}
+            for id, cluster, (x, y), distance in places
+        ]
+
+    def caption(self) -> list[str]:
+        from musfeat.pipeline.captions import of_map
+
+        return of_map(self)
 
     def as_json(self) -> dict[str, Any]:
         found = asdict(self)

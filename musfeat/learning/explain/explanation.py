@@ -13,6 +13,7 @@ from musfeat.learning.learners.conversion import mean_of_trees
 from musfeat.learning.learners.encoding import Encoding, Kinds
 from musfeat.learning.models.model import Model
 from musfeat.learning.models.steps import chain
+from musfeat.tabular import Tabular, record_of
 
 _ROWS = 5000
 """More pieces than this are sampled."""
@@ -50,9 +51,13 @@ class Branch:
 
 
 @dataclass(frozen=True)
-class Explanation:
+class Explanation(Tabular):
     tree: Branch
     weights: dict[str, list[Weight]]
+
+    def records(self) -> list[dict[str, Any]]:
+        """A row for each column that weighs much for a class."""
+        return [{"class": name} | record_of(w) for name, own in self.weights.items() for w in own]
 
 
 def explain(data: Dataset, seed: int, tree_settings: dict[str, Any] | None = None) -> Explanation:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from musfeat.melody.patterns.dictionary import FORMAT, VERSION, Dictionary, Entr
 from musfeat.melody.patterns.mining import Pattern
 from musfeat.melody.patterns.repertoire import Voices
 from musfeat.melody.patterns.search import Search
+from musfeat.tabular import Tabular
 
 
 @dataclass(eq=False)
@@ -44,13 +46,29 @@ class PatternSet:
 
 
 @dataclass(eq=False)
-class Findings:
+class Findings(Tabular):
     search: Search
     sets: list[PatternSet]
 
     @property
     def patterns(self) -> list[Pattern]:
         return [pattern for each in self.sets for pattern in each.patterns]
+
+    def records(self) -> list[dict[str, Any]]:
+        """A row for each pattern."""
+        return [
+            {
+                "class": each.label,
+                "rank": rank,
+                "support": len(pattern.occurrences),
+                "pieces": pattern.pieces,
+                "length": len(pattern.model.notes),
+                "distance": pattern.distance,
+                "notes": pattern.model.written,
+            }
+            for each in self.sets
+            for rank, pattern in enumerate(each.patterns, 1)
+        ]
 
     def coverage(self) -> dict[str, list[float]]:
         """For each class, the mean of its pieces' `profiles`; NaN where none has a note."""
