@@ -73,6 +73,8 @@ class Recording(Piece):
     """
 
     samples: Samples
+    file_rate: int = RATE
+    """The sample rate of the file, before it was converted."""
 
     @property
     def seconds(self) -> float:

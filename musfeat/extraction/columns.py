@@ -84,16 +84,16 @@ def built_in_columns(names: Iterable[str]) -> dict[str, Column]:
                 "discrete" if feature.discrete and not feature.counts else "continuous"
             )
             columns[name] = Column(
-                name, kind, "feature", tuple(feature.values or ()), _attributes(feature)
+                name, kind, "feature", tuple(feature.values or ()), _attributes(feature, name)
             )
     return columns
 
 
-def _attributes(feature: Feature) -> dict[str, str]:
+def _attributes(feature: Feature, column: str) -> dict[str, str]:
     attributes = {
         "family": feature.family,
         "sets": ",".join(dict.fromkeys(feature.sets)),
-        "notation": "yes" if feature.notation else "",
+        "notation": "yes" if feature.notation or column in feature.treble_columns else "",
         "counts": feature.name if feature.counts else "",
         "sentinel": "" if feature.sentinel is None else str(feature.sentinel),
     }

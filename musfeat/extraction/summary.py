@@ -16,7 +16,7 @@ from musfeat.progress import counted, examples
 from musfeat.tabular import Tabular
 
 _MUCH_LEFT_OUT = 0.1
-_PROJECTS = (".mscz", ".mscx", ".sib", ".mus", ".musx", ".dorico", ".ly", ".gp", ".gp5", ".gpx")
+_PROJECTS = (".sib", ".mus", ".musx", ".dorico", ".ly", ".gp", ".gp5", ".gpx")
 
 
 @dataclass

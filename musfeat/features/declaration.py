@@ -39,6 +39,8 @@ class Feature:
     sets: tuple[str, ...] = ()
     jsymbolic: str | None = None
     notation: bool = False
+    treble_columns: frozenset[str] = frozenset()
+    """The columns that count as `notation` although the feature as a whole does not."""
     discrete: bool = False
     values: tuple[str, ...] = ()
     sentinel: int | None = None
@@ -71,6 +73,7 @@ def feature(
     sets: Iterable[str] = (),
     jsymbolic: str | None = None,
     notation: bool = False,
+    treble: Iterable[object] = (),
     discrete: bool = False,
     values: Iterable[str] = (),
     sentinel: int | None = None,
@@ -94,7 +97,10 @@ def feature(
         jsymbolic: Its code in jSymbolic 2.2.
         notation: Whether it depends on how the piece is encoded: on its time signature, note
             values, key signature, spelling, voices, instruments, tempo, velocities, repeats or
-            a player's timing. `notation-free` leaves such features out.
+            a player's timing. For a recording, on what lies above 4 kHz. `notation-free`
+            leaves such features out.
+        treble: For a vector of a recording, the labels of the only columns that depend on what
+            lies above 4 kHz. They are not used for recordings of a lower bandwidth.
         discrete: Whether its whole numbers are categories.
         values: Its categories, if it returns one of some strings.
         sentinel: What is written for a missing value in place of the table's sentinel.
@@ -126,6 +132,7 @@ def feature(
             sets=tuple(sets),
             jsymbolic=jsymbolic,
             notation=notation,
+            treble_columns=frozenset(f"{own_name}.{label}" for label in treble),
             discrete=discrete or bool(values),
             values=tuple(values),
             sentinel=sentinel,

@@ -33,7 +33,8 @@ def version(kind: Kind) -> int | str:
     """The version of fingerprints and sketches, with those of the views that they use."""
     if kind == "audio":
         audio = import_module("musfeat.features.audio.identity")
-        return with_view_versions(VERSION, (audio.fingerprint, audio.sketch), Recording)
+        used = audio.fingerprint, audio.sketch, audio.bandwidth
+        return with_view_versions(VERSION, used, Recording)
     return with_view_versions(VERSION, (fingerprint, sketch, traits), Score)
 
 

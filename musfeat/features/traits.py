@@ -1,14 +1,17 @@
 """How a piece is encoded, as opposed to what its music is. Tables keep these as meta columns."""
 
+from importlib import import_module
+
 import numpy as np
 
 from musfeat.piece import Kind, Piece
+from musfeat.recording import Recording
 from musfeat.runs import run_hashes
 from musfeat.score import Score
 
 NAMES: dict[Kind, tuple[str, ...]] = {
     "score": ("timing", "voices", "repeats", "pickup", "spelling"),
-    "audio": (),
+    "audio": ("bandwidth",),
     "lyrics": (),
 }
 
@@ -25,6 +28,8 @@ _LENGTHS_TRIED = 3
 
 def traits(piece: Piece) -> dict[str, str]:
     """The piece's value for each of the `NAMES` of its kind. A score without notes has none."""
+    if isinstance(piece, Recording):
+        return {"bandwidth": str(import_module("musfeat.features.audio.identity").bandwidth(piece))}
     if not isinstance(piece, Score) or not piece.notes:
         return {}
     return {

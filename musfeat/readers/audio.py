@@ -39,6 +39,7 @@ def read(document: Document, options: ReadOptions) -> Recording:
             format=stream.container,
             encoder=f"{stream.codec} {stream.rate} Hz {stream.channels} ch",
             fields=stream.tags,
+            file_rate=stream.rate,
             samples=cleaned_samples(stream, RATE, True, options),
         )
 

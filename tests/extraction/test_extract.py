@@ -216,8 +216,8 @@ def test_status_takes_the_folder_of_a_run():
 
 
 def test_scores_of_a_notation_program_are_not_called_files_without_music():
-    write_files("few", {"a.abc": tune(1), "b.MSCZ": "", "c.pdf": ""})
+    write_files("few", {"a.abc": tune(1), "b.SIB": "", "c.pdf": ""})
     assert list(extract(source="few").details())[-2:] == [
-        "skipped 1 file of a notation program: b.MSCZ; export MusicXML",
+        "skipped 1 file of a notation program: b.SIB; export MusicXML",
         "skipped 1 file without music: c.pdf",
     ]

@@ -9,7 +9,7 @@ from musfeat.sound.descriptors import CEPSTRUM_COUNT
 from musfeat.sound.summary import labels
 
 
-@feature(columns=labels(range(CEPSTRUM_COUNT)))
+@feature(columns=labels(range(CEPSTRUM_COUNT)), notation=True)
 def gfcc(recording: Recording) -> np.ndarray:
     """The cosine transform of the cube root of the power in 40 gammatone bands.
 

@@ -79,7 +79,10 @@ def harmonic_ratio(recording: Recording) -> np.ndarray:
     return periodicity(recording).harmonicity
 
 
-@feature(columns=[f"{statistic}_{low}Hz" for statistic in _OVER_THE_CLIP for low in _OCTAVES])
+@feature(
+    columns=[f"{statistic}_{low}Hz" for statistic in _OVER_THE_CLIP for low in _OCTAVES],
+    treble=[f"{statistic}_{low}Hz" for statistic in _OVER_THE_CLIP for low in _OCTAVES[-2:]],
+)
 def spectral_contrast(recording: Recording) -> np.ndarray:
     """How far the spectral peaks stand out in each octave, in decibels.
 
@@ -88,7 +91,7 @@ def spectral_contrast(recording: Recording) -> np.ndarray:
     return periodicity(recording).contrast
 
 
-@feature(columns=("median", "iqr"))
+@feature(columns=("median", "iqr"), notation=True)
 def fundamental_pitch(recording: Recording) -> list[float]:
     """The fundamental as a MIDI number, over the frames whose harmonic ratio is above 0.6.
 

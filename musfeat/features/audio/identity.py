@@ -1,4 +1,4 @@
-"""Fingerprints that show when two files hold the same recording."""
+"""Fingerprints that show when two files hold the same recording, and a recording's bandwidth."""
 
 import hashlib
 
@@ -6,8 +6,10 @@ import numpy as np
 
 from musfeat.errors import Undefined
 from musfeat.features.audio.spectrogram import short_frames
+from musfeat.piece import view
 from musfeat.recording import Recording
 from musfeat.sound import banks
+from musfeat.sound.bandwidth import cutoff
 from musfeat.sound.stft import SHORT, Frames
 from musfeat.sound.summary import Segments
 
@@ -17,6 +19,18 @@ _BANDS = 25
 _BITS = 5
 _TELEPHONE_HERTZ = 3600
 _LEAST_DECIBELS = 0.1
+_BANDWIDTHS = np.array([2000, 3000, 4000, 5500, 8000, 11000])
+"""About half of the usual sample rates. Features see nothing above the last."""
+
+
+@view(version=2)
+def bandwidth(recording: Recording) -> int:
+    """The highest frequency that the recording holds, as the nearest of `_BANDWIDTHS`."""
+    try:
+        hertz = min(recording.file_rate / 2, cutoff(short_frames(recording)))
+    except Undefined:
+        hertz = recording.file_rate / 2
+    return int(_BANDWIDTHS[np.abs(np.log(_BANDWIDTHS / hertz)).argmin()])
 
 
 def fingerprint(recording: Recording) -> str:

@@ -9,7 +9,7 @@ from musfeat.sound.descriptors import MFCC_COUNT
 from musfeat.sound.summary import labels
 
 
-@feature(columns=labels(range(MFCC_COUNT)))
+@feature(columns=labels(range(MFCC_COUNT)), notation=True)
 def mfcc(recording: Recording) -> np.ndarray:
     """The cosine transform of the decibels in 40 mel bands: the spectral envelope.
 

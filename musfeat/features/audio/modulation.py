@@ -10,7 +10,10 @@ from musfeat.sound.texture import RATES, SCALES
 _RIPPLES = [f"{'up' if s < 0 else 'down' if s else 'flat'}{abs(s) or ''}" for s in SCALES]
 
 
-@feature(columns=[f"{rate}Hz_{band}" for rate in RATES for band in range(MODULATION_BANDS)])
+@feature(
+    columns=[f"{rate}Hz_{band}" for rate in RATES for band in range(MODULATION_BANDS)],
+    treble=[f"{rate}Hz_{band}" for rate in RATES for band in range(5, MODULATION_BANDS)],
+)
 def modulation_depth(recording: Recording) -> np.ndarray:
     """How strongly the loudness of eight bands fluctuates at 0.5 to 32 Hz, in decibels."""
     return envelopes(recording).depths.ravel()

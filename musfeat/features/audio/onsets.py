@@ -73,20 +73,20 @@ def _autocorrelation(strength: np.ndarray) -> np.ndarray:
     return correlation / correlation[0]
 
 
-@feature(columns=("mean", "std", "max"))
+@feature(columns=("mean", "std", "max"), notation=True)
 def onset_strength(recording: Recording) -> list[float]:
     """The mean rise in decibels of the mel bands from one frame to the next."""
     strength = strengths(recording)
     return [strength.mean(), strength.std(), strength.max()]
 
 
-@feature
+@feature(notation=True)
 def onset_rate(recording: Recording) -> float:
     """Onsets per second, between the first sound and the last."""
     return len(onset_frames(recording)) * LONG.frame_rate / len(strengths(recording))
 
 
-@feature
+@feature(notation=True)
 def onset_irregularity(recording: Recording) -> float:
     """The standard deviation of the times between onsets, divided by their mean."""
     gaps = np.diff(onset_frames(recording))
@@ -95,13 +95,13 @@ def onset_irregularity(recording: Recording) -> float:
     return gaps.std() / gaps.mean()
 
 
-@feature
+@feature(notation=True)
 def pulse_clarity(recording: Recording) -> float:
     """The autocorrelation of the onset strength at the likeliest beat, from 0 to 1."""
     return pulse(recording).clarity
 
 
-@feature
+@feature(notation=True)
 def tempo_bpm(recording: Recording) -> float:
     """Beats per minute, from 40 to 210, by the autocorrelation of the onset strength.
 

@@ -9,7 +9,7 @@ from musfeat.recording import Recording
 _COLUMNS = [f"step{step + 1}_{index}" for step in range(STEPS) for index in range(COEFFICIENTS)]
 
 
-@feature(columns=_COLUMNS)
+@feature(columns=_COLUMNS, notation=True)
 def cepstral_trajectory(recording: Recording) -> np.ndarray:
     """Ten MFCCs in each of eight consecutive steps, minus their mean over all steps.
 
@@ -18,7 +18,7 @@ def cepstral_trajectory(recording: Recording) -> np.ndarray:
     return envelopes(recording).trajectory.ravel()
 
 
-@feature(columns=_COLUMNS)
+@feature(columns=_COLUMNS, notation=True)
 def cepstral_slope(recording: Recording) -> np.ndarray:
     """The change from frame to frame of the coefficients of `cepstral_trajectory`, in each step."""
     return envelopes(recording).slopes.ravel()

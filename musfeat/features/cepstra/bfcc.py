@@ -11,7 +11,7 @@ from musfeat.sound.stft import LONG
 from musfeat.sound.summary import labels, summarised
 
 
-@feature(columns=labels(range(CEPSTRUM_COUNT)))
+@feature(columns=labels(range(CEPSTRUM_COUNT)), notation=True)
 def bfcc(recording: Recording) -> np.ndarray:
     """The cosine transform of the decibels in 24 bands, evenly spaced on the Bark scale."""
     frames, bank = long_frames(recording), banks.bark(LONG, 24)

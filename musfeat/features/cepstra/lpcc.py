@@ -11,7 +11,7 @@ from musfeat.sound.stft import SHORT
 from musfeat.sound.summary import labels, summarised
 
 
-@feature(columns=labels(range(CEPSTRUM_COUNT)))
+@feature(columns=labels(range(CEPSTRUM_COUNT)), notation=True)
 def lpcc(recording: Recording) -> np.ndarray:
     """The cepstrum of an all-pole filter of order 12, fitted to each 23 ms frame.
 

@@ -17,7 +17,7 @@ _FRAMES_EITHER_SIDE = 2
 _BANDS_EITHER_SIDE = 4
 
 
-@feature(columns=labels(range(CEPSTRUM_COUNT)))
+@feature(columns=labels(range(CEPSTRUM_COUNT)), notation=True)
 def pncc(recording: Recording) -> np.ndarray:
     """Kim and Stern's cepstrum for noisy rooms, on 40 gammatone bands of each 23 ms frame.
 
