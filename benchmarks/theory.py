@@ -1,15 +1,12 @@
-"""How well keys, spellings, roots and numerals agree with editors, analysts and music21."""
+"""How well keys, spellings and spelled roots agree with editors and music21."""
 
-import re
 import warnings
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
-from music21 import chord, converter, note, stream
+from music21 import chord, note, stream
 
 from benchmarks.jsymbolic import read
 from benchmarks.measure import BUNDLED, DATA, print_table
@@ -17,24 +14,13 @@ from musfeat.errors import Undefined
 from musfeat.notes import UNSPELLED
 from musfeat.score import Score
 from musfeat.theory.chords import MAJOR_THIRD, slice_chords
-from musfeat.theory.key import key, local_keys
+from musfeat.theory.key import key
 from musfeat.theory.names import pitch_name
 from musfeat.theory.slices import slices
-from musfeat.theory.spelling import local_tonic, spelling
+from musfeat.theory.spelling import spelling
 
 # The tonic in fifths above that of the signature's major key, and whether the third is minor.
 MODES = {"major": (0, 0), "mixolydian": (1, 0), "dorian": (2, 1), "minor": (3, 1)}
-
-
-class Label(NamedTuple):
-    """An analyst's chord; `tonic`, `root` and `bass` are pitch classes."""
-
-    bar: int
-    position: float
-    tonic: int
-    minor: bool
-    root: int
-    bass: int
 
 
 def percent(hits: list[bool]) -> str:
@@ -62,58 +48,6 @@ def keys_and_spellings(name: str, paths: list[Path]) -> list[object]:
             errors = Counter((spelling(replace(score, notes=bare)) - score.notes.fifths).tolist())
             spelled.append(max(errors.values()) / errors.total())
     return [name, len(ours), percent(ours), percent(theirs), percent(spelled)]
-
-
-def labels(path: Path) -> list[Label]:
-    return [
-        Label(
-            bar.number,
-            float(numeral.offset + bar.paddingLeft),
-            numeral.key.tonic.pitchClass,
-            numeral.key.mode == "minor",
-            numeral.root().pitchClass,
-            numeral.bass().pitchClass,
-        )
-        for bar in converter.parse(path, storePickle=False)[stream.Measure]
-        for numeral in bar.getElementsByClass("RomanNumeral")
-    ]
-
-
-def analysed_chorales() -> Iterator[tuple[Path, Path]]:
-    for analysis in sorted((BUNDLED / "bach/choraleAnalyses").glob("*.rntxt")):
-        number = re.search(r"BWV: *(\d+(\.\d+)?)", analysis.read_text(encoding="utf-8"))[1]
-        if (path := BUNDLED / f"bach/bwv{number}.mxl").exists():
-            yield path, analysis
-
-
-def analysed_madrigals() -> Iterator[tuple[Path, Path]]:
-    for analysis in sorted((BUNDLED / "monteverdi").glob("*.rntxt"))[::3]:
-        if (path := analysis.with_suffix(".mxl")).exists():
-            yield path, analysis
-
-
-def at_labels(score: Score, given: list[Label]) -> Iterator[tuple[bool, ...]]:
-    """For each label: whether the chord is whole, and has the same bass, local key and root."""
-    every, passages = slice_chords(score), local_keys(score)
-    modes = passages.mode.repeat(passages.size)
-    downbeats = dict(zip(score.bars.number[::-1].tolist(), score.bars.downbeat[::-1], strict=True))
-    for label in (label for label in given if label.bar in downbeats):
-        time = max(downbeats[label.bar] + label.position, every.onset[0])
-        at = every.onset.searchsorted(time, "right") - 1
-        first = score.notes.onset.searchsorted(every.onset[at])
-        local = 7 * local_tonic(score)[first] % 12, modes[first]
-        whole = every.quality[at] < MAJOR_THIRD
-        same_key = local == (label.tonic, label.minor)
-        yield whole, every.bass[at] == label.bass, same_key, every.root[at] == label.root
-
-
-def against_analysts(name: str, pairs: Iterator[tuple[Path, Path]]) -> list[object]:
-    pieces = [np.array(list(at_labels(read(path), labels(analysis)))) for path, analysis in pairs]
-    # Some analyses are of another edition, in another key or with other bars.
-    pieces = [piece for piece in pieces if piece[:, 1].mean() > 2 / 3]
-    whole, _, same_key, same_root = np.concatenate(pieces).T
-    shares = same_key, whole, same_root[whole], (same_key & same_root)[whole]
-    return [name, len(pieces), len(whole), *map(percent, shares)]
 
 
 def roots_against_music21(name: str, paths: list[Path]) -> list[object]:
@@ -153,14 +87,6 @@ def main() -> None:
         "Chord roots against music21's",
         ["Corpus", "Different whole chords", "Same root", "Other sonorities", "Same root"],
         (roots_against_music21(name, paths[::4]) for name, paths in corpora.items()),
-    )
-    print_table(
-        "Against the Roman-numeral analyses in music21's corpus, at each label",
-        ["Corpus", "Pieces", "Labels", "Same key", "Whole chord", "Of those: same root", "And key"],
-        (
-            against_analysts("Bach's chorales", analysed_chorales()),
-            against_analysts("Monteverdi's madrigals", analysed_madrigals()),
-        ),
     )
 
 

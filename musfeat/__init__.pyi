@@ -16,6 +16,7 @@ from .pipeline.evaluate import evaluate as evaluate
 from .pipeline.explain import explain as explain
 from .pipeline.extract import extract as extract
 from .pipeline.extract import extract_frame as extract_frame
+from .pipeline.harmony import harmony as harmony
 from .pipeline.kernels.generate import generate_phrase as generate_phrase
 from .pipeline.kernels.generate import rebuild_piece as rebuild_piece
 from .pipeline.kernels.learn import learn_kernels as learn_kernels

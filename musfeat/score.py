@@ -5,7 +5,7 @@ Times are in quarter notes from the start of the piece, pickup included.
 
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from musfeat.notes import UNSPELLED, Notes
 from musfeat.piece import Piece, view_property
 from musfeat.repeat_signs import Repeats
 from musfeat.runs import changes, run_ends, run_lengths, stable_order
+
+if TYPE_CHECKING:
+    from musfeat.theory.harmony.analysis import Harmony
 
 DEFAULT_TEMPO = 120.0
 
@@ -206,6 +209,13 @@ class Score(Piece):
     def bass(self) -> np.ndarray:
         """Indices into `notes` of the lowest notes, without those that move above the bass."""
         return skyline.outer_line(self.notes, self.chord_starts, -1, self.played)
+
+    @property
+    def harmony(self) -> "Harmony":
+        """The harmonic analysis: keys, chords and non-chord notes, as `musfeat harmony` prints."""
+        from musfeat.theory.harmony.views import harmony
+
+        return harmony(self)
 
     @property
     def top_line(self) -> np.ndarray:

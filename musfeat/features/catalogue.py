@@ -8,7 +8,7 @@ from importlib import import_module
 from musfeat.features.declaration import Feature
 from musfeat.piece import Kind
 
-SETS = ("starter", "jsymbolic", "theory", "ngrams", "audio", "cepstra", "lyrics")
+SETS = ("starter", "jsymbolic", "theory", "ngrams", "chord_symbols", "audio", "cepstra", "lyrics")
 
 DEFAULT_SETS: dict[Kind, tuple[str, ...]] = {
     "score": ("starter", "jsymbolic", "theory", "ngrams"),

@@ -19,6 +19,7 @@ def plot(
     output: StrPath,
     *,
     piece: str | None = None,
+    harmony: bool = False,
     trim_silence: bool = False,
     denoise: bool = False,
     corpora: StrPath | None = None,
@@ -28,6 +29,7 @@ def plot(
     Args:
         output: A `.png`, `.svg` or `.pdf` file.
         piece: Which of several pieces, by its id or its place from 1; the first by default.
+        harmony: Write the keys, Roman numerals and cadences under a score's piano roll.
     """
     picture_format(output)
     _, found = choose_kind(find_sources(as_arguments(source), corpora), ["score", "audio"])
@@ -35,10 +37,15 @@ def plot(
     item, music = one_piece(found, piece, "drawing", reading, None)
 
     from musfeat.report.piece_plot import recording_figure, score_figure
+    from musfeat.theory.harmony.listing import listed_chords
 
     try:
         title = f"{music.title} ({item.id})" if music.title else item.id
-        if isinstance(music, Recording):
+        if harmony:
+            if not isinstance(music, Score):
+                raise ReadError("only a score's harmony can be analysed; leave out --harmony")
+            figure = score_figure(music, title, listed_chords(music, music.harmony))
+        elif isinstance(music, Recording):
             figure = recording_figure(music, title)
         elif isinstance(music, Score) and (music.notes or music.drums):
             figure = score_figure(music, title)

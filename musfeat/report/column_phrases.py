@@ -9,11 +9,12 @@ import re
 from collections.abc import Callable
 from string import Formatter
 
-from musfeat.report.ngram_words import accidentals
+from musfeat.report.ngram_words import accidentals, numeral
 
 _QUALITIES = {"P": "perfect", "M": "major", "m": "minor", "A": "augmented", "d": "diminished"}
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
 _ASPECTS = {"low": "lowest pitch", "high": "highest pitch", "size": "number of notes"}
+_POSITIONS = {"root": "root position", **{nth: f"{nth} inversion" for nth in _ORDINALS}}
 _STATISTICS = {
     "mean": "the mean",
     "std": "the standard deviation",
@@ -49,6 +50,11 @@ def _key(label: str) -> str:
     return f"the {mode} key on degree {accidentals(degree)}"
 
 
+def _numeral_in_mode(label: str) -> str:
+    mode, name = label.split("_")
+    return f"{numeral(name)} in a {mode} key"
+
+
 _LABEL_WORDS: dict[str, Callable[[str], str]] = {
     "label": _plain,
     "degree": accidentals,
@@ -57,6 +63,9 @@ _LABEL_WORDS: dict[str, Callable[[str], str]] = {
     "nth_last": _from_the_end,
     "ratio": lambda label: label.replace("to", ":"),
     "key": _key,
+    "numeral": numeral,
+    "numeral_in_mode": _numeral_in_mode,
+    "position": lambda label: _POSITIONS[label.partition("_")[2]],
     "part": lambda label: "an inner part" if label == "inner" else f"the {label} part",
     "statistic": lambda label: _STATISTICS[label.partition("_")[0]],
     "which": lambda label: accidentals(label.partition("_")[2].replace("s", "#")),
@@ -151,7 +160,35 @@ PHRASES = {
     "dynamic_course": "the velocity in the {nth} fifth of the piece, above its mean",
     "dynamic_shaping": "the melody's mean change of velocity from {label} to {label}",
     "tempo_direction": "the share of even runs in which the tempo is {label}",
+    # Harmony
+    "roman_numerals": "the share of time on {numeral_in_mode}",
+    "roman_numerals.other": "the share of time on rare chords",
+    "harmonic_functions": "the share of time on {label} chords",
+    "harmonic_functions.other": "the share of time on chords with no usual function",
+    "harmony_qualities": "the share of time on {label} chords, non-chord notes aside",
+    "harmony_positions": "the share of time on {prefix} chords in {position}",
+    "root_progressions": "the share of root progressions that are rising {interval}",
+    "chord_bass_progressions": "the share of bass moves between chords that are rising {interval}",
+    "harmony_change_weights": "the share of chord changes on the metric level “{label}”",
+    "non_chord_notes": "the share of notes that are {label} notes",
+    "non_chord_notes.suspension": "the share of notes that are suspensions",
+    "non_chord_notes.anticipation": "the share of notes that are anticipations",
+    "non_chord_notes.appoggiatura": "the share of notes that are appoggiaturas",
+    "non_chord_notes.other": "the share of notes that are non-chord notes of no usual kind",
+    "cadence_kinds": "the share of cadences that are {label} cadences",
+    "cadence_rate": "the number of {label} cadences per 100 chords",
+    "cadence_goals": "the share of perfect authentic cadences that close in the {label} key",
+    "cadence_goals.other": "the share of perfect authentic cadences that close in a remoter key",
+    "implied_triads": "the share of time on a sounded or implied {numeral}",
+    "implied_triads.other": "the share of time on implied diminished or augmented chords",
+    "implied_root_progressions": "the share of implied root moves that are rising {interval}",
+    "symbol_numerals": "the share of time under chord symbols for {numeral_in_mode}",
+    "symbol_numerals.other": "the share of time under symbols for rare chords",
+    "symbol_functions": "the share of time under symbols for {label} chords",
+    "symbol_kinds": "the share of time under chord symbols of the kind “{label}”",
+    "symbol_root_progressions": "the share of the symbols' root moves that are rising {interval}",
     # Chords and texture
+    "chord_root_degrees": "the share of sounding chords whose root is on degree {degree}",
     "chord_type_histogram": "the share of time on chords of the type “{label}”",
     "chord_qualities": "the share of time on chords of the quality “{label}”",
     "triad_inversions": "the share of triads in {label} inversion",

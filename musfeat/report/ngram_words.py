@@ -28,12 +28,22 @@ _NOTE_VALUES = {
 }
 _FRACTIONS = {"0": "", "1/4": "¼", "1/3": "⅓", "1/2": "½", "2/3": "⅔", "3/4": "¾"}
 
+_AUGMENTED_SIXTHS = {"It": "Italian sixth", "Fr": "French sixth", "Ge": "German sixth"}
+
 PLACES = "Places count the quarter notes of the bar from 1."
 
 
 def accidentals(name: str) -> str:
     """For a pitch, a degree or a Roman numeral."""
     return name.replace("#", "♯").replace("b", "♭")
+
+
+def numeral(label: str) -> str:
+    """A chord's name in a column, as a musician writes it: `viio7/V` is vii°7/V."""
+    if label[:2] in _AUGMENTED_SIXTHS:
+        _, slash, target = label.partition("/")
+        return _AUGMENTED_SIXTHS[label[:2]] + (f" of {accidentals(target)}" if slash else "")
+    return accidentals(label).replace("o", "°").replace("h", "ø")
 
 
 def _interval(label: str) -> str:
@@ -83,7 +93,8 @@ _WORDING: dict[str, tuple[str, list[Callable[[str], str]]]] = {
     "compass": ("chord", [_band("from"), _band("to"), lambda size: f"of {_notes(size)}"]),
     "figure": ("accompaniment", [_move, lambda size: f"to {_notes(size)}"]),
     "degree": ("run of scale degrees", [accidentals]),
-    "chord": ("chord progression", [accidentals]),
+    "chord": ("chord progression", [numeral]),
+    "symbol_progression": ("progression of chord symbols", [numeral]),
     "duration_ratio": ("change of note lengths", [_ratio]),
     "duration_position": ("rhythm", [_note_value, _place]),
     "articulation_position": ("articulation", [_articulation, _place]),

@@ -1,5 +1,6 @@
 """The picture of one piece: five views of a recording, or the piano roll of a score."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,19 +9,32 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from musfeat.recording import RATE, Recording
+from musfeat.report.harmony_plot import draw_harmony
 from musfeat.report.piano_roll import draw_piano_roll
 from musfeat.score import Score
 from musfeat.sound import descriptors
 from musfeat.sound.stft import LONG, Frames
+from musfeat.theory.harmony.listing import Chord
 
 _COLUMNS = 1500
 _SHOWN_DECIBELS = 80
 _PART_COLOURS = 10
+_INCHES_PER_CHORD = 0.3
+_MOST_INCHES = 120
 
 
-def score_figure(score: Score, title: str) -> Figure:
-    figure = _titled(title, height=5)
-    draw_piano_roll(figure.subplots(), score.notes or score.drums)
+def score_figure(score: Score, title: str, chords: Sequence[Chord] = ()) -> Figure:
+    """The piano roll. With `chords` written under it, a long piece gets a wider picture."""
+    if chords:
+        width = min(max(12, _INCHES_PER_CHORD * len(chords)), _MOST_INCHES)
+        figure = _titled(title, height=6.5, width=width)
+        roll, below = figure.subplots(2, sharex=True, height_ratios=(7, 2))
+        draw_piano_roll(roll, score.notes)
+        roll.set(xlabel="", xmargin=0.01)
+        draw_harmony(below, chords, score.notes.end.max(), width - 2.5)
+    else:
+        figure = _titled(title, height=5)
+        draw_piano_roll(figure.subplots(), score.notes or score.drums)
     if 1 < len(score.parts) <= _PART_COLOURS:
         keys = [
             Patch(color=f"C{n}", label=part.name[:30] or f"part {n + 1}")
@@ -60,8 +74,8 @@ def recording_figure(recording: Recording, title: str) -> Figure:
     return figure
 
 
-def _titled(title: str, height: float) -> Figure:
-    figure = Figure((12, height), layout="constrained")
+def _titled(title: str, height: float, width: float = 12) -> Figure:
+    figure = Figure((width, height), layout="constrained")
     figure.suptitle(title, parse_math=False)
     return figure
 

@@ -1,4 +1,7 @@
-"""Chords: the root, quality and inversion of what sounds together."""
+"""The spelled root, quality and inversion of what sounds together at each onset.
+
+This takes every note literally. `theory.harmony` finds the chords that an analyst would write.
+"""
 
 from functools import lru_cache
 from itertools import chain, repeat
@@ -6,9 +9,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from musfeat.errors import Undefined
 from musfeat.piece import view
-from musfeat.runs import changes
 from musfeat.score import Score
 from musfeat.theory.slices import slices
 from musfeat.theory.spelling import spelling
@@ -54,7 +55,7 @@ Fifths = TypeVar("Fifths", int, np.ndarray)
 
 
 class Chords(NamedTuple):
-    """Parallel arrays, one entry a chord."""
+    """Parallel arrays, with one entry for each slice."""
 
     onset: np.ndarray
     duration: np.ndarray
@@ -67,8 +68,6 @@ class Chords(NamedTuple):
     """A pitch class."""
     inversion: np.ndarray
     """0 with the root in the bass, 1 with the third, 2 with the fifth, up to 6."""
-    slice: np.ndarray
-    """The slice at which it starts."""
 
 
 @view
@@ -89,27 +88,7 @@ def slice_chords(score: Score) -> Chords:
         quality,
         7 * bass % 12,
         _thirds_above(-root),
-        np.arange(len(bass)),
     )
-
-
-@view
-def chords(score: Score) -> Chords:
-    """The slices with two pitch classes or more; a chord that is repeated or held counts once."""
-    every = slice_chords(score)
-    return merged(every, every.quality != UNISON)
-
-
-def merged(every: Chords, chosen: np.ndarray) -> Chords:
-    """The chosen chords, with neighbours of the same root, quality and inversion joined."""
-    kept = chosen.nonzero()[0]
-    if not len(kept):
-        raise Undefined("no chords")
-    identity = (every.root_fifths * 256 + every.quality * 8 + every.inversion)[kept]
-    starts = changes(identity).nonzero()[0]
-    heads = kept[starts]
-    duration = np.add.reduceat(every.duration[kept], starts)
-    return Chords(every.onset[heads], duration, *(column[heads] for column in every[2:]))
 
 
 @lru_cache(maxsize=1 << 14)

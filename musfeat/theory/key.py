@@ -1,4 +1,4 @@
-"""The key of a piece and of its passages, found from pitch classes alone.
+"""The main key of a piece, found from pitch classes alone.
 
 Key signatures are ignored: they are often wrong in MIDI files, and modal in early music.
 """
@@ -22,14 +22,10 @@ _PROFILES = np.array(
 _KEYS = np.array([np.roll(profile, tonic) for profile in _PROFILES for tonic in range(12)])
 _CENTRED = _KEYS - _KEYS.mean(axis=1, keepdims=True)
 _UNIT_KEYS = _CENTRED / np.linalg.norm(_CENTRED, axis=1, keepdims=True)
-_LOG_KEYS = np.log(_KEYS).T
+LOG_PROFILES = np.log(_KEYS).T
 
 _FINAL_BONUS = 0.15 * (np.arange(24) % 12 == 0)
 """Added to the correlation of the two keys whose tonic is the last bass note."""
-
-_BLOCK_NOTES = 8
-_CHANGE_COST = 5.0
-"""A change of key is accepted if it raises the notes' summed log likelihood by this much."""
 
 MAJOR, MINOR = 0, 1
 
@@ -45,18 +41,6 @@ class Key(NamedTuple):
     """The correlation of the piece's pitch classes with this key's profile."""
     margin: float
     """How much better this key fits than the second best."""
-
-
-class LocalKeys(NamedTuple):
-    """Parallel arrays with one entry for each passage that stays in one key."""
-
-    start: np.ndarray
-    """The index of its first note."""
-    size: np.ndarray
-    """How many notes it has."""
-    tonic: np.ndarray
-    """Semitones above the tonic of the piece."""
-    mode: np.ndarray
 
 
 @view
@@ -103,41 +87,23 @@ def above_tonic(score: Score) -> np.ndarray:
     return (score.notes.pitch - key(score).tonic) % 12
 
 
-@view
-def local_keys(score: Score) -> LocalKeys:
-    """The likeliest succession of keys, by Viterbi's method on blocks of about eight notes."""
-    classes, onset = above_tonic(score), score.notes.onset
-    starts = onset.searchsorted(onset[::_BLOCK_NOTES])
-    block = starts.searchsorted(np.arange(len(onset)), "right") - 1
-    # The square root keeps one long note from outweighing the notes around it.
-    weight = np.sqrt(note_weight(score))
-    weight *= len(weight) / weight.sum()
-    chroma = np.bincount(block * 12 + classes, weight, 12 * len(starts))
-    likelihoods = (chroma.reshape(-1, 12) @ _LOG_KEYS).round(6)
-    changes = _likeliest_keys(likelihoods, home=12 * key(score).mode)
-    blocks, keys = np.array(changes).T
-    bounds = np.concatenate((starts[blocks], [len(onset)]))
-    return LocalKeys(bounds[:-1], bounds[1:] - bounds[:-1], keys % 12, keys // 12)
+def likeliest_keys(totals: np.ndarray, change_cost: float) -> list[int]:
+    """The best of 24 keys for each row of log likelihoods, by Viterbi's method.
 
-
-def _likeliest_keys(totals: np.ndarray, home: int) -> list[tuple[int, int]]:
-    """The first block and the key of each passage. Starting and ending in `home` is preferred."""
-    totals[0, home] += _CHANGE_COST / 2
-    totals[-1, home] += _CHANGE_COST / 2
-    best_by_block, previous = [], totals[0]
+    `totals` is overwritten.
+    """
+    best_by_row, previous = [], totals[0]
     floor, best = np.empty((2, 24))
     for row in totals[1:]:
         best_key = int(previous.argmax())
-        after_change = previous.item(best_key) - _CHANGE_COST
-        best_by_block.append((best_key, after_change))
+        after_change = previous.item(best_key) - change_cost
+        best_by_row.append((best_key, after_change))
         # Filling a row first is faster than broadcasting a Python number.
         floor.fill(after_change)
         row += np.maximum(previous, floor, out=best)
         previous = row
-    state, changes = int(previous.argmax()), []
-    for block in range(len(best_by_block), 0, -1):
-        before, after_change = best_by_block[block - 1]
-        if totals.item(block - 1, state) < after_change:
-            changes.append((block, state))
-            state = before
-    return [(0, state), *reversed(changes)]
+    keys = [int(previous.argmax())]
+    for number in reversed(range(len(best_by_row))):
+        best_key, after_change = best_by_row[number]
+        keys.append(best_key if totals.item(number, keys[-1]) < after_change else keys[-1])
+    return keys[::-1]

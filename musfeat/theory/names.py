@@ -1,29 +1,5 @@
 """Names for pitches, degrees, intervals and chords, in ASCII so that they can be typed."""
 
-from musfeat.theory.chords import QUALITIES
-
-_NUMERALS = ("I", "II", "III", "IV", "V", "VI", "VII")
-
-# Whether the numeral is in lower case, and what follows it.
-_FIGURES = {
-    "major": (False, ""),
-    "minor": (True, ""),
-    "diminished": (True, "o"),
-    "augmented": (False, "+"),
-    "dominant_seventh": (False, "7"),
-    "major_seventh": (False, "M7"),
-    "minor_seventh": (True, "7"),
-    "half_diminished_seventh": (True, "h7"),
-    "diminished_seventh": (True, "o7"),
-    "dominant_ninth": (False, "9"),
-    "augmented_sixth": (False, "aug6"),
-    "major_third": (False, "no5"),
-    "minor_third": (True, "no5"),
-    "open_fifth": (False, "no3"),
-    "unison": (False, "unison"),
-    "other": (False, "other"),
-}
-
 
 def simplest_fifths(pitch_class: int) -> int:
     """The usual spelling of a pitch class on the line of fifths, from Db (-5) to F# (6)."""
@@ -52,16 +28,6 @@ def interval_name(fifths: int) -> str:
     else:
         quality = ("A" if fifths > 0 else "d") * ((abs(fifths) + 1) // 7)
     return f"{quality}{4 * fifths % 7 + 1}"
-
-
-def roman_numeral(fifths: int, quality: int) -> str:
-    """The numeral of a chord whose root lies `fifths` above the tonic, such as V7, iio or bVI.
-
-    Accidentals are relative to the major scale, so a name means the same chord in both modes.
-    """
-    lower, figure = _FIGURES[QUALITIES[quality]]
-    numeral = _NUMERALS[4 * fifths % 7]
-    return _accidental(fifths) + (numeral.lower() if lower else numeral) + figure
 
 
 def _accidental(fifths: int) -> str:

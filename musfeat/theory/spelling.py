@@ -3,20 +3,32 @@
 import numpy as np
 
 from musfeat.piece import view
+from musfeat.runs import run_lengths
 from musfeat.score import Score
-from musfeat.theory.key import key, local_keys
+from musfeat.theory.key import key
+from musfeat.theory.local_keys import local_keys
 
 
 @view
 def local_tonic(score: Score) -> np.ndarray:
     """For each note, the tonic of its local key, as a place on the line of fifths."""
-    home, passages = key(score), local_keys(score)
+    start, size, tonic, mode = local_keys(score)
+    return spelled_tonics(score, start, tonic + key(score).tonic, mode).repeat(size)
+
+
+def spelled_tonics(
+    score: Score, start: np.ndarray, tonic: np.ndarray, mode: np.ndarray
+) -> np.ndarray:
+    """The tonics of passages on the line of fifths, given their first notes and pitch classes.
+
+    Each is spelled like the notes of its passage or, without spelling, near the main key.
+    """
     if score.spelled:
-        centre = np.add.reduceat(score.notes.fifths, passages.start) / passages.size
-        near = np.floor(centre + 0.5).astype(int) - 2 + 2 * passages.mode
+        centre = np.add.reduceat(score.notes.fifths, start) / run_lengths(start, len(score.notes))
+        near = np.floor(centre + 0.5).astype(int) - 2 + 2 * mode
     else:
-        near = home.fifths + 3 * (passages.mode - home.mode)
-    return _spelled_from(near - 6, passages.tonic + home.tonic).repeat(passages.size)
+        near = key(score).fifths + 3 * (mode - key(score).mode)
+    return _spelled_from(near - 6, tonic)
 
 
 @view

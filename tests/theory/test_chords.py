@@ -1,13 +1,11 @@
-"""Slices, chords, their names, and cadences."""
+"""Slices, their spelled chords, and names."""
 
 import pytest
 
 from musfeat.errors import Undefined
-from musfeat.theory.cadences import cadences
-from musfeat.theory.chords import MAJOR_THIRD, QUALITIES, chords, slice_chords
-from musfeat.theory.key import key
+from musfeat.theory.chords import MAJOR_THIRD, QUALITIES, slice_chords
 from musfeat.theory.lines import bass, melody
-from musfeat.theory.names import interval_name, pitch_name, roman_numeral
+from musfeat.theory.names import interval_name, pitch_name
 from musfeat.theory.slices import slices
 from tests.scores import abc, played
 
@@ -30,17 +28,16 @@ from tests.scores import abc, played
     ],
 )
 def test_roots_come_from_stacking_thirds_on_the_spelling(chord, root, quality, inversion):
-    found = chords(abc(chord))
+    found = slice_chords(abc(chord))
     assert pitch_name(found.root_fifths[0]) == root
     assert (QUALITIES[found.quality[0]], found.inversion[0]) == (quality, inversion)
 
 
 def test_an_unspelled_chord_outside_the_key_is_named_by_its_sound():
     progression = [(48, 64, 67), (48, 64, 67), (56, 60, 63), (55, 59, 62), (48, 64, 67)]
-    found = chords(played([(i, 1, p) for i, chord in enumerate(progression) for p in chord]))
-    assert found.root.tolist() == [0, 8, 7, 0]
+    found = slice_chords(played([(i, 1, p) for i, chord in enumerate(progression) for p in chord]))
+    assert found.root.tolist() == [0, 0, 8, 7, 0]
     assert {QUALITIES[quality] for quality in found.quality} == {"major"}
-    assert found.duration.tolist() == [2, 1, 1, 1]
 
 
 def test_a_performers_spread_chords_and_legato_make_no_slices():
@@ -56,23 +53,15 @@ def test_outer_voices_pass_over_notes_under_a_held_one():
     assert bass(score).pitch.tolist() == [48, 55, 50]
 
 
-def test_whole_chords_have_music21s_roots_inversions_and_degrees(chorales):
-    from music21 import key as keys
-    from music21 import roman
-
+def test_whole_chords_have_music21s_roots_and_inversions(chorales):
     compared = 0
     for score, stream in chorales:
-        every, home = slice_chords(score), key(score)
+        every = slice_chords(score)
         theirs = {float(chord.offset): chord for chord in stream.chordify().flatten().notes}
-        tonality = keys.Key(pitch_name(home.fifths))
         for i in (every.quality < MAJOR_THIRD).nonzero()[0]:
             chord = theirs[every.onset[i]]
             assert pitch_name(every.root_fifths[i]) == chord.root().name.replace("-", "b")
             assert every.inversion[i] == chord.inversion()
-            if chord.isTriad():
-                numeral = roman_numeral(every.root_fifths[i] - home.fifths, every.quality[i])
-                expected = roman.romanNumeralFromChord(chord, tonality).romanNumeralAlone
-                assert numeral.strip("#bo+") == expected
             compared += 1
     assert compared > 150
 
@@ -83,20 +72,3 @@ def test_interval_names_are_music21s():
     for fifths in range(-12, 13):
         upper = pitch.Pitch(pitch_name(fifths)[0] + pitch_name(fifths)[1:].replace("b", "-") + "5")
         assert interval_name(fifths) == interval.Interval(pitch.Pitch("C3"), upper).simpleName
-
-
-@pytest.mark.parametrize(
-    ("ending", "kind"),
-    [
-        ("[G,DGB][C,EGc]", "perfect_authentic"),
-        ("[G,DGB][C,EG][C,CE][C,EGc]", "perfect_authentic"),
-        ("[G,DB][C,CE]", "imperfect_authentic"),
-        ("[F,FAc][C,EGc]", "plagal"),
-        ("[G,DGB][A,CEc]", "deceptive"),
-        ("[F,DAd][G,DGB]", "half"),
-        ("[_A,CFc][G,DGB]", "phrygian"),
-    ],
-)
-def test_cadences(ending, kind):
-    in_c_major = "[C,EGc]4|[F,FAc]2[G,FGB]2|[C,EGc]4|" * 2
-    assert cadences(abc(in_c_major + ending))[-1] == kind

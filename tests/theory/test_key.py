@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from musfeat.notes import UNSPELLED
-from musfeat.theory.key import MAJOR, MINOR, key, local_keys
+from musfeat.theory.key import MAJOR, MINOR, key
+from musfeat.theory.local_keys import local_keys
 from musfeat.theory.names import pitch_name
 from musfeat.theory.spelling import spelling, staff_steps
 from tests.scores import abc, played

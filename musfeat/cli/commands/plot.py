@@ -13,6 +13,7 @@ from musfeat.cli import audio_options, options
 @click.option(
     "--piece", metavar="ID", help="Which of several pieces, by id or by place.  [default: 1]"
 )
+@click.option("--harmony", is_flag=True, help="Write the harmonic analysis under the piano roll.")
 @audio_options.cleaning
 @options.corpora
 def plot(source: str, output: str, **settings: Any) -> None:

@@ -1,129 +1,117 @@
-"""Chords in their keys: roots, Roman numerals and progressions.
+"""The harmonic analysis: Roman numerals, progressions, harmonic rhythm and non-chord notes.
 
-Only whole chords count: triads, sevenths, ninths and augmented sixths.
+These features are missing for a single line, and where the music is not tonal enough to analyse.
 """
 
 import numpy as np
 
-from musfeat.features.declaration import feature
-from musfeat.features.statistics import Bins, shares, with_other
+from musfeat.features.declaration import feature, fraction
+from musfeat.features.progressions import (
+    FUNCTIONS,
+    NUMERAL_COLUMNS,
+    RISES,
+    function_shares,
+    numeral_shares,
+    rise_shares,
+)
+from musfeat.features.statistics import deviation, mean, shares
 from musfeat.piece import view
 from musfeat.score import Score
-from musfeat.theory.chords import MAJOR_THIRD, QUALITIES, Chords, merged, slice_chords
-from musfeat.theory.key import MAJOR, MINOR, key, local_keys
-from musfeat.theory.names import degree_name, interval_name, roman_numeral, simplest_fifths
-from musfeat.theory.slices import slices
-from musfeat.theory.spelling import local_tonic
+from musfeat.theory.harmony.note_roles import ROLES
+from musfeat.theory.harmony.qualities import DOMINANT_SEVENTH, QUALITIES
+from musfeat.theory.harmony.views import tonal_harmony
+from musfeat.theory.metre import WEIGHT_NAMES, metric_weight, whole_bar_index
 
-_ROOTS = range(-6, 11)
-_ROOT_BINS = Bins(_ROOTS)
-_RISES = [interval_name(simplest_fifths(semitones)) for semitones in range(1, 12)]
-
-# A numeral is coded as its root, in fifths from the tonic, times the qualities, plus its quality.
-_CODES = {
-    roman_numeral(root, quality): root * len(QUALITIES) + quality
-    for root in _ROOTS
-    for quality in range(MAJOR_THIRD)
-}
-_APPLIED = "I7 II II7 III III7 VI VI7 VII VII7 #io #io7 #iio7 #ivo #ivo7 #ivh7 #vo #vo7"
-_ROLES = {
-    MAJOR: {
-        "tonic": "I IM7 iii iii7 vi vi7",
-        "subdominant": "ii ii7 IV IVM7",
-        "dominant": "V V7 V9 viio viih7",
-        "borrowed": "i iio iih7 bIII iv iv7 v bVI bVII viio7",
-        "applied": f"{_APPLIED} iiio",
-        "altered": "bII I+ V+ #IVaug6 IIaug6",
-    },
-    MINOR: {
-        "tonic": "i i7 bIII bIIIM7 bVI bVIM7",
-        "subdominant": "iio iih7 iv iv7",
-        "dominant": "V V7 V9 v v7 bVII viio viio7",
-        "borrowed": "I ii ii7 IV IV7 vio vih7",
-        "applied": "I7 II II7 bIII7 bVII7 iiio iiio7 #ivo #ivo7",
-        "altered": "bII bIII+ #IVaug6 IIaug6",
-    },
-}
-_ROLE_NAMES = with_other(_ROLES[MAJOR])
-_NUMERALS = [
-    (mode, numeral, role)
-    for mode, roles in _ROLES.items()
-    for role, numerals in enumerate(roles.values())
-    for numeral in numerals.split()
-]
-_NUMERAL_BINS = Bins([2 * _CODES[numeral] + mode for mode, numeral, _ in _NUMERALS])
-_ROLE_OF_BIN = np.array([*(role for *_, role in _NUMERALS), len(_ROLE_NAMES) - 1])
-
-
-@view
-def _whole_chords(score: Score) -> Chords:
-    every = slice_chords(score)
-    return merged(every, every.quality < MAJOR_THIRD)
+_POSITIONS = ("triad_root", "triad_first", "triad_second")
+_POSITIONS += ("seventh_root", "seventh_first", "seventh_second", "seventh_third")
 
 
 @view
 def _numeral_shares(score: Score) -> np.ndarray:
-    chords, passages = _whole_chords(score), local_keys(score)
-    note = score.notes.onset.searchsorted(chords.onset)
-    mode = passages.mode[passages.start.searchsorted(note, "right") - 1]
-    root = chords.root_fifths - local_tonic(score)[note]
-    if not score.spelled:
-        root = (root + 5) % 12 - 5
-    return _NUMERAL_BINS.shares(
-        2 * (root * len(QUALITIES) + chords.quality) + mode, chords.duration
-    )
+    chords = tonal_harmony(score)
+    return numeral_shares(chords.mode, chords.degree, chords.quality, chords.duration)
 
 
-@feature(columns=with_other(map(degree_name, _ROOTS)))
-def chord_root_degrees(score: Score) -> np.ndarray:
-    """Fraction of chord time with its root on each degree of the main key.
-
-    The root is found by stacking thirds on the spelling: C E G♯ has C, and C E A♭ has A♭.
-    """
-    chords = _whole_chords(score)
-    return _ROOT_BINS.shares(chords.root_fifths - key(score).fifths, chords.duration)
-
-
-@feature(
-    columns=with_other(f"{('major', 'minor')[mode]}_{numeral}" for mode, numeral, _ in _NUMERALS)
-)
+@feature(columns=NUMERAL_COLUMNS)
 def roman_numerals(score: Score) -> np.ndarray:
-    """Fraction of chord time on each Roman numeral of a major or minor local key.
+    """Fraction of the time on each Roman numeral, in major and in minor local keys.
 
-    Roots are named against the major scale; `o` is diminished and `h` half-diminished.
+    Accidentals are relative to the major scale; `o` is diminished and `h` half-diminished.
     """
     return _numeral_shares(score)
 
 
-@feature(columns=_ROLE_NAMES)
+@feature(columns=FUNCTIONS)
 def harmonic_functions(score: Score) -> np.ndarray:
-    """Fraction of chord time by role in the local key.
+    """Fraction of the time on chords of each function in the local key.
 
-    Borrowed chords are from the parallel key, as ii° in major; applied chords are dominants and
-    leading-note chords of other degrees; altered ones are Neapolitan or augmented.
+    Borrowed chords are from the parallel key, as ii° in major. Applied chords are dominants and
+    leading-note chords of other degrees. Altered chords are Neapolitan or augmented.
     """
-    return np.bincount(_ROLE_OF_BIN, _numeral_shares(score))
+    return function_shares(_numeral_shares(score))
 
 
-@feature(columns=_RISES)
+@feature(columns=QUALITIES)
+def harmony_qualities(score: Score) -> np.ndarray:
+    """Fraction of the time on harmonies of each quality, with non-chord notes left out."""
+    chords = tonal_harmony(score)
+    return shares(chords.quality, len(QUALITIES), chords.duration)
+
+
+@feature(columns=_POSITIONS)
+def harmony_positions(score: Score) -> np.ndarray:
+    """Fraction of the time on triads and seventh chords in root position and in each inversion."""
+    chords = tonal_harmony(score)
+    position = chords.inversion + 3 * (chords.quality >= DOMINANT_SEVENTH)
+    return shares(position, len(_POSITIONS), chords.duration)
+
+
+@feature(columns=RISES)
 def root_progressions(score: Score) -> np.ndarray:
     """Fraction of the changes of root that rise by each interval; a falling fifth is P4."""
-    return _rises(_whole_chords(score).root)
+    return rise_shares(tonal_harmony(score).root)
 
 
-@feature(columns=_RISES)
+@feature(columns=RISES)
 def chord_bass_progressions(score: Score) -> np.ndarray:
-    """Fraction of the changes of bass note between chords that rise by each interval."""
-    return _rises(_whole_chords(score).bass)
+    """Fraction of the changes of bass between harmonies that rise by each interval."""
+    return rise_shares(tonal_harmony(score).bass)
 
 
 @feature
 def root_change_rate(score: Score) -> float:
-    """Changes of root for each onset."""
-    root = _whole_chords(score).root
-    return np.count_nonzero(root[1:] != root[:-1]) / len(slices(score).onset)
+    """Changes of root per onset."""
+    root = tonal_harmony(score).root
+    return np.count_nonzero(root[1:] != root[:-1]) / len(score.chord_starts)
 
 
-def _rises(pitch_classes: np.ndarray) -> np.ndarray:
-    rises = (pitch_classes[1:] - pitch_classes[:-1]) % 12
-    return shares(rises[rises > 0] - 1, 11)
+@feature
+def harmonic_rhythm_variability(score: Score) -> float:
+    """Standard deviation of the harmonies' durations, divided by their mean."""
+    duration = tonal_harmony(score).duration
+    return deviation(duration) / max(mean(duration), 1e-9)
+
+
+@feature(notation=True)
+def harmonies_per_bar(score: Score) -> float:
+    """Mean number of harmonies in a bar."""
+    return len(tonal_harmony(score).onset) / max(whole_bar_index(score)[-1], 1)
+
+
+@feature(columns=WEIGHT_NAMES, notation=True)
+def harmony_change_weights(score: Score) -> np.ndarray:
+    """Fraction of the harmonies that start on each metric level."""
+    first_notes = score.notes.onset.searchsorted(tonal_harmony(score).onset)
+    return shares(metric_weight(score)[first_notes], len(WEIGHT_NAMES))
+
+
+@feature
+def non_chord_note_fraction(score: Score) -> float:
+    """Fraction of notes that do not belong to their harmony."""
+    return fraction(tonal_harmony(score).note_role > 0)
+
+
+@feature(columns=ROLES[1:])
+def non_chord_notes(score: Score) -> np.ndarray:
+    """Fraction of all notes that are each kind of non-chord note."""
+    return shares(tonal_harmony(score).note_role, len(ROLES))[1:]

@@ -1,4 +1,7 @@
-"""Phrases and their cadences. Long notes, rests and fermatas in the melody end phrases."""
+"""Cadences, from the harmonic analysis, and the phrases of the melody.
+
+A phrase of the melody ends at a long note, a rest or a fermata, so a bare tune has phrases too.
+"""
 
 from itertools import pairwise
 
@@ -6,27 +9,66 @@ import numpy as np
 
 from musfeat.errors import Undefined
 from musfeat.features.declaration import feature, fraction
-from musfeat.features.statistics import DEGREES, deviation, mean, shares
+from musfeat.features.statistics import DEGREES, Bins, deviation, mean, shares
+from musfeat.piece import view
 from musfeat.score import Score
-from musfeat.theory.cadences import CADENCES, cadences
+from musfeat.theory.cadences import SIGNS_NEEDED, Candidates, accepted, candidates
+from musfeat.theory.harmony.views import tonal_harmony
 from musfeat.theory.key import MINOR, above_tonic, key
 from musfeat.theory.lines import MOVES, melody, moves
 from musfeat.theory.metre import DOWNBEAT, metric_weight
 from musfeat.theory.phrases import phrase_ends
 from musfeat.theory.slices import slices
 
+_KINDS = {"PAC": "perfect_authentic", "HC": "half"}
+"""The cadences that can be found reliably enough to be columns."""
+_GOALS = (Bins((0, 7, 9)), Bins((0, 7, 3)))
 
-@feature(values=CADENCES)
+
+@view
+def _candidates(score: Score) -> dict[str, Candidates]:
+    return candidates(score, tonal_harmony(score))
+
+
+@view
+def _cadences(score: Score) -> list[np.ndarray]:
+    """The harmonies on which perfect authentic cadences arrive, and those of half cadences."""
+    found = accepted(_candidates(score), SIGNS_NEEDED)
+    return [found[kind] for kind in _KINDS]
+
+
+@feature(values=(*_KINDS.values(), "other"))
 def final_cadence(score: Score) -> str:
-    """The kind of cadence that the last two roots make in the main key."""
-    return cadences(score)[-1]
+    """Whether the last two roots make a perfect authentic cadence, a half cadence or neither."""
+    root = tonal_harmony(score).root
+    for kind, name in _KINDS.items():
+        arrivals = _candidates(score)[kind].harmony
+        if len(arrivals) and (root[arrivals[-1] :] == root[-1]).all():
+            return name
+    return "other"
 
 
-@feature(columns=CADENCES, notation=True)
-def cadence_kinds(score: Score) -> list[float]:
-    """Fraction of phrases that end with each kind of cadence in their local key."""
-    kinds = cadences(score)
-    return [kinds.count(kind) / len(kinds) for kind in CADENCES]
+@feature(columns=_KINDS.values(), notation=True)
+def cadence_kinds(score: Score) -> np.ndarray:
+    """Fraction of the cadences found that are perfect authentic, and that are half cadences."""
+    counts = np.array([len(found) for found in _cadences(score)])
+    if not counts.any():
+        raise Undefined("no cadences")
+    return counts / counts.sum()
+
+
+@feature(columns=_KINDS.values(), notation=True)
+def cadence_rate(score: Score) -> list[float]:
+    """Perfect authentic cadences and half cadences per 100 harmonies."""
+    return [100 * len(found) / len(tonal_harmony(score).onset) for found in _cadences(score)]
+
+
+@feature(columns=("tonic", "dominant", "relative", "other"), notation=True)
+def cadence_goals(score: Score) -> np.ndarray:
+    """Fraction of perfect authentic cadences on the main key's tonic, dominant and relative key."""
+    home = key(score)
+    degree = (tonal_harmony(score).root[_cadences(score)[0]] - home.tonic) % 12
+    return _GOALS[home.mode].shares(degree)
 
 
 @feature

@@ -7,8 +7,9 @@ from musfeat.features.declaration import feature, fraction
 from musfeat.features.statistics import DEGREES, Bins, deviation, shares, with_other
 from musfeat.piece import view
 from musfeat.score import Score
-from musfeat.theory.key import above_tonic, local_keys, note_weight
+from musfeat.theory.key import above_tonic, note_weight
 from musfeat.theory.lines import bass, melody
+from musfeat.theory.local_keys import local_keys
 from musfeat.theory.metre import DOWNBEAT, metric_weight
 from musfeat.theory.names import degree_name
 from musfeat.theory.spelling import scale_degree, spelling

@@ -1,4 +1,4 @@
-"""What sounds together, whatever the key: chord qualities, inversions and pitch-class sets."""
+"""What sounds together, taken literally: spelled roots, qualities, inversions and sets."""
 
 from functools import cache
 
@@ -6,13 +6,23 @@ import numpy as np
 
 from musfeat.errors import Undefined
 from musfeat.features.declaration import feature, fraction
-from musfeat.features.statistics import mean, shares
+from musfeat.features.statistics import Bins, mean, shares, with_other
 from musfeat.runs import distinct
 from musfeat.score import Score
-from musfeat.theory.chords import DOMINANT_NINTH, DOMINANT_SEVENTH, QUALITIES, slice_chords
+from musfeat.theory.chords import (
+    DOMINANT_NINTH,
+    DOMINANT_SEVENTH,
+    MAJOR_THIRD,
+    QUALITIES,
+    slice_chords,
+)
+from musfeat.theory.key import key
+from musfeat.theory.names import degree_name
 from musfeat.theory.slices import pitch_class_sets, slices
 from musfeat.theory.spelling import spelling
 
+_ROOTS = range(-6, 11)
+_ROOT_BINS = Bins(_ROOTS)
 _POSITIONS = ("root", "first", "second", "third")
 _TRIADS = [1 | 1 << third | 1 << fifth for third, fifth in ((4, 7), (3, 7), (3, 6), (4, 8))]
 
@@ -29,6 +39,19 @@ def chord_qualities(score: Score) -> np.ndarray:
     """Fraction of the time in which the notes sounding together spell each quality of chord."""
     every = slice_chords(score)
     return shares(every.quality, len(QUALITIES), every.duration)
+
+
+@feature(columns=with_other(map(degree_name, _ROOTS)), notation=True)
+def chord_root_degrees(score: Score) -> np.ndarray:
+    """Fraction of whole chords, by duration, with their root on each degree of the main key.
+
+    The root is found by stacking thirds on the spelling: C E G♯ has C, and C E A♭ has A♭.
+    """
+    every = slice_chords(score)
+    whole = every.quality < MAJOR_THIRD
+    if not whole.any():
+        raise Undefined("no chords")
+    return _ROOT_BINS.shares(every.root_fifths[whole] - key(score).fifths, every.duration[whole])
 
 
 @feature(columns=_POSITIONS[:3], notation=True)

@@ -6,7 +6,8 @@ from musfeat.errors import Undefined
 from musfeat.features.declaration import feature
 from musfeat.features.statistics import DEGREES, mean, shares
 from musfeat.score import Score
-from musfeat.theory.key import above_tonic, key, local_keys, note_weight
+from musfeat.theory.key import above_tonic, key, note_weight
+from musfeat.theory.local_keys import local_keys
 from musfeat.theory.names import pitch_name, simplest_fifths
 
 _TONICS = [pitch_name(simplest_fifths(pitch_class)) for pitch_class in range(12)]

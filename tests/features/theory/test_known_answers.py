@@ -59,7 +59,7 @@ def value(column, score):
         ("chord_root_degrees.b6", "[CEG]3[CE_A]|[CEG]4", 1 / 8),
         ("root_progressions.P4", CADENCE, 5 / 7),
         ("implied_triads.V", "CEGE|DGBG|CEGc|C4", 1 / 4),
-        ("implied_triad_fit", "CDEG|C4", 7 / 8),
+        ("implied_triad_fit", "CDEG|C4", 4 / 5),
         ("final_cadence", CADENCE, "perfect_authentic"),
         ("picardy_third", "[A,CE]4|[A,DF]2[E,B,^G]2|[A,CE]4|[A,^CE]", True),
         ("landini_cadence", "cBBA|c4", True),

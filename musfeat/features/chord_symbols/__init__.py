@@ -1,0 +1,1 @@
+"""The chord symbols of lead sheets and ABC tunes. They are an editor's, so not in the default."""
