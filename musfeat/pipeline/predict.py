@@ -1,80 +1,97 @@
-"""Classes and their probabilities for new pieces."""
+"""Classes and their probabilities, or numbers and their intervals, for new pieces."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Unpack
 
-import numpy as np
-
 from musfeat.corpus.kinds import is_table
+from musfeat.corpus.sources import Sources, as_arguments
 from musfeat.errors import MusfeatError
 from musfeat.extraction.options import Options
 from musfeat.extraction.recipe import ChangedFeatures
 from musfeat.extraction.request import Request
 from musfeat.files import StrPath, as_strings
 from musfeat.learning.dataset import Dataset
-from musfeat.learning.models.model import Model, leading
+from musfeat.learning.models.manifest import MANIFEST
+from musfeat.learning.models.predictions import Prediction, predictions_of
 from musfeat.learning.models.store import StoredModels
 from musfeat.piece import Kind
 from musfeat.pipeline.datasets import for_models, like
 from musfeat.pipeline.rebuilding import rebuilding_advice
-from musfeat.progress import Progress, counted, examples, silent
+from musfeat.progress import Progress, counted, examples, log, silent
 from musfeat.tables.read import read_table
 from musfeat.tables.table import Table
 
 
-@dataclass(frozen=True)
-class Prediction:
-    id: str
-    title: str
-    status: str
-    """"ok", or why the piece could not be judged; then it has no class and no probabilities."""
-    predicted: str | None
-    probabilities: dict[str, float]
-    neighbour: str | None = None
-    """With `cosine-nn`, the id of the nearest training piece."""
-    similarity: float | None = None
-
-
 def predict(
     models: StrPath,
-    sources: StrPath | Iterable[StrPath],
+    sources: Sources,
     *,
     learner: str | None = None,
+    per: str | None = None,
+    always: bool = False,
+    meta: str | Iterable[str] = (),
     kind: Kind | None = None,
     jobs: int | None = None,
     plugins: Iterable[StrPath] = (),
     corpora: StrPath | None = None,
     progress: Progress = silent,
 ) -> list[Prediction]:
-    """Classify the pieces of any sources, or the rows of tables, with a folder of models.
+    """Ask a folder of models about the pieces of any sources, or the rows of tables.
 
     Args:
         models: A folder from `train`, or "speech-music" for the model that ships with musfeat.
         learner: Which model to ask; by default the first that was trained, majority aside.
+        per: A meta column, such as "work", whose values each get one answer: the mean of their
+            rows' answers. By default, windows and parts are judged by their piece; "id" judges
+            every row.
+        always: Answer also for pieces that are unlike the training pieces.
+        meta: Rules for meta columns of the new pieces, as for `extract`.
         kind: Which files to take where a model of words finds both scores and texts.
     """
-    given = as_strings(sources)
-    if models == "speech-music" and not Path(models, "manifest.json").exists():
+    given = as_arguments(sources)
+    if models == "speech-music" and not Path(models, MANIFEST).exists():
         return _speech_or_music(given, jobs, corpora, progress)
 
     stored = StoredModels(models)
-    model = stored.model(leading(stored.names([learner.casefold()] if learner else ())))
+    name = stored.learner(learner)
     options: Options = {"kind": kind, "jobs": jobs, "plugins": tuple(plugins), "corpora": corpora}
-    found = new_rows(stored, given, progress=progress, **options)
-    return [prediction for data in found for prediction in _predictions(model, data)]
+    found = new_rows(stored, given, progress=progress, meta=as_strings(meta), **options)
+    predictions = [p for data in found for p in predictions_of(stored, data, name, always, per)]
+    _log_summary(stored, predictions)
+    return predictions
+
+
+def predicted_classes(models: StrPath) -> tuple[str, ...] | None:
+    """The classes of a folder's models, of which a model of a number has none."""
+    if Path(models).name != MANIFEST and not Path(models, MANIFEST).exists():
+        return None  # one of the models that need no folder
+    stored = StoredModels(models)
+    return stored.model(stored.names()[0]).classes
+
+
+def _log_summary(stored: StoredModels, predictions: list[Prediction]) -> None:
+    for warning in stored.scope.warnings:
+        log.warning("From training: %s", warning)
+    pieces = counted(len(predictions), "piece")
+    if known := sum(bool(prediction.in_training) for prediction in predictions):
+        log.warning("in the training set, or with a twin there: %s of %s", f"{known:,}", pieces)
+    judged = [prediction for prediction in predictions if prediction.typicality is not None]
+    if declined := sum(prediction.predicted is None for prediction in judged):
+        log.info("declined: %s of %s; --always answers anyway", f"{declined:,}", pieces)
+    if declined < len(judged) and (worth := stored.scope.worth_of_a_pass()):
+        log.info("%s", worth)
 
 
 def new_rows(
     stored: StoredModels,
-    sources: StrPath | Iterable[StrPath],
+    sources: Sources,
     *,
     progress: Progress = silent,
     **options: Unpack[Options],
 ) -> list[Dataset]:
     """With the models' columns: the rows of each table among the sources, then all other pieces."""
-    given, names = as_strings(sources), {column.name for column in stored.columns()}
+    given, names = as_arguments(sources), {column.name for column in stored.columns()}
     tables = [source for source in given if is_table(source, names)]
     found = [Dataset.of(read_table(table), str(table)) for table in tables]
     if music := [source for source in given if source not in tables]:
@@ -113,31 +130,3 @@ def _speech_or_music(
         Prediction(*about, max(given, key=given.__getitem__, default=None), given)
         for about, given in classify(sources, jobs, corpora, progress)
     ]
-
-
-def _predictions(model: Model, data: Dataset) -> list[Prediction]:
-    if not len(data):
-        raise MusfeatError(f"{data.name} has no rows; name a table with pieces to classify")
-    # A score without words is read, but gives a model of words nothing to go by.
-    blank = np.concatenate([np.isnan(block.values()).all(axis=1) for block in data.blocks()])
-    failed = data.failed() | blank
-    readable = data[~failed]
-    rows = iter(model.probabilities(readable).tolist())
-    nearest = iter(model.nearest(readable) if model.neighbours else ())
-    predictions = []
-    for id_, title, status, unread in zip(
-        data.ids(), data.titles(), data.meta("status"), failed, strict=True
-    ):
-        if unread:
-            reason = "all its features are missing" if status in ("ok", "") else status
-            predictions.append(Prediction(id_, title, reason, None, {}))
-            continue
-        given = dict(zip(model.classes, next(rows), strict=True))
-        answer = max(given, key=given.__getitem__)
-        neighbour, similarity = next(nearest, (None, None))
-        if similarity == 0:
-            reason = "it has nothing in common with any training piece"
-            predictions.append(Prediction(id_, title, reason, None, {}))
-        else:
-            predictions.append(Prediction(id_, title, "ok", answer, given, neighbour, similarity))
-    return predictions

@@ -8,13 +8,17 @@ from musfeat.errors import MusfeatError
 from musfeat.learning.audit import overlap
 from musfeat.learning.audit.groups import find_forgotten_group, shares_values
 from musfeat.learning.dataset import Dataset, labelled
+from musfeat.learning.models.answering import Familiarity, by_basis
 from musfeat.learning.models.model import leading
 from musfeat.learning.models.store import StoredModels
 from musfeat.learning.scoring.assessment import scored_units
 from musfeat.learning.scoring.results import Caution, ForgottenGroup
 from musfeat.learning.scoring.trial import Trial
 from musfeat.pipeline.datasets import for_models
+from musfeat.progress import counted
 from musfeat.tables import history
+
+_USUAL_SHARE = 0.05
 
 
 def tested(
@@ -49,8 +53,30 @@ def tested(
     checks = stored.audit_models()
     if leading(names) != leading(stored.names()):
         checks = replace(checks, notation_free=None)  # it is another learner's
-    trial.predict({name: stored.model(name) for name in names}, checks, np.arange(len(data)))
+    familiarity = Familiarity.of(stored, data)
+    for free, chosen in by_basis(familiarity.notation_free):
+        trial.predict(
+            {name: stored.model(name, notation_free=free) for name in names}, checks, chosen
+        )
+    trial.cautions += _unfamiliar_cautions(familiarity, stored)
     return trial
+
+
+def _unfamiliar_cautions(familiarity: Familiarity, stored: StoredModels) -> list[Caution]:
+    rows = len(familiarity.doubts)
+    # A few of the models' own kind of pieces always stand out, and are no cause for a warning.
+    usual = _USUAL_SHARE * rows + 2 * (_USUAL_SHARE * rows) ** 0.5
+    messages = []
+    if sum(map(bool, familiarity.differences)) > min(usual, rows / 2) or (
+        familiarity.notation_free.all()
+    ):
+        messages.append(familiarity.encoding_message(stored))
+    if len(doubts := list(filter(None, familiarity.doubts))) > max(usual, 1):
+        messages.append(
+            f"predict would decline {len(doubts):,} of {counted(rows, 'test piece')}, the first "
+            f'with the reason "{doubts[0]}". The scores include them.'
+        )
+    return [Caution("unfamiliar", " ".join(messages))] if messages else []
 
 
 def _note_forgotten_group(trial: Trial, training: Dataset | None, halves: bool, seed: int) -> None:

@@ -5,11 +5,13 @@ from pathlib import Path
 
 from musfeat.files import StrPath
 from musfeat.learning.audit.confounds import find_confounds
+from musfeat.learning.audit.groups import find_forgotten_group, grouped_by
 from musfeat.learning.audit.overlap import Seen
 from musfeat.learning.dataset import for_training
 from musfeat.learning.explain.explanation import explain
 from musfeat.learning.learners.choice import Learner, for_target, parse_learners
 from musfeat.learning.learners.cost import check_affordable
+from musfeat.learning.models.fitting import fit_for_new_pieces
 from musfeat.learning.models.manifest import file_hash
 from musfeat.learning.models.saving import check_folder, save
 from musfeat.learning.models.training import Training
@@ -43,6 +45,9 @@ def train(
     data = for_training(everything)
     chosen = for_target(chosen, data)
     check_affordable(data, chosen)
+    if forgotten := find_forgotten_group(data, seed):
+        # Otherwise the probabilities would be calibrated on, say, more songs of known singers.
+        data = grouped_by(data, forgotten.field)
     confounds = find_confounds(data, seed)
     models, checks, rule = fit_all(data, chosen, confounds, counter(progress, len(chosen)))
     tree = next(
@@ -56,11 +61,19 @@ def train(
         confounds,
         explain(data, seed, tree),
     )
-    files = save(output, data, models, checks, training)
+    extras = fit_for_new_pieces(everything, data, chosen, confounds)
+    files = save(output, data, models, checks, training, extras)
     log.info("%s trained on %s, in %s", ", ".join(models), counted(len(data), "piece"), output)
     if left_out := len(everything) - len(data):
         failed = int(everything.failed().sum())
-        log.info("left out: %s failed, %s without a class", failed, left_out - failed)
+        log.info(
+            "left out: %s failed, %s without a %s",
+            failed,
+            left_out - failed,
+            "target" if data.numeric else "class",
+        )
+    for warning in extras.scope.warnings:
+        log.warning("%s", warning)
     return files
 
 

@@ -1,13 +1,21 @@
 """`predict` on new files and on tables."""
 
+import json
 import shlex
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+import pytest
+
+from musfeat.pipeline.evaluate import evaluate
 from musfeat.tables.table import Column
-from tests.learning.samples import blobs, saved
+from musfeat.tables.write import write_table
+from tests.learning.samples import blobs, saved, table
+from tests.learning.test_numbers import dated_table
 from tests.tunes import dances, tune, write_files
 
 
@@ -112,3 +120,85 @@ def test_a_text_without_a_known_word_has_no_neighbour(cli):
     cli("train", table, "-o", "m", "--learner", "cosine-nn")
     known, foreign = rows(cli("predict", "m", saved("n.tab", [[0, 1], [0, 0]], "ab", columns)))
     assert (known["class"], foreign["class"], foreign["neighbour"]) == ("sea", "?", "?")
+
+
+def test_a_stranger_is_declined_unless_an_answer_is_demanded(cli):
+    cli("train", saved("t.tab", *blobs()), "-o", "m")
+    table = saved("new.tab", [[0, 0, 0], [6, 40, 0]], ["jig", "reel"])
+    outcome = cli("predict", "m", table)
+    own, stranger = rows(outcome)
+    assert (own["class"], stranger["class"], stranger["p(reel)"]) == ("jig", "?", "?")
+    assert stranger["status"] == "unlike the training pieces: outside their range in x1"
+    assert float(own["typicality"]) > 0.5 > float(stranger["typicality"])
+    assert "declined: 1 of 2" in outcome.err and "left out of training" in outcome.err
+    forced = rows(cli("predict", "m", table, "--always"))[1]
+    assert (forced["class"], forced["note"]) == ("reel", stranger["status"])
+
+
+def test_training_pieces_and_their_twins_are_marked(cli):
+    cli("extract", dances("old"), "-o", "t.tab", "--label", "folder", "--features", "interval")
+    cli("train", "t.tab", "-o", "m")
+    variant = tune(1).replace("|]", "|ABcd efga|]")
+    write_files("new", {"a.abc": tune(0), "b.abc": variant, "c.abc": tune(50)})
+    found = json.loads(cli("predict", "m", "new", "-j", 1, "--json").out)
+    assert [(piece["in_training"], piece["training_piece"]) for piece in found] == [
+        ("same", "reel/000.abc"),
+        ("twin", "reel/001.abc"),
+        (None, None),
+    ]
+
+
+def encoded(path, timing, seed):
+    """Column 0 tells the class in any encoding. Column 1 tells it better, but only in a score."""
+    cells, labels = blobs(apart=4, seed=seed)
+    played = np.resize(np.array(timing), len(cells)) == "played"
+    cells[:, 1] += np.where(played, 0, 30 * (np.arange(len(cells)) % 2))
+    columns = [Column("x0"), Column("x1", attributes={"notation": "yes"}), Column("x2")]
+    written = table(cells, labels, columns, timing=np.where(played, "played", "quantised"))
+    written.columns[7] = replace(written.columns[7], attributes={"trait": "yes"})
+    write_table(path, written.columns, [written])
+    return path
+
+
+def test_another_encoding_is_answered_from_the_columns_that_hold(cli):
+    cli("train", encoded("t.tab", ["quantised"], 0), "-o", "m")
+    new = encoded("new.tab", ["played"] * 30 + ["quantised"] * 30, 1)
+    outcome = cli("predict", "m", new, "--json")
+    found = json.loads(outcome.out)
+    assert [piece["notation_free"] for piece in found] == [True] * 30 + [False] * 30
+    assert np.mean([p["predicted"] == ("jig", "reel")[n % 2] for n, p in enumerate(found)]) > 0.9
+    assert "30 of 60 pieces (played timing)" in outcome.err
+    result = evaluate(new, models="m")
+    assert result.learners["auto"].accuracy > 0.9
+    assert [warning.kind for warning in result.warnings] == ["unfamiliar"]
+    assert not evaluate(encoded("same.tab", ["quantised"], 1), models="m").warnings
+
+
+def test_classes_that_differ_in_encoding_are_not_told_apart_by_it(cli):
+    cli("train", encoded("t.tab", ["played", "quantised"], 0), "-o", "m")
+    outcome = cli("predict", "m", encoded("new.tab", ["played"], 1), "--always")
+    assert np.mean([row["class"] == "reel" for row in rows(outcome)[1::2]]) > 0.9
+    assert "From training: The classes may differ in their source" in outcome.err
+
+
+def test_windows_are_judged_by_their_piece_and_pieces_by_any_column(cli):
+    cli("train", saved("t.tab", *blobs()), "-o", "m")
+    ids = ["a@bars1-8", "a@bars9-16", "a@bars17-24", "b@bars1-8"]
+    cells = [[6, 0, 0], [6, 0, 0], [0, 0, 0], [0, 0, 0]]
+    new = saved("new.tab", cells, ["jig"] * 4, id=ids, work=["mass"] * 4)
+    each = [float(row["p(reel)"]) for row in rows(cli("predict", "m", new, "--per", "id"))]
+    a, b = rows(cli("predict", "m", new))
+    assert (a["id"], a["class"], b["class"]) == ("a", "reel", "jig")
+    assert float(a["p(reel)"]) == pytest.approx(np.mean(each[:3]), abs=1e-3)
+    [mass] = rows(cli("predict", "m", new, "--per", "work"))
+    assert (mass["id"], float(mass["p(reel)"])) == ("mass", pytest.approx(np.mean(each), abs=1e-3))
+
+
+def test_a_number_comes_with_its_interval(cli):
+    for name, songs in ("t.tab", dated_table(80)), ("new.tab", dated_table(1, seed=3)):
+        write_table(name, songs.columns, [songs])
+    cli("train", "t.tab", "-o", "m")
+    [song] = rows(cli("predict", "m", "new.tab", "--always"))
+    low, year, high = (float(song[name]) for name in ("low", "predicted", "high"))
+    assert low < year < high < low + 40
+    assert year == pytest.approx(songs.numbers[0, -1], abs=20)

@@ -108,6 +108,11 @@ def serious(confounds: Sequence[Confound]) -> list[Confound]:
     return [confound for confound in confounds if confound.serious]
 
 
+def is_of_encoding(confound: Confound) -> bool:
+    """Whether the clue is one that the notation-free columns are tested to be blind to."""
+    return confound.cause in _TRAITS.values()
+
+
 def confound_clause(confound: Confound) -> str:
     where = f" (most of all in {', '.join(confound.features)})" if confound.features else ""
     return (

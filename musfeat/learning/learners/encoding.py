@@ -70,13 +70,18 @@ def then(encoding: Encoding, *later: Step) -> Encoding:
     return encoding._replace(step=chain(encoding.step, *later))
 
 
-def standardising(values: np.ndarray, limit: float) -> list[Step]:
-    """Steps to standard scores within ±`limit`. A missing value is taken for the mean."""
+def mean_and_deviation(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Of the known values of each column; both are 0 for a column without any."""
     gaps = np.isnan(values)
     counts = np.maximum(len(values) - gaps.sum(axis=0), 1)
     mean = np.where(gaps, 0, values).sum(axis=0, dtype=float) / counts
     centred = np.where(gaps, 0, values - mean)
-    deviation = np.sqrt(np.einsum("ij,ij->j", centred, centred) / counts)
+    return mean, np.sqrt(np.einsum("ij,ij->j", centred, centred) / counts)
+
+
+def standardising(values: np.ndarray, limit: float) -> list[Step]:
+    """Steps to standard scores within ±`limit`. A missing value is taken for the mean."""
+    mean, deviation = mean_and_deviation(values)
     scale = 1 / np.where(deviation > 1e-30, deviation, np.inf)
     return [
         steps.plus(-mean.astype(values.dtype)),

@@ -19,6 +19,8 @@ ROWS = "training.parquet"
 """The rows that the models were fitted on, as a table that `train` takes."""
 MODELS = "models.json"
 """The steps of every model. Their arrays are in one .npz file for each model."""
+SCOPE = "scope.json"
+TYPICALITY = "typicality"
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,10 @@ def read_manifest(path: Path) -> Manifest:
 def file_stem(model: str) -> str:
     """A model's name, such as "knn:k=3", as part of a file's name."""
     return "".join(c if c.isalnum() or c in "_.-" else "_" for c in model)
+
+
+def notation_free_name(name: str) -> str:
+    return f"notation-free-{name}"
 
 
 def audit_name(check: str) -> str:

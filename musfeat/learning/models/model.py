@@ -33,6 +33,9 @@ class Model:
     margin: float | None = None
     """The true number should lie within this of the predicted one, for `COVERAGE` of the pieces."""
 
+    def __post_init__(self) -> None:
+        self.classes = tuple(self.classes)  # JSON gives a list
+
     @property
     def outputs(self) -> Transform:
         """Gives the probability of each class, or one column with the number."""

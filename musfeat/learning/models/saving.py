@@ -11,6 +11,7 @@ from musfeat.errors import UsageError
 from musfeat.files import StrPath, atomic_write
 from musfeat.learning.dataset import Dataset
 from musfeat.learning.models import manifest
+from musfeat.learning.models.fitting import ForNewPieces
 from musfeat.learning.models.manifest import MANIFEST, Manifest, file_stem
 from musfeat.learning.models.model import AuditModels, Model
 from musfeat.learning.models.packing import pack
@@ -26,7 +27,7 @@ def check_folder(folder: StrPath) -> None:
     if path.exists() and not path.is_dir():
         raise UsageError(f"{folder} is a file; name a folder for the models")
     fixed = (MANIFEST, manifest.COLUMNS, manifest.TRAINING, manifest.ROWS, manifest.MODELS)
-    for name in fixed:
+    for name in (*fixed, manifest.SCOPE):
         claim(path / name, _is_own)
 
 
@@ -38,7 +39,12 @@ def _is_own(path: Path) -> bool:
 
 
 def save(
-    folder: StrPath, data: Dataset, models: dict[str, Model], audit: AuditModels, training: Training
+    folder: StrPath,
+    data: Dataset,
+    models: dict[str, Model],
+    audit: AuditModels,
+    training: Training,
+    extras: ForNewPieces,
 ) -> dict[str, Path]:
     """Replace the folder's models with these, fitted on `data`. Give each one's file for Orange.
 
@@ -52,7 +58,7 @@ def save(
     hashes = {}
     with ExitStack() as stack:
         listing = stack.enter_context(atomic_write(folder / MANIFEST))
-        for name, content in _contents(data, models, exports, audit, training):
+        for name, content in _contents(data, models, exports, audit, training, extras):
             claim(folder / name, _is_own)
             file = stack.enter_context(atomic_write(folder / name))
             file.write(content)
@@ -79,16 +85,24 @@ def _contents(
     exports: dict[str, str],
     audit: AuditModels,
     training: Training,
+    extras: ForNewPieces,
 ) -> Iterator[tuple[str, bytes]]:
     """The name and content of each file that is not a table."""
     from musfeat.learning.models.export import pickled_for_orange
 
-    checks = {manifest.audit_name(name): model for name, model in vars(audit).items() if model}
+    free = extras.notation_free | {manifest.TYPICALITY: extras.notation_free_typicality}
+    fitted = {
+        **models,
+        manifest.TYPICALITY: extras.typicality,
+        **{manifest.notation_free_name(name): each for name, each in free.items()},
+        **{manifest.audit_name(name): each for name, each in vars(audit).items()},
+    }
     descriptions = {}
-    for name, model in (models | checks).items():
-        descriptions[name], arrays = pack(model)
+    for name in filter(fitted.get, fitted):
+        descriptions[name], arrays = pack(fitted[name])
         yield f"{file_stem(name)}.npz", arrays
     yield manifest.MODELS, msgspec.json.encode(descriptions)
+    yield manifest.SCOPE, msgspec.json.encode(extras.scope)
     yield manifest.TRAINING, msgspec.json.encode(training)
     for name, model in models.items():
         yield exports[name], pickled_for_orange(model, name, data)

@@ -128,6 +128,11 @@ def positive_part(x: np.ndarray) -> np.ndarray:
 
 
 @operation
+def log(x: np.ndarray) -> np.ndarray:
+    return np.log(x)
+
+
+@operation
 def log1p(x: np.ndarray) -> np.ndarray:
     return np.log1p(x)
 
@@ -161,6 +166,20 @@ def fill_missing(x: np.ndarray, values: np.ndarray | float) -> np.ndarray:
 @operation
 def missing_where_equal(x: np.ndarray, sentinels: np.ndarray) -> np.ndarray:
     return np.where(x == sentinels, np.nan, x)
+
+
+@operation
+def outside_range(
+    x: np.ndarray, low: np.ndarray, high: np.ndarray, may_be_missing: np.ndarray
+) -> np.ndarray:
+    """1 for a value outside its column's range, which is NaN if it holds no value at all."""
+    inside = np.where(np.isnan(x), may_be_missing, (low <= x) & (x <= high))
+    return (~inside).astype(np.float32)
+
+
+@operation
+def mean_of_smallest(x: np.ndarray, count: int) -> np.ndarray:
+    return np.partition(x, count - 1, axis=1)[:, :count].mean(axis=1, keepdims=True)
 
 
 @operation

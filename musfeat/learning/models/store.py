@@ -14,7 +14,9 @@ from musfeat.learning.dataset import Dataset
 from musfeat.learning.models import manifest
 from musfeat.learning.models.manifest import COLUMNS, MANIFEST
 from musfeat.learning.models.model import AuditModels, Model, leading
-from musfeat.learning.models.packing import unpack
+from musfeat.learning.models.packing import Fitted, unpack
+from musfeat.learning.models.scope import Scope
+from musfeat.learning.models.typicality import Typicality
 from musfeat.tables.read import read_columns, read_table
 from musfeat.tables.table import Column
 
@@ -55,16 +57,43 @@ class StoredModels:
         """The feature columns that the models take, in their order."""
         return [c for c in self.header if c.role == "feature" and c.type != "string"]
 
-    def model(self, name: str) -> Model:
+    def has_only_notation_free_columns(self) -> bool:
+        return all(column.attributes.get("notation") != "yes" for column in self.columns())
+
+    def learner(self, wanted: str | None = None) -> str:
+        """The name of the learner that `predict` asks; by default the leading one."""
+        return leading(self.names([wanted.casefold()] if wanted else ()))
+
+    def model(self, name: str, *, notation_free: bool = False) -> Model:
+        name = manifest.notation_free_name(name) if notation_free else name
         if name not in self._loaded:
             self._loaded[name] = self._load(name)
         return self._loaded[name]
 
     def models_for(self, data: Dataset, learner: str | None = None) -> list[Model]:
-        """For each row the model that `predict` asks; by default that of the leading learner."""
-        return [self.model(leading(self.names([learner.casefold()] if learner else ())))] * len(
-            data
+        """For each row the model that `predict` asks."""
+        name, free = self.learner(learner), self.scope.needs_notation_free(data)
+        return [self.model(name, notation_free=each) for each in free.tolist()]
+
+    @cached_property
+    def scope(self) -> Scope:
+        if manifest.SCOPE in self.manifest.sha256:
+            return msgspec.json.decode(self._read(manifest.SCOPE), type=Scope)
+        from musfeat.learning.audit.confounds import confound_cautions
+
+        seen, cautions = (
+            self.training().seen,
+            confound_cautions(self.training().confounds, "", None),
         )
+        warnings = [caution.message for caution in cautions]
+        return Scope(warnings=warnings, ids=seen.ids, fingerprints=seen.fingerprints)
+
+    def typicality(self, notation_free: bool = False) -> Typicality | None:
+        """None in format 1, and if there were too few training pieces."""
+        name = manifest.TYPICALITY
+        name = manifest.notation_free_name(name) if notation_free else name
+        known = not self._pickled and name in self._descriptions
+        return self._unpacked(Typicality, name) if known else None
 
     def audit_models(self) -> AuditModels:
         if self._pickled:
@@ -97,8 +126,12 @@ class StoredModels:
             from musfeat.learning.models import format_1
 
             return format_1.learner_model(*self._pickle(self.manifest.models[name]))
+        return self._unpacked(Model, name)
+
+    def _unpacked(self, kind: type[Fitted], name: str) -> Fitted:
+        content = self._read(f"{manifest.file_stem(name)}.npz")
         try:
-            return unpack(self._descriptions[name], self._read(f"{manifest.file_stem(name)}.npz"))
+            return unpack(kind, self._descriptions[name], content)
         except (KeyError, TypeError, ValueError):
             raise MusfeatError(
                 f"{self.folder} has a model {name} that this musfeat cannot run; upgrade musfeat, "
