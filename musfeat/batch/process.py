@@ -119,6 +119,15 @@ def _as_inherited(fork: bool) -> Iterator[None]:
     with ExitStack() as restore:
         restore.callback(sys.modules.__setitem__, "__main__", sys.modules["__main__"])
         sys.modules["__main__"] = ModuleType("__main__")
+        # In a worker of joblib the start method is "loky", which a new process would not know.
+        method = multiprocessing.get_start_method(allow_none=True)
+        if method not in (None, *multiprocessing.get_all_start_methods()):
+            restore.callback(multiprocessing.set_start_method, method, force=True)
+            multiprocessing.set_start_method("spawn", force=True)
+        # A pool's worker may not have children lest they outlive it, which ours never do.
+        if (own := multiprocessing.current_process()).daemon:
+            restore.callback(setattr, own, "daemon", True)
+            own.daemon = False
         given = {name: os.environ[name] for name in limits.THREAD_SETTINGS if name in os.environ}
         restore.callback(os.environ.update, given)
         for name in limits.THREAD_SETTINGS:

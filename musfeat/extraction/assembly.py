@@ -1,6 +1,7 @@
 """Filling a table's rows from a checkpoint, one block at a time to bound memory."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -40,7 +41,7 @@ class Assembler:
         for stored, family in self._families.items():
             if family.counts:
                 places = counted.get(family.name, [])
-                self._terms[stored] = _terms(family, [columns[place].name for place in places])
+                self._terms[stored] = _terms(family, tuple(columns[n].name for n in places))
             else:
                 self._picked[stored] = [n for n, name in enumerate(family.columns) if name in fixed]
                 places = [fixed[name] for name in family.columns if name in fixed]
@@ -111,7 +112,9 @@ class Assembler:
                 self._unlisted.add(self._columns[place].name)
 
 
-def _terms(family: Family, names: list[str]) -> pa.Array:
+@lru_cache(maxsize=64)
+def _terms(family: Family, names: tuple[str, ...]) -> pa.Array:
+    """The terms of count columns as they are stored. A model asks for the same ones each time."""
     terms = [name.removeprefix(f"{family.name}:") for name in names]
     if not (vocabulary := family.features[0].vocabulary):
         return from_strings(terms)

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 from musfeat.errors import MusfeatError
@@ -104,6 +105,7 @@ class Like:
         self.path = path
         columns = read_columns(path) if columns is None else columns
         self.columns = [column for column in columns if column.role == "feature"]
+        self._sources = dict.fromkeys(map(_source, self.columns))
         self.classes = next((column.values for column in columns if column.role == "class"), ())
         self.numeric = any(c.role == "class" and c.type == "continuous" for c in columns)
         self.meta_rules = {
@@ -117,8 +119,7 @@ class Like:
 
     def selection(self, request: Request) -> Selection:
         """Names for all the features that the columns need. Plugins run only if given again."""
-        built_in = {name: f.name for f in catalogue.built_in() for name in _names_in_table(f)}
-        needed = dict.fromkeys(built_in.get(_source(column)) for column in self.columns)
+        needed = dict.fromkeys(map(_built_in_features().get, self._sources))
         names = [name for name in needed if name]
         if None in needed:
             names += self._outside_features(request)
@@ -128,7 +129,8 @@ class Like:
         known = {
             name for f in (selection.features(kind) if names else []) for name in _names_in_table(f)
         }
-        if unknown := [column.name for column in self.columns if _source(column) not in known]:
+        if not known.issuperset(self._sources):
+            unknown = [column.name for column in self.columns if _source(column) not in known]
             plugins = " ".join(f"--plugin {path}" for path in self.recipe.plugins)
             remedy = (
                 f"add {plugins}" if plugins else "name a table from extract, or add its --plugin"
@@ -161,8 +163,7 @@ class Like:
 
     def used(self, features: Sequence[Feature]) -> list[Feature]:
         """Those of the features that have a column in the table."""
-        sources = set(map(_source, self.columns))
-        return [f for f in features if not sources.isdisjoint(_names_in_table(f))]
+        return [f for f in features if not self._sources.keys().isdisjoint(_names_in_table(f))]
 
     def changed_features(self, features: Sequence[Feature]) -> list[Feature]:
         """Those of the features that are computed differently since the table was made."""
@@ -231,6 +232,12 @@ def _without_options(words: list[str], names: Sequence[str]) -> list[str]:
             at = kept.index(flag)
             del kept[at : at + (1 if OPTIONS[name].default is False else 2)]
     return kept
+
+
+@cache
+def _built_in_features() -> dict[str, str]:
+    """By the name of a column, or of a kind of count, the name of the feature that gives it."""
+    return {name: f.name for f in catalogue.built_in() for name in _names_in_table(f)}
 
 
 def _source(column: Column) -> str:

@@ -104,6 +104,8 @@ class Selection:
             return module.features_for(argument or "all")
         if _folded(name) in catalogue.SETS:
             return list(catalogue.in_set(_folded(name)))
+        if not self.plugins and (found := _built_in_by_name().get(_folded(name))):
+            return found
         known: list[str] = [DEFAULT, NOTATION_FREE]
         for source in (self._of_plugins, catalogue.built_in, _installed):
             features = tuple(source())
@@ -134,6 +136,11 @@ def families_of(features: Sequence[Feature]) -> list[Family]:
 
 def _installed() -> list[Feature]:
     return import_module("musfeat.features.plugins").installed()
+
+
+@lru_cache(maxsize=1)
+def _built_in_by_name() -> dict[str, list[Feature]]:
+    return _by_name(tuple(catalogue.built_in()))
 
 
 @lru_cache(maxsize=4)

@@ -226,6 +226,11 @@ class Dataset:
 def labelled(data: Dataset) -> Dataset:
     """The rows that can be learned from or scored, or an error that says why there are none."""
     targets = [column for column in data.table.columns if column.role == "class"]
+    if not targets and data.name == "<DataFrame>":
+        raise MusfeatError(
+            "the DataFrame has no column named class or target; say which one to predict, as in "
+            "musfeat.as_table(frame, label='genre')"
+        )
     if len(targets) != 1:
         raise MusfeatError(
             f"{data.name} has {counted(len(targets), 'class column')}; "

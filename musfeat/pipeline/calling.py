@@ -17,7 +17,7 @@ from musfeat.pipeline.tables import as_table, is_table_object
 from musfeat.tables.table import MemoryTable
 from musfeat.tabular import Results
 
-_TABLES = ("table", "like", "only")
+_TABLES = ("table", "path", "like", "only")
 _SOURCES = ("sources", "source", "query")
 """Their kinds are checked as they are listed. Some commands take tables among them."""
 _WORDS = {str: "text", int: "a whole number", float: "a number", bool: "True or False"}

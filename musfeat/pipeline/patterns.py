@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any, NamedTuple, cast
 
 from musfeat.batch.limits import DEFAULT_TIMEOUT
-from musfeat.errors import MusfeatError, Undefined, UsageError
+from musfeat.errors import MusfeatError, Undefined, UsageError, suggestion
 from musfeat.extraction.pieces import NamedPiece
 from musfeat.extraction.training_pieces import training_pieces
 from musfeat.features.identity import fingerprint
@@ -65,6 +65,8 @@ def patterns(
         limits: The fields of `Search`: `viewpoint`, `line`, `min_support`, `min_pieces`,
             `min_length`, `max_length` and `max_distance`.
     """
+    for name in limits.keys() - (known := Search.__dataclass_fields__.keys()):
+        raise UsageError(f"patterns has no option {name}; {suggestion(name, known)}")
     search = Search(**limits)
     check_number("--top", top, 1)
     if each and (dictionary or (search.min_pieces or 1) > 1):

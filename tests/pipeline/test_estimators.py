@@ -19,6 +19,8 @@ def test_a_pipeline_from_paths_chooses_its_columns_in_fit(tmp_path):
     extractor = musfeat.Extractor("starter,interval", jobs=1)
     pipeline = make_pipeline(extractor, musfeat.AutoClassifier())
     assert cross_val_score(pipeline, paths, [p.parent.name for p in paths], cv=2).min() > 0.7
+    with pytest.raises(musfeat.UsageError, match="AutoClassifier"):
+        cross_val_score(musfeat.AutoLearner(), np.eye(4), [0, 1, 0, 1], cv=2)
 
     alone = extractor.fit_transform(paths[:1])
     assert (alone.filter(like="interval:") > 0).all(axis=None)

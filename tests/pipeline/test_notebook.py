@@ -98,6 +98,21 @@ def test_streams_and_scores_give_the_features_of_their_files(frame, tunes):
     assert musfeat.extract_frame(stream, features="music21:R31", jobs=1).iloc[0, -3] == 4
 
 
+def test_a_score_can_be_a_query(tunes):
+    (named,) = musfeat.read_pieces(tunes / "reel/003.abc")
+    nearest = musfeat.similar(
+        tunes, named.piece, top=1, checkpoint=tunes.with_name("melodies"), jobs=1
+    )
+    assert nearest.to_frame()["match"].tolist() == ["reel/003.abc"]
+
+
+def test_a_worker_of_joblib_can_extract(tunes):
+    from joblib import Parallel, delayed
+
+    (got,) = Parallel(2)([delayed(musfeat.extract_frame)(tunes / "reel/000.abc", **QUICK)])
+    assert got["sharps"].tolist() == [2]
+
+
 def test_labels_groups_and_targets_as_mappings_and_series(tunes):
     sheet = pd.DataFrame({"path": sorted(tunes.glob("*/00[01].abc")), "year": [1, 2, None, 4]})[
         ::-1

@@ -1,10 +1,11 @@
 """`auto` as one of Orange's learners."""
 
-from typing import Any
+from typing import Any, NoReturn
 
 import Orange.base
 import Orange.data
 
+from musfeat.errors import UsageError
 from musfeat.learning.dataset import Dataset, for_training
 from musfeat.learning.learners.choice import Learner
 from musfeat.learning.models.export import to_orange
@@ -28,3 +29,8 @@ class AutoLearner(Orange.base.Learner):
         rows = for_training(Dataset.of(from_orange(data), data.name))
         model = Learner(self.name, "auto", seed=self.seed)(rows)
         return to_orange(model, self.name, rows)
+
+    def fit(self, *arguments: Any, **keywords: Any) -> NoReturn:
+        raise UsageError("AutoLearner is for Orange; in scikit-learn use musfeat.AutoClassifier")
+
+    score = __sklearn_clone__ = __sklearn_tags__ = fit

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Integral
 
-from musfeat.errors import UsageError
+from musfeat.errors import UsageError, wrong_kind
 from musfeat.melody import viewpoints
 from musfeat.theory.lines import check_line_choice
 
@@ -15,6 +16,8 @@ MOST_NOTES = 1_000_000
 
 
 def check_number(option: str, value: int | None, least: int) -> None:
+    if not isinstance(value, Integral | None):
+        raise wrong_kind(option, value, "a whole number")
     if value is not None and value < least:
         raise UsageError(f"{option} {value} is too small; give {least} or more")
     if value is not None and value > MOST_NOTES:

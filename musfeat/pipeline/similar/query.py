@@ -3,13 +3,16 @@
 import os
 import re
 from pathlib import PurePath
+from typing import Any
 
+from musfeat.corpus.in_memory import InMemory, is_music
 from musfeat.corpus.sources import BUNDLED
-from musfeat.errors import MusfeatError, ReadError
+from musfeat.errors import MusfeatError, ReadError, wrong_kind
 from musfeat.piece import Document, Piece
 from musfeat.pipeline.pieces import read_pieces
 from musfeat.readers import formats
 from musfeat.score import Score
+from musfeat.tables.table import MemoryTable
 
 TYPED = "query"
 """The id of a typed fragment."""
@@ -22,8 +25,19 @@ _FIELD_BEFORE_MORE = re.compile(
 _FILE_NAME = re.compile(r"\.[a-z][a-z0-9]*[h-w0-9][a-z0-9]*(#\d+)?$", re.IGNORECASE)
 
 
+def as_query(query: Any) -> str:
+    """From a path, text, a stream or a score."""
+    if isinstance(query, str | os.PathLike):
+        return os.fspath(query)
+    if not is_music(query):
+        raise wrong_kind("query", query, "a path, a piece's id, ABC, a music21 stream or a Score")
+    return InMemory.of(TYPED, query)
+
+
 def is_typed(query: str) -> bool:
     """Whether it is meant as ABC. A dot in ABC is a staccato, and never before a file's suffix."""
+    if isinstance(query, InMemory | MemoryTable):
+        return False
     name = without_number(query)
     return not (
         os.path.exists(name)  # noqa: PTH110 (`Path.exists` fails on a name that is too long)
@@ -42,7 +56,7 @@ def query_pieces(query: str) -> list[tuple[str, Piece]]:
     """Their ids, and the scores."""
     if is_typed(query):
         return [(TYPED, _fragment(query))]
-    file = without_number(query)
+    file = query if isinstance(query, InMemory) else without_number(query)
     number = query[len(file) + 1 :] or None
     return [(id, piece) for id, _, piece in read_pieces(file, piece=number, notices=True)]
 

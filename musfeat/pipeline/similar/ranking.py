@@ -18,7 +18,7 @@ from musfeat.melody.similarity.matches import Match, Passage, passages_of_pieces
 from musfeat.melody.similarity.search import Measure, Neighbours, nearest
 from musfeat.outputs import writes
 from musfeat.pipeline.similar.inputs import Names, as_features, as_melodies
-from musfeat.pipeline.similar.query import is_typed
+from musfeat.pipeline.similar.query import as_query, is_typed
 from musfeat.progress import Progress, silent
 from musfeat.tables import distance_matrix
 from musfeat.theory.lines import check_line_choice
@@ -63,7 +63,7 @@ def similar(
     `query` is a file or folder, the id of a piece, or a fragment in ABC. The keywords are the
     options of `musfeat similar`.
     """
-    arguments, asked = as_arguments(sources), None if query is None else os.fspath(query)
+    arguments, asked = as_arguments(sources), None if query is None else as_query(query)
     distance = _OTHER_NAMES.get(distance.lower(), distance.lower())
     on_vectors = distance in vectors.METRICS
     on_features = on_vectors and viewpoint is None
