@@ -60,7 +60,7 @@ def _own_columns(
         names = feature.columns
         if feature.counts:
             names = tuple(f"{feature.name}:{term}" for term in terms[family_of[feature]])
-        common = _attributes(feature)
+        common = _attributes(feature, "")
         # A feature's own attributes may list thousands of pieces, so they are written once.
         first = common | dict(feature.attributes)
         is_discrete = feature.discrete and not feature.counts
