@@ -7,8 +7,8 @@ from musfeat.progress import counted, examples
 from musfeat.tables.fields import field_words
 
 _LEARNERS = {
-    "auto": "kernel ridge regression with a Gaussian kernel, blended with tree ensembles where "
-    "they helped, with its settings chosen on held-out groups of the training pieces",
+    "auto": "kernel ridge regression on standardised features and TF-IDF weighted counts, with "
+    "its settings chosen on held-out groups of the training pieces",
     "knn": "k nearest neighbours",
     "cosine-nn": "nearest neighbours by the cosine of TF-IDF vectors",
     "tree": "a decision tree",

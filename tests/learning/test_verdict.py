@@ -41,6 +41,11 @@ def test_four_groups_that_each_have_one_class_show_nothing(right):
     assert outcome(labels, guesses, groups) == "too-few-groups"
 
 
+def test_a_score_below_chance_on_held_out_groups_does_not_exclude_chance():
+    labels, groups = np.repeat([0, 1], 60), np.arange(120) // 10
+    assert Truth(labels, groups, ("a", "b")).score(np.eye(2)[1 - labels]).interval == (0, 0.5)
+
+
 def test_five_speakers_who_each_have_every_class_can_show_a_win():
     labels = np.arange(250) % 2
     assert outcome(labels, labels, np.arange(250) // 50) == "better"

@@ -109,18 +109,22 @@ class Truth:
         return outputs
 
     @cached_property
+    def groups_nest(self) -> bool:
+        """Whether most pieces share a group with others, and a group has one class or value."""
+        groups = np.unique(self.groups, return_inverse=True)[1]
+        if np.mean(np.bincount(groups)[groups] > 1) < 0.5:
+            return False
+        return explained_by_groups(self.values, groups, bool(self.classes)) >= _MOSTLY
+
+    @cached_property
     def few_groups(self) -> bool:
         """Whether a few groups, each with its own class or value, are all the evidence.
 
         Then anything that tells the groups apart also seems to tell the classes apart, however
         many pieces each group has.
         """
-        groups = np.unique(self.groups, return_inverse=True)[1]
-        sizes = np.bincount(groups)
-        largest = np.sort(sizes)[::-1][: FEW_GROUPS - 1].sum()
-        if len(sizes) == len(groups) or largest < _MOSTLY * len(groups):
-            return False
-        return explained_by_groups(self.values, groups, bool(self.classes)) >= _MOSTLY
+        sizes = np.sort(np.unique(self.groups, return_counts=True)[1])[::-1]
+        return self.groups_nest and bool(sizes[: FEW_GROUPS - 1].sum() >= _MOSTLY * sizes.sum())
 
     @property
     def effective_groups(self) -> float:
@@ -152,13 +156,12 @@ class Truth:
         hits, true, predicted = np.diag(confusion), confusion.sum(axis=1), confusion.sum(axis=0)
         given = probabilities[np.arange(len(labels)), labels]
         balancing = 1 / (true[labels] * np.count_nonzero(true))
-        whole = self.few_groups
         return Scores(
             correct=int(right.sum()),
             accuracy=float(right.mean()),
-            interval=share_interval(right, self.groups, whole_groups=whole),
+            interval=self._interval(right, None, true.max() / len(labels)),
             balanced_accuracy=float(np.mean(hits[true > 0] / true[true > 0])),
-            balanced_interval=share_interval(right, self.groups, balancing, whole_groups=whole),
+            balanced_interval=self._interval(right, balancing, 1 / np.count_nonzero(true)),
             log_loss=float(-np.log(np.maximum(given, _LEAST_PROBABILITY)).mean()),
             p_value=self.p_value(probabilities, self.best_constant),
             classes={
@@ -169,6 +172,12 @@ class Truth:
             },
             confusion=confusion.tolist(),
         )
+
+    def _interval(self, right: np.ndarray, weights: np.ndarray | None, chance: float) -> Interval:
+        low, high = share_interval(right, self.groups, weights, whole_groups=self.few_groups)
+        # Holding out a whole group makes its class rarer in training, so a learner that knows
+        # nothing is wrong more often than chance. New groups would not be at that disadvantage.
+        return low, max(high, float(chance)) if self.groups_nest else high
 
     def _number_scores(self, outputs: np.ndarray) -> NumberScores:
         true = self.values
