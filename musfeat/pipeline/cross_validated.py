@@ -11,6 +11,7 @@ from musfeat.learning.learners.choice import Learner, for_target
 from musfeat.learning.learners.cost import check_affordable
 from musfeat.learning.scoring import evaluation
 from musfeat.learning.scoring.assessment import scored_units, truth_of
+from musfeat.learning.scoring.folding import Folds
 from musfeat.learning.scoring.results import Caution, ForgottenGroup
 from musfeat.learning.scoring.trial import Trial
 from musfeat.learning.scoring.validation import given_folds, outer_folds
@@ -40,6 +41,7 @@ def cross_validated(
     learners: Sequence[Learner],
     folding: Folding,
     per: str | None,
+    jobs: int,
     progress: Progress,
 ) -> Trial:
     data = for_training(everything)
@@ -62,15 +64,19 @@ def cross_validated(
     fits = count * (len(rounds) * len(learners) + len(feature_sets))
     done = evaluation.counter(progress, fits + (usual_folds.max() + 1 if forgotten else 0))
     method = _method(data, count, folding.fold_column, forgotten)
-    trial = evaluation.cross_validate(data, units, learners, rounds[0], method, feature_sets, done)
+    trial = evaluation.cross_validate(
+        data, units, learners, Folds(rounds[0], jobs), method, feature_sets, done
+    )
     trial.cautions += _divided_group_cautions(as_in_table, rounds[0])
     trial.rounds = [
-        evaluation.in_other_folds(trial, learners[1:] or learners, folds, data, done)
+        evaluation.in_other_folds(trial, learners[1:] or learners, Folds(folds, jobs), data, done)
         for folds in rounds[1:]
     ]
     if forgotten:
         first = evaluation.leading_learner(learners)
-        mixed = evaluation.in_other_folds(trial, [first], usual_folds, as_in_table, done)
+        mixed = evaluation.in_other_folds(
+            trial, [first], Folds(usual_folds, jobs), as_in_table, done
+        )
         trial.forgotten = _measured(trial, forgotten, first.name, mixed[first.name])
     return trial
 

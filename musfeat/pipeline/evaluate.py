@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from contextlib import suppress
 
+from musfeat.batch.limits import Limits
 from musfeat.errors import UsageError
 from musfeat.files import StrPath
 from musfeat.learning.dataset import Dataset
@@ -42,6 +43,7 @@ def evaluate(
     rounds: int | None = None,
     report: StrPath | None = None,
     predictions: StrPath | None = None,
+    jobs: int | None = None,
     progress: Progress = silent,
 ) -> Evaluation:
     """Score the `models` of `train` on a test table or, without them, cross-validate learners.
@@ -61,11 +63,13 @@ def evaluate(
         rounds: Cross-validate this many times, each time in other folds, and give the spread.
         report: Where to write a self-contained HTML page.
         predictions: Where to write a table with a row for each scored piece.
+        jobs: How many folds to fit at once; by default one for each core.
     """
     sets = [compare] if isinstance(compare, str) else compare
     sets = [name.strip() for text in sets for name in text.split(",") if name.strip()]
     folding = Folding(folds, fold_column, ignore_groups, rounds, sets)
     _check_arguments(table, models, folding, tune, report, predictions)
+    cores = Limits.of(jobs).jobs
     chosen = parse_learners(learners, seed, tune)
     stored = StoredModels(models) if models is not None else None
     everything, data_hash = load(table), file_hash(table)
@@ -84,7 +88,7 @@ def evaluate(
         ]
         commands = [*_commands_for_both(everything, stored), training.command]
     else:
-        trial = cross_validated(everything, chosen, folding, per, progress)
+        trial = cross_validated(everything, chosen, folding, per, cores, progress)
         given = [[k] if value is True else [k, value] for k, value in folding.arguments().items()]
         last = [*(word for option in given for word in option), *learner_arguments(chosen)]
         commands = history.commands(everything.table.columns, len(everything), everything.name)

@@ -72,6 +72,7 @@ def run(
     if folds or fold_column:
         train(table, models, **learning)
         outputs: dict[str, Any] = {"report": report, "predictions": predictions}
+        outputs["jobs"] = options.get("jobs")
         return evaluate(table, folds=folds, fold_column=fold_column, **outputs, **learning)
     split(table, *halves, method=method, test_size=test_size, seed=seed, progress=progress)
     train(halves[0], models, **learning)

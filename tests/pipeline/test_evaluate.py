@@ -86,7 +86,7 @@ def test_twins_that_an_alternate_split_parts_are_a_warning(tmp_path):
 def test_a_class_that_training_lacked_counts_as_errors(tmp_path, models):
     table = saved(tmp_path / "t.tab", *blobs(30, ("jig", "reel", "air"), seed=1))
     result = evaluate(table, models=models)
-    assert kinds(result) == ["unseen-class", "unfamiliar"]
+    assert kinds(result) == ["unseen-class"]
     assert result.learners["tree"].confusion == [[10, 0, 0], [0, 10, 0], [0, 10, 0]]
 
 

@@ -33,6 +33,9 @@ if TYPE_CHECKING:
     help="Also score these feature sets or families alone, in the same folds, and test them "
     "against each other. Join some with +; notation-free is a set too.",
 )
+@click.option(
+    "-j", "--jobs", type=int, metavar="N", help="Folds to fit at once.  [default: all cores]"
+)
 @options.seed
 @options.as_json
 @learning_options.report

@@ -3,18 +3,20 @@
 from dataclasses import replace
 
 import numpy as np
-from sklearn.tree import DecisionTreeClassifier
 
 from musfeat.learning.dataset import Dataset
-from musfeat.learning.explain.explanation import Branch, by_class, grown_tree
-from musfeat.learning.learners import encoding, named
+from musfeat.learning.explain.explanation import Branch, branches, by_class
+from musfeat.learning.learners import encoding, named, small_tree
+from musfeat.learning.learners.conversion import summed
 from musfeat.learning.learners.encoding import Kinds
 from musfeat.learning.models import steps
 from musfeat.learning.models.model import Model
 
 _ROWS = 5000
 """More pieces than this are sampled."""
-_CANDIDATES = 5
+_CANDIDATES = 3
+_QUANTILES = (0.05, 0.2, 0.5, 0.8, 0.95)
+_ROWS_FOR_QUANTILES = 100
 _RANGES = 4
 """A numeric target is cut into this many classes."""
 
@@ -39,27 +41,49 @@ def _rule_for_classes(data: Dataset, seed: int) -> tuple[Model, Branch]:
     if len(data.classes) < 2 or not any(kinds):
         return named.majority(data, seed), Branch(by_class(data.labels, data.classes))
     # Of columns that do about as well, a category makes the plainest rule, a count the least.
-    candidates = []
-    for places in filter(None, (kinds.categories, kinds.amounts, kinds.all_counts())):
-        for place in _promising_columns(data, values, places, seed):
-            only = replace(data, columns=[data.columns[place]], places=data.places[[place]])
-            ranges = DecisionTreeClassifier(max_leaf_nodes=len(data.classes), random_state=seed)
-            model, rule = grown_tree(only, ranges)
-            candidates.append((model.on_columns([place]), rule))
-    best = max(rule.right for _, rule in candidates)
-    standard_error = (best * (1 - best / len(data))) ** 0.5
-    return next(found for found in candidates if found[1].right >= best - standard_error)
-
-
-def _promising_columns(
-    data: Dataset, values: np.ndarray, places: list[int], seed: int
-) -> list[int]:
-    """The best column for one cut, and for several cuts those whose means differ most by class."""
-    encoded = encoding.unscaled([data.columns[place] for place in places], values[:, places])
-    cells = encoded(values[:, places])
-    stump = DecisionTreeClassifier(max_depth=1, random_state=seed).fit(cells, data.labels)
-    scores = encoding.standardised(cells, range(cells.shape[1]), limit=3)(cells)
     members = np.eye(len(data.classes), dtype=np.float32)[data.labels]
-    apart = (1 / members.sum(axis=0)) @ (members.T @ scores) ** 2
-    best = [max(0, stump.tree_.feature[0]), *np.argsort(-apart, kind="stable")[:_CANDIDATES]]
-    return list(dict.fromkeys(places[encoded.sources[n]] for n in best))
+    candidates = []
+    for place in _promising_columns(values, members, kinds):
+        encoded = encoding.unscaled([data.columns[place]], values[:, [place]])
+        nodes = small_tree.grow(encoded(values[:, [place]]), members, len(data.classes))
+        candidates.append(
+            (nodes.values[nodes.columns < 0].max(axis=1).sum(), place, encoded, nodes)
+        )
+    best = max(right for right, *_ in candidates)
+    enough = best - (best * (1 - best / len(data))) ** 0.5  # less one standard error
+    _, place, encoded, nodes = next(found for found in candidates if found[0] >= enough)
+    tree = summed([nodes._replace(values=nodes.values / nodes.values.sum(axis=1, keepdims=True))])
+    model = Model(data.classes, steps.chain(encoded.step, tree)).on_columns([place])
+    only = replace(data, columns=[data.columns[place]], places=data.places[[place]])
+    return model, branches(nodes, encoded, only, values[:, [place]])
+
+
+def _promising_columns(values: np.ndarray, members: np.ndarray, kinds: Kinds) -> list[int]:
+    """Of each kind, the columns that do best with one of a few cuts, and with all of them.
+
+    Categories come first and counts last.
+    """
+
+    def gains(indicators: np.ndarray) -> np.ndarray:
+        return small_tree.gains((members.T @ indicators.astype(np.float32)).T, members.sum(axis=0))
+
+    sample = np.sort(values[:: len(values) // _ROWS_FOR_QUANTILES + 1], axis=0)
+    known = np.maximum((~np.isnan(sample)).sum(axis=0), 1)
+    cuts = (sample[(share * known).astype(int), np.arange(len(known))] for share in _QUANTILES)
+    # A cut at the highest value would set nothing apart, so there the rows below it are taken.
+    below_highest = np.nextafter(np.fmax.reduce(values), -np.inf)
+    by_cut = np.array([gains(values > np.fmin(cut, below_highest)) for cut in cuts])
+    single = np.maximum(by_cut.max(axis=0), gains(np.isnan(values)))
+    together = by_cut.sum(axis=0)
+    indicators = encoding.one_hot(values, kinds.categories)
+    by_value = gains(indicators(values))
+    single[kinds.categories] = together[kinds.categories] = 0
+    np.maximum.at(single, indicators.sources, by_value)
+    np.add.at(together, indicators.sources, by_value)
+    promising = []
+    for places in kinds.categories, kinds.amounts, kinds.all_counts():
+        for merit in single, together:
+            promising += [
+                places[n] for n in np.argsort(-merit[places], kind="stable")[:_CANDIDATES]
+            ]
+    return list(dict.fromkeys(promising))

@@ -4,15 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn.tree import DecisionTreeClassifier
 
 from musfeat.learning.dataset import Dataset
 from musfeat.learning.explain.weights import Weight, weightiest
 from musfeat.learning.learners import encoding, named
-from musfeat.learning.learners.conversion import mean_of_trees
+from musfeat.learning.learners.conversion import Nodes, nodes_of
 from musfeat.learning.learners.encoding import Encoding, Kinds
-from musfeat.learning.models.model import Model
-from musfeat.learning.models.steps import chain
 from musfeat.tabular import Tabular, record_of
 
 _ROWS = 5000
@@ -68,21 +65,23 @@ def explain(data: Dataset, seed: int, tree_settings: dict[str, Any] | None = Non
     if not _varying(sample):
         return Explanation(Branch(by_class(sample.labels, data.classes)), {})
     if tree_settings is None:
+        from sklearn.tree import DecisionTreeClassifier
+
         small = DecisionTreeClassifier(
             max_leaf_nodes=max(_TREE_LEAVES, min(len(data.classes), 30)),
             min_samples_leaf=max(1, len(sample) // 200),
             min_impurity_decrease=0.004,
             random_state=seed,
         )
-        tree = grown_tree(sample, small)[1]
+        tree = _grown_tree(sample, small)
         measures = sample.with_columns(lambda column: "counts" not in column.attributes)
         if len(measures.columns) < len(sample.columns) and _varying(measures):
-            plain = grown_tree(measures, small)[1]
+            plain = _grown_tree(measures, small)
             tree = plain if _merit(plain) >= _merit(tree) - _WORTH_A_COUNT * len(sample) else tree
     else:
         values = data.values()
         fitted = named.fitted_tree(data, seed, **tree_settings)
-        tree = _branches(fitted, encoding.unscaled(data.columns, values), data, values)
+        tree = branches(nodes_of(fitted), encoding.unscaled(data.columns, values), data, values)
     return Explanation(tree, weightiest(sample))
 
 
@@ -95,28 +94,25 @@ def _varying(data: Dataset) -> bool:
     return any(Kinds.of(data.columns, data.values()))
 
 
-def grown_tree(data: Dataset, tree: DecisionTreeClassifier) -> tuple[Model, Branch]:
+def _grown_tree(data: Dataset, tree: Any) -> Branch:
     values = data.values()
     encoded = encoding.unscaled(data.columns, values)
-    tree.fit(encoded(values), data.labels)
-    model = Model(data.classes, chain(encoded.step, mean_of_trees([tree])))
-    return model, _branches(tree, encoded, data, values)
+    return branches(nodes_of(tree.fit(encoded(values), data.labels)), encoded, data, values)
 
 
-def _branches(
-    fitted: DecisionTreeClassifier, encoded: Encoding, data: Dataset, values: np.ndarray
-) -> Branch:
-    nodes, cells = fitted.tree_, encoded(values)
+def branches(nodes: Nodes, encoded: Encoding, data: Dataset, values: np.ndarray) -> Branch:
+    """A tree on the encoded columns, as questions about the table's own."""
+    cells = encoded(values)
 
     def branch(node: int, rows: np.ndarray) -> Branch:
         leaf = Branch(by_class(data.labels[rows], data.classes))
-        if (place := nodes.feature[node]) < 0:
+        if (place := nodes.columns[node]) < 0:
             return leaf
-        threshold, here = float(nodes.threshold[node]), cells[rows, place]
-        missing, missing_right = np.isnan(here), not nodes.missing_go_to_left[node]
+        threshold, here = float(nodes.thresholds[node]), cells[rows, place]
+        missing, missing_right = np.isnan(here), bool(nodes.missing_goes_right[node])
         right = np.where(missing, missing_right, here.astype(float) > threshold)
-        yes = branch(nodes.children_right[node], rows[right])
-        no = branch(nodes.children_left[node], rows[~right])
+        yes = branch(nodes.children[node, 1], rows[right])
+        no = branch(nodes.children[node, 0], rows[~right])
         if not yes.column and not no.column and yes.answer == no.answer:
             return leaf
         column, category = data.columns[encoded.sources[place]], encoded.categories[place]

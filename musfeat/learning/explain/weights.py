@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.linear_model import Ridge
 
 from musfeat.learning.dataset import Dataset
 from musfeat.learning.learners import encoding
@@ -26,6 +25,8 @@ class Weight:
 
 def weightiest(data: Dataset) -> dict[str, list[Weight]]:
     """The columns that give a class most of its lead over the others in a ridge regression."""
+    from sklearn.linear_model import Ridge
+
     values = data.values()
     encoded = encoding.scaled(data.columns, values)
     cells = encoded(values)

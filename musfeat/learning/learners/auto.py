@@ -61,6 +61,11 @@ def auto(data: Dataset, seed: int) -> Model:
     return _model(landmarks, scorers, data)
 
 
+def shares_work(rows: int, folds: int) -> bool:
+    """Whether half of the folds have rows enough to be the `common` of `auto_without_each`."""
+    return folds > 3 and rows * (folds // 2) / folds > 1.25 * LANDMARKS
+
+
 def auto_without_each(common: Dataset, parts: Sequence[Dataset], seed: int) -> Iterator[Model]:
     """For each part, a model of a large table: of the common rows and of all the other parts.
 

@@ -75,18 +75,15 @@ def _support_weights(estimator: Any) -> np.ndarray:
 
 def mean_of_trees(estimators: Sequence[Any]) -> Step:
     """The mean over scikit-learn's trees of their class shares, or of their numbers."""
-    return _summed(
-        [
-            Nodes(
-                tree.feature,
-                tree.threshold,
-                np.column_stack([tree.children_left, tree.children_right]),
-                tree.missing_go_to_left == 0,
-                tree.value[:, 0] / len(estimators),
-            )
-            for tree in (estimator.tree_ for estimator in estimators)
-        ]
-    )
+    trees = map(nodes_of, estimators)
+    return summed([tree._replace(values=tree.values / len(estimators)) for tree in trees])
+
+
+def nodes_of(estimator: Any) -> Nodes:
+    tree = estimator.tree_
+    children = np.column_stack([tree.children_left, tree.children_right])
+    goes_right = tree.missing_go_to_left == 0
+    return Nodes(tree.feature, tree.threshold, children, goes_right, tree.value[:, 0])
 
 
 def boosted_trees(estimator: Any, any_row: np.ndarray) -> Step:
@@ -107,11 +104,11 @@ def boosted_trees(estimator: Any, any_row: np.ndarray) -> Step:
                 np.outer(numbers, np.eye(len(margins))[output]),
             )
         )
-    total = _summed(trees)
+    total = summed(trees)
     return chain(total, steps.plus(margins - total(any_row)[0]))
 
 
-def _summed(trees: Sequence[Nodes]) -> Step:
+def summed(trees: Sequence[Nodes]) -> Step:
     sizes = [len(tree.columns) for tree in trees]
     roots = np.cumsum([0, *sizes[:-1]])
     nodes = Nodes(*map(np.concatenate, zip(*trees, strict=True)))

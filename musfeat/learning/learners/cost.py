@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from musfeat.errors import MusfeatError
 from musfeat.learning.dataset import Dataset
+from musfeat.learning.learners.auto import LANDMARKS, shares_work
 from musfeat.learning.learners.choice import TUNING_FOLDS, Learner
 from musfeat.learning.learners.named import COLUMNS_A_TREE
 from musfeat.progress import counted, log
@@ -27,8 +28,7 @@ class _Shape(NamedTuple):
 def check_affordable(data: Dataset, learners: Sequence[Learner], folds: int = 1) -> None:
     """Refuse a learner that would fill the memory or take days, and announce a slow one."""
     rows = len(data) * (1 - 1 / folds) if folds > 1 else len(data)
-    one_hot = sum(min(len(column.values), len(data)) or 1 for column in data.columns)
-    shape = _Shape(rows, one_hot, len(data.classes))
+    shape = _Shape(rows, _encoded_columns(data), len(data.classes))
     size = f"{counted(len(data), 'row')} and {counted(len(data.columns), 'column')}"
     for learner in learners:
         remedies = [
@@ -44,7 +44,8 @@ def check_affordable(data: Dataset, learners: Sequence[Learner], folds: int = 1)
                 f"{data.name}: {learner.name} would need about {needed / 1e9:,.0f} GB for {size}, "
                 f"and this machine has {memory / 1e9:,.0f}; {remedy}"
             )
-        minutes = folds * _seconds_with_tuning(learner, shape) / 60
+        fits = min(folds, 2) if learner.kind == "auto" and shares_work(len(data), folds) else folds
+        minutes = fits * _seconds_with_tuning(learner, shape) / 60
         time = f"{minutes:.0f} minutes" if minutes < 120 else f"{minutes / 60:,.0f} hours"
         if minutes > 60 * _MOST_HOURS:
             raise MusfeatError(
@@ -53,6 +54,19 @@ def check_affordable(data: Dataset, learners: Sequence[Learner], folds: int = 1)
             )
         if minutes > _MINUTES_TO_ANNOUNCE:
             log.info("%s will take about %s on %s", learner.name, time, size)
+
+
+def affordable_jobs(data: Dataset, learner: Learner, jobs: int) -> int:
+    """How many of `jobs` can fit the learner at once, in half of the machine's memory."""
+    shape = _Shape(len(data), _encoded_columns(data), len(data.classes))
+    needed = max(_bytes(learner.kind, each, shape) for each in _settings(learner))
+    rows = min(len(data), LANDMARKS)
+    needed += _BYTES_A_CELL * rows * (shape.columns + 2 * rows) * (learner.kind == "auto")
+    return int(max(1, min(jobs, machine_memory() / 2 / (needed or 1))))
+
+
+def _encoded_columns(data: Dataset) -> int:
+    return sum(min(len(column.values), len(data)) or 1 for column in data.columns)
 
 
 def machine_memory() -> float:
@@ -85,7 +99,7 @@ def _nanoseconds(kind: str, settings: Mapping[str, Any], shape: _Shape) -> float
         case "majority" | "mean":
             return 0
         case "auto":
-            return 300 * cells
+            return 150 * cells
         case "knn" | "cosine-nn":
             return cells * (30 + rows * (0.1 if settings.get("metric") == "manhattan" else 0.005))
         case "svm":

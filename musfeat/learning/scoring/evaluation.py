@@ -1,6 +1,7 @@
 """Fitting the learners and the audit's models: once, or in each fold of a cross-validation."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from musfeat.learning.dataset import Dataset
 from musfeat.learning.explain.explanation import Branch
 from musfeat.learning.learners.choice import Learner
 from musfeat.learning.models.model import AuditModels, Model, leading
+from musfeat.learning.scoring.folding import Folds
 from musfeat.learning.scoring.pooling import Units
 from musfeat.learning.scoring.results import Confound
 from musfeat.learning.scoring.trial import Outputs, Trial
@@ -37,7 +39,7 @@ def fit_all(
     if serious(confounds):
         free = notation_free(data)
         if 0 < len(free.columns) < len(data.columns):
-            plain = _fitted_on_part(first, free, data)
+            plain = _widened(first(free), free, data)
     return models, AuditModels(rule_model, plain), rule
 
 
@@ -45,7 +47,7 @@ def cross_validate(
     data: Dataset,
     units: Units,
     learners: Sequence[Learner],
-    folds: np.ndarray,
+    folds: Folds,
     method: str,
     feature_sets: Mapping[str, ColumnTest],
     done: Done,
@@ -54,32 +56,37 @@ def cross_validate(
     first = leading_learner(learners)
     confounds = find_confounds(data, first.seed)
     rule = one_column_rule(data, first.seed)[1]
-    trial = Trial(data, units, method, rule, confounds, lone_group_cautions(data), folds)
-    for training, held_out in _each_fold(data, folds):
-        models, checks, _ = fit_all(training, learners, confounds, done)
-        trial.predict(models, checks, held_out)
-        for name, in_set in feature_sets.items():
-            model = _fitted_on_part(first, training.with_columns(in_set), training)
-            trial.add(trial.feature_sets, name, model, held_out)
+    trial = Trial(data, units, method, rule, confounds, lone_group_cautions(data), folds.numbers)
+    for learner in learners:
+        for held_out, model in folds.models(learner, data):
+            trial.predict({learner.name: model}, None, held_out)
+            done()
+    for held_out, (model, _) in folds.each(partial(one_column_rule, seed=first.seed), data):
+        trial.add(trial.checks, "rule", model, held_out)
+    if serious(confounds) and 0 < len((free := notation_free(data)).columns) < len(data.columns):
+        for held_out, model in folds.models(first, free):
+            trial.add(trial.checks, "notation_free", _widened(model, free, data), held_out)
+    for name, in_set in feature_sets.items():
+        part = data.with_columns(in_set)
+        for held_out, model in folds.models(first, part):
+            trial.add(trial.feature_sets, name, _widened(model, part, data), held_out)
             done()
     if not data.numeric:
         # Holding out a piece makes its class rarer. Among even classes, a majority that is fitted
         # in each fold would always be wrong.
         baseline = learners[0](data[units.first_rows])
         trial.add(trial.learners, learners[0].name, baseline, np.arange(len(data)))
-    if "notation_free" in trial.checks and np.isnan(trial.checks["notation_free"][:, 0]).any():
-        del trial.checks["notation_free"]  # some folds had no such columns
     return trial
 
 
 def in_other_folds(
-    trial: Trial, learners: Sequence[Learner], folds: np.ndarray, data: Dataset, done: Done
+    trial: Trial, learners: Sequence[Learner], folds: Folds, data: Dataset, done: Done
 ) -> Outputs:
     """The answers for the trial's rows in other folds, without an audit. `data` has the groups."""
     outputs: Outputs = {}
-    for training, held_out in _each_fold(data, folds):
-        for learner in learners:
-            trial.add(outputs, learner.name, learner(training), held_out)
+    for learner in learners:
+        for held_out, model in folds.models(learner, data):
+            trial.add(outputs, learner.name, model, held_out)
             done()
     return outputs
 
@@ -112,11 +119,6 @@ def in_sets(data: Dataset, name: str) -> ColumnTest:
     return lambda column: bool(wanted & sets_of(column))
 
 
-def _each_fold(data: Dataset, folds: np.ndarray) -> Iterator[tuple[Dataset, np.ndarray]]:
-    """The training rows, and which rows are held out."""
-    return ((data[folds != number], folds == number) for number in np.unique(folds))
-
-
-def _fitted_on_part(learner: Learner, part: Dataset, whole: Dataset) -> Model:
-    """A model that takes all the columns, and looks at some."""
-    return learner(part).on_columns(np.flatnonzero(np.isin(whole.places, part.places)))
+def _widened(model: Model, part: Dataset, whole: Dataset) -> Model:
+    """A model of some columns, as one that takes them all."""
+    return model.on_columns(np.flatnonzero(np.isin(whole.places, part.places)))

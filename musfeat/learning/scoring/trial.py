@@ -38,14 +38,16 @@ class Trial:
     settings: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
     similarities: dict[str, np.ndarray] = field(default_factory=dict)
 
-    def predict(self, models: Mapping[str, Model], checks: AuditModels, rows: np.ndarray) -> None:
+    def predict(
+        self, models: Mapping[str, Model], checks: AuditModels | None, rows: np.ndarray
+    ) -> None:
         for name, model in models.items():
             self.add(self.learners, name, model, rows)
             self.settings.setdefault(name, []).append(model.settings)
             if model.neighbours:
                 found = [similarity for _, similarity in model.nearest(self.data[rows])]
                 self.similarities.setdefault(name, np.zeros(len(self.data)))[rows] = found
-        for name, model in vars(checks).items():
+        for name, model in vars(checks).items() if checks else ():
             if model:
                 self.add(self.checks, name, model, rows)
 
