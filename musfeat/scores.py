@@ -22,6 +22,7 @@ import numpy as np
 
 from musfeat.errors import Undefined
 from musfeat.notes import Notes
+from musfeat.runs import changes, expand, run_lengths
 from musfeat.score import Score
 
 T = TypeVar("T")
@@ -123,6 +124,15 @@ class Groups:
         """The groups of some of the entries, which a mask, a slice or sorted indices choose."""
         return Groups.of(self.index[chosen], len(self.count))
 
+    def runs(self, length: int) -> "ByPiece":
+        """The index of the first entry of each run of `length` entries within a group."""
+        count = np.maximum(self.count - (length - 1), 0)
+        return ByPiece(expand(self.start, count), Groups.sized(count))
+
+    def places(self) -> np.ndarray:
+        """For each entry, its place in its group."""
+        return np.arange(len(self.index)) - self.each(self.start)
+
     def span(self, group: int) -> slice:
         """Where one group's entries are."""
         return slice(self.start[group], self.start[group] + self.count[group])
@@ -157,8 +167,19 @@ class ByPiece:
 
     def differences(self) -> "ByPiece":
         """From each value to the next of its piece."""
-        within = (self.pieces.index[1:] == self.pieces.index[:-1]).nonzero()[0]
-        return ByPiece(self.values[within + 1] - self.values[within], self.pieces.where(within))
+        pieces, before, after = self.neighbours()
+        return ByPiece(after - before, pieces)
+
+    def neighbours(self) -> tuple[Groups, np.ndarray, np.ndarray]:
+        """Each two successive values of a piece: their pieces, the first ones and the second."""
+        first = self.pieces.runs(2)
+        return first.pieces, self.values[first.values], self.values[1:][first.values]
+
+    def occurrences(self) -> "ByPiece":
+        """How often each distinct value occurs in its piece. The values are from 0 to 2**40."""
+        keys = np.sort(self.pieces.index << 40 | self.values)
+        starts = changes(keys).nonzero()[0]
+        return ByPiece(run_lengths(starts, len(keys)), self.pieces.where(starts))
 
     def sum(self) -> np.ndarray:
         return self._reduced(np.add, 0, np.promote_types(self.values.dtype, int))
@@ -189,6 +210,22 @@ class ByPiece:
 
     def mean(self) -> np.ndarray:
         return self.sum() / self.count
+
+    def average(self) -> np.ndarray:
+        """The mean, undefined for a piece without values."""
+        return self.required("nothing to average").mean()
+
+    def fraction(self) -> np.ndarray:
+        """The share of true values, undefined for a piece without values."""
+        return self.required("nothing to count").mean()
+
+    def shares(self, size: int, weights: np.ndarray | None = None) -> np.ndarray:
+        """`tally`, with each row scaled to a sum of 1. It is undefined where the sum is 0."""
+        require(
+            total := self.count if weights is None else self.pieces(weights).sum(),
+            "nothing to count",
+        )
+        return self.tally(size, weights) / total[:, None]
 
     def median(self) -> np.ndarray:
         """Of two middle values, the higher."""
@@ -268,6 +305,22 @@ class Scores(Sequence[Score]):
     def numbers(self, function: Callable[[Score], Any], otherwise: Any = 0) -> np.ndarray:
         """`each`, as an array."""
         return np.array(self.each(function, otherwise))
+
+    def of_notes(self, function: Callable[[Score], np.ndarray]) -> np.ndarray:
+        """`each` for a function with an entry for each note, lined up with `notes`."""
+        return self.lined_up(function, self.notes.pieces)
+
+    def lined_up(self, function: Callable[[Score], np.ndarray], pieces: Groups) -> np.ndarray:
+        """`each` for a function with an entry for each of `pieces`; ones where it is undefined."""
+        arrays = self.each(function)
+        blank = next(each for each in arrays if each is not None)
+        sizes = pieces.count.tolist()
+        return np.concatenate(
+            [
+                np.ones(n, blank.dtype) if each is None else each
+                for each, n in zip(arrays, sizes, strict=True)
+            ]
+        )
 
     def gather(self, function: Callable[[Score], np.ndarray]) -> ByPiece:
         """`each` for a function that gives an array, such as a view of one score."""

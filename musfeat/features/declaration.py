@@ -155,6 +155,8 @@ def _for_one_score(function: Callable[[Scores], Any]) -> Callable[[Score], Any]:
             values, unmet = outcome_of(function, _alone(score))
         if unmet or values is None:
             raise Undefined(unmet[0][1])
+        if isinstance(values, tuple):  # a count feature's codes and counts
+            return values[0].values, values[1]
         (value,) = values
         return value
 

@@ -139,10 +139,20 @@ def _fill_together(
         return False
     if outcome.value is not None:
         values[:] = outcome.value
-    for met, reason in reversed(outcome.unmet):
-        values[lacking := ~met] = np.nan
-        gaps.add(number, lacking, Missing(feature.name, "undefined", reason))
+    if outcome.unmet:
+        values[~_note_unmet(outcome, feature, len(scores), gaps, number)] = np.nan
     return True
+
+
+def _note_unmet(
+    outcome: Outcome, feature: Feature, rows: int, gaps: _Gaps, number: int
+) -> np.ndarray:
+    """Put the reasons into `gaps`, and say for each row whether it is defined."""
+    defined = np.ones(rows, bool)
+    for met, reason in reversed(outcome.unmet):
+        defined &= met
+        gaps.add(number, ~met, Missing(feature.name, "undefined", reason))
+    return defined
 
 
 def _fill_singly(
@@ -189,6 +199,13 @@ def _as_number(feature: Feature) -> Any:
 def _counts(feature: Feature, pieces: Any, gaps: _Gaps) -> tuple[Any, np.ndarray, np.ndarray]:
     """The terms and counts of all rows, and how many terms each row has."""
     no_terms: Any = np.empty(0, np.int64) if feature.vocabulary else []
+    if feature.for_scores and (outcome := _together(feature, pieces)):
+        defined = _note_unmet(outcome, feature, len(pieces), gaps, 0)
+        if outcome.value is None:
+            return no_terms, np.empty(0, np.float32), np.zeros(len(pieces), int)
+        codes, counts = outcome.value
+        kept = codes.pieces.each(defined) if outcome.unmet else slice(None)
+        return codes.values[kept], counts[kept].astype(np.float32), codes.count * defined
     all_terms, all_counts = [], []
     for row, piece in enumerate(pieces):
         try:

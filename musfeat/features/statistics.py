@@ -6,7 +6,7 @@ from math import sqrt
 import numpy as np
 
 from musfeat.errors import Undefined
-from musfeat.scores import require
+from musfeat.scores import ByPiece, require
 from musfeat.theory.names import degree_name, simplest_fifths
 
 DEGREES = tuple(degree_name(simplest_fifths(semitones)) for semitones in range(12))
@@ -94,3 +94,10 @@ def entropy(codes: np.ndarray) -> float:
     counts = np.bincount(codes)
     counts = counts[counts.nonzero()]
     return float(counts @ np.log2(len(codes) / counts)) / len(codes)
+
+
+def entropies(codes: ByPiece) -> np.ndarray:
+    """`entropy` for each piece of a batch."""
+    counts = codes.required("nothing to count").occurrences()
+    bits = np.log2(counts.pieces.each(codes.count) / counts.values)
+    return counts.pieces(counts.values * bits).sum() / codes.count

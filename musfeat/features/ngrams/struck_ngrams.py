@@ -2,13 +2,20 @@
 
 import numpy as np
 
-from musfeat.errors import Undefined
 from musfeat.features.declaration import feature
-from musfeat.features.ngrams.grams import NONE, Counts, Grams, count_grams
+from musfeat.features.ngrams.grams import (
+    NONE,
+    BatchCounts,
+    Counts,
+    Grams,
+    count_grams,
+    count_grams_by_piece,
+)
 from musfeat.melody.viewpoints import NO_SYMBOL
 from musfeat.runs import changes, run_lengths
 from musfeat.score import Score
-from musfeat.theory.lines import melody_line
+from musfeat.scores import Scores, require
+from musfeat.theory.joined_lines import melody_lines
 from musfeat.theory.slices import is_single_line
 from musfeat.theory.struck import PACES, paces, struck
 
@@ -103,12 +110,13 @@ def figure(score: Score) -> Counts:
 
 
 @feature(vocabulary=Grams(_paced, 255 * len(PACES)))
-def interval_pace(score: Score) -> Counts:
+def interval_pace(scores: Scores) -> BatchCounts:
     """Runs of the melody's intervals with its rough rhythm, which a player's timing leaves alone.
 
     `+5@longer` is a fourth up to a note that lasts clearly longer than the one before.
     """
-    line = melody_line(score)
-    if not len(line):
-        raise Undefined("no pitched notes")
-    return count_grams([(line.interval[:-1] + 127) * len(PACES) + paces(line.gap)])
+    line = melody_lines(scores)
+    require(line.pieces.count, "no pitched notes")
+    first = line.gap.pieces.runs(2)
+    symbols = (line.interval.values[first.values] + 127) * len(PACES)
+    return count_grams_by_piece(first.pieces(symbols + paces(line.gap.values)[first.values]))

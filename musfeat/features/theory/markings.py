@@ -8,6 +8,7 @@ from musfeat.features.declaration import feature
 from musfeat.features.statistics import mean, shares
 from musfeat.piece import view
 from musfeat.score import Score
+from musfeat.scores import Scores
 
 _LEVELS = ("ppp", "pp", "p", "mp", "mf", "f", "ff", "fff")
 _KINDS = ("level", "accent", "crescendo", "diminuendo")
@@ -22,7 +23,6 @@ _ARTICULATIONS = {
     "slur_start": marks.SLUR_START,
     "tied": marks.TIED,
 }
-_BITS = np.array(list(_ARTICULATIONS.values()))[:, None]
 
 
 def _written_notes(score: Score) -> int:
@@ -91,10 +91,11 @@ def dynamic_contrast(score: Score) -> float:
 
 
 @feature(columns=_ARTICULATIONS, notation=True)
-def articulation_marks(score: Score) -> np.ndarray:
+def articulation_marks(scores: Scores) -> np.ndarray:
     """Fraction of notes with each articulation mark or ornament."""
-    notes = _written_notes(score)
-    return np.add.reduce((score.notes.marks & _BITS) > 0, axis=1) / notes
+    counts, notes = scores.numbers(_written_notes), scores.notes
+    marked = [notes.pieces(notes.marks & bit > 0).sum() for bit in _ARTICULATIONS.values()]
+    return np.column_stack(marked) / counts[:, None]
 
 
 @feature(notation=True)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from musfeat.errors import Undefined
-from musfeat.features.declaration import feature, fraction
-from musfeat.features.statistics import deviation, mean, shares
-from musfeat.piece import view
+from musfeat.features.declaration import feature
+from musfeat.features.statistics import mean
 from musfeat.score import Score
+from musfeat.scores import ByPiece, Groups, Scores, batch_view, require
+from musfeat.theory.joined_lines import melodies
 from musfeat.theory.lines import MOVES, melody, moves
 
 _POINTS = 8
@@ -17,21 +17,21 @@ _SHAPES = (
 )
 
 
-@view
-def _heights(score: Score) -> np.ndarray:
+@batch_view
+def _heights(scores: Scores) -> ByPiece:
     """Semitones above the melody's mean pitch."""
-    above_first = melody(score).pitch - melody(score).pitch[0]
-    return above_first - mean(above_first)
+    pitch = melodies(scores).pitch
+    above_first = pitch.pieces(pitch.values - pitch.pieces.each(pitch.first()))
+    return pitch.pieces(above_first.values - pitch.pieces.each(above_first.mean()))
 
 
 @feature(columns=range(1, _POINTS + 1), notation=True)
-def contour_profile(score: Score) -> np.ndarray:
+def contour_profile(scores: Scores) -> np.ndarray:
     """Mean pitch in each of eight equal sections of the melody, in semitones above its mean."""
-    heights = _heights(score)
-    if len(heights) < _POINTS:
-        raise Undefined("fewer than eight notes in the melody")
-    bounds = np.arange(_POINTS + 1) * len(heights) // _POINTS
-    return np.add.reduceat(heights, bounds[:-1]) / (bounds[1:] - bounds[:-1])
+    heights = _heights(scores)
+    require(heights.count >= _POINTS, "fewer than eight notes in the melody")
+    sizes = np.diff(np.arange(_POINTS + 1) * heights.count[:, None] // _POINTS)
+    return Groups.sized(sizes.ravel())(heights.values).mean().reshape(-1, _POINTS)
 
 
 @feature(values=_SHAPES)
@@ -43,59 +43,58 @@ def contour_class(score: Score) -> str:
 
 
 @feature(columns=("lowest", "highest", "first", "last"))
-def melody_landmarks(score: Score) -> tuple[float, ...]:
+def melody_landmarks(scores: Scores) -> np.ndarray:
     """The melody's lowest, highest, first and last notes, in semitones above its mean pitch."""
-    heights = _heights(score)
-    return heights[heights.argmin()], heights[heights.argmax()], heights[0], heights[-1]
+    heights = _heights(scores)
+    return np.column_stack((heights.min(), heights.max(), heights.first(), heights.last()))
 
 
 @feature(columns=("below", "above"))
-def ambitus_round_final(score: Score) -> tuple[int, int]:
+def ambitus_round_final(scores: Scores) -> np.ndarray:
     """Semitones that the melody reaches below and above its last note; plagal tunes go below."""
-    pitch = melody(score).pitch
-    return pitch[-1] - pitch[pitch.argmin()], pitch[pitch.argmax()] - pitch[-1]
+    pitch = melodies(scores).pitch
+    return np.column_stack((pitch.last() - pitch.min(), pitch.max() - pitch.last()))
 
 
 @feature(columns=("lowest", "highest"), notation=True)
-def extreme_note_position(score: Score) -> tuple[float, float]:
+def extreme_note_position(scores: Scores) -> np.ndarray:
     """When the melody first reaches its lowest and highest notes, from 0 (start) to 1 (end)."""
-    pitch, onset = melody(score).pitch, melody(score).onset
-    start, length = onset[0], onset[-1] - onset[0]
-    return (onset[pitch.argmin()] - start) / length, (onset[pitch.argmax()] - start) / length
+    pitch, onset = melodies(scores).pitch, melodies(scores).onset
+    extremes = onset.values[[pitch.pieces(-pitch.values).argmax(), pitch.argmax()]]
+    return ((extremes - onset.first()) / (onset.last() - onset.first())).T
 
 
 @feature
-def melody_spread(score: Score) -> float:
+def melody_spread(scores: Scores) -> np.ndarray:
     """Standard deviation of the melody's pitches, in semitones."""
-    return deviation(_heights(score))
+    return _heights(scores).deviation()
 
 
 @feature
-def turning_point_fraction(score: Score) -> float:
+def turning_point_fraction(scores: Scores) -> np.ndarray:
     """Fraction of the melody's intervals that change direction, ignoring repeated notes."""
-    interval = melody(score).interval
-    rising = interval[interval.nonzero()] > 0
-    return fraction(rising[1:] != rising[:-1])
+    interval = melodies(scores).interval
+    pieces, before, after = interval.where(interval.values != 0).neighbours()
+    return pieces(before * after < 0).fraction()
 
 
 @feature(columns=[f"{first}_then_{second}" for first in MOVES for second in MOVES])
-def move_pairs(score: Score) -> np.ndarray:
+def move_pairs(scores: Scores) -> np.ndarray:
     """Fraction of each pair of successive moves in the melody; a step is up to two semitones."""
-    move = moves(melody(score).interval)
-    return shares(move[:-1] * len(MOVES) + move[1:], len(MOVES) ** 2)
+    pieces, before, after = melodies(scores).interval.neighbours()
+    return pieces(moves(before) * len(MOVES) + moves(after)).shares(len(MOVES) ** 2)
 
 
 @feature
-def leap_recovery(score: Score) -> float:
+def leap_recovery(scores: Scores) -> np.ndarray:
     """Fraction of the melody's leaps of a fourth or more after which it turns back."""
-    interval = melody(score).interval
-    return fraction((interval[:-1] * interval[1:])[abs(interval[:-1]) >= 5] < 0)
+    pieces, before, after = melodies(scores).interval.neighbours()
+    return pieces(before * after < 0).where(abs(before) >= 5).fraction()
 
 
 @feature(columns=(1, 2, 3))
-def opening_intervals(score: Score) -> np.ndarray:
+def opening_intervals(scores: Scores) -> np.ndarray:
     """The melody's first three intervals, in semitones."""
-    interval = melody(score).interval
-    if len(interval) < 3:
-        raise Undefined("fewer than four notes in the melody")
-    return interval[:3]
+    interval = melodies(scores).interval
+    require(interval.count >= 3, "fewer than four notes in the melody")
+    return np.column_stack([interval.at(place) for place in range(3)])

@@ -2,13 +2,11 @@
 
 import numpy as np
 
-from musfeat.errors import Undefined
-from musfeat.features.declaration import feature, fraction
-from musfeat.features.statistics import deviation, mean, shares, with_other
-from musfeat.piece import view
+from musfeat.features.declaration import feature
+from musfeat.features.statistics import with_other
 from musfeat.runs import changes
-from musfeat.score import Score
-from musfeat.theory.lines import melody
+from musfeat.scores import ByPiece, Groups, Scores, batch_view, require
+from musfeat.theory.joined_lines import melodies
 from musfeat.theory.metre import (
     BEAT,
     TICKS_PER_BEAT,
@@ -46,123 +44,169 @@ _FIGURES = {
     "last_third": (16,),
     "three_after_beat": (6, 12, 18),
 }
-_FIGURE_OF_BITS = {sum(1 << t for t in ticks): i for i, ticks in enumerate(_FIGURES.values())}
+_FIGURE_BITS = np.array([sum(1 << tick for tick in ticks) for ticks in _FIGURES.values()])
+_FIGURES_IN_ORDER = _FIGURE_BITS.argsort()
 
 
-@view
-def _places(score: Score) -> np.ndarray:
+@batch_view
+def grids(scores: Scores) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """`tick`, `bar_ticks` and `beat_length` of `grid`, for each of `scores.notes`."""
+    return (
+        scores.of_notes(lambda score: grid(score).tick),
+        scores.of_notes(lambda score: grid(score).bar_ticks),
+        scores.of_notes(lambda score: grid(score).beat_length),
+    )
+
+
+@batch_view
+def whole_bars(scores: Scores) -> np.ndarray:
+    return scores.of_notes(whole_bar_index)
+
+
+@batch_view
+def _weights(scores: Scores) -> np.ndarray:
+    return scores.of_notes(metric_weight)
+
+
+@batch_view
+def _onset_notes(scores: Scores) -> ByPiece:
+    """`Score.onset_notes`, as indices into `scores.notes`."""
+    own = scores.gather(lambda score: score.onset_notes)
+    return own.pieces(own.values + own.pieces.each(scores.notes.pieces.start))
+
+
+def _at_onsets(scores: Scores, of_notes: np.ndarray) -> ByPiece:
+    notes = _onset_notes(scores)
+    return notes.pieces(of_notes[notes.values])
+
+
+@batch_view
+def _places(scores: Scores) -> ByPiece:
     """For each onset, the 48th of the bar that it falls in."""
-    tick, bar_ticks, *_ = grid(score)
-    return (tick * _PLACES // bar_ticks)[score.onset_notes]
+    tick, bar_ticks, _ = grids(scores)
+    return _at_onsets(scores, tick % bar_ticks * _PLACES // bar_ticks)
 
 
-@view
-def _onsets_in_bars(score: Score) -> np.ndarray:
+@batch_view
+def _onsets_in_bars(scores: Scores) -> ByPiece:
     """How many onsets each bar has, from the first downbeat; split bars are joined."""
-    return np.bincount(whole_bar_index(score)[score.onset_notes])[1:]
+    bar = _at_onsets(scores, whole_bars(scores))
+    bars = Groups.sized(bar.max())
+    index = (bar.pieces.each(bars.start) + bar.values - 1)[bar.values > 0]
+    return bars(np.bincount(index, minlength=len(bars.index)))
 
 
 @feature(columns=range(_PLACES), notation=True)
-def onsets_in_bar(score: Score) -> np.ndarray:
+def onsets_in_bar(scores: Scores) -> np.ndarray:
     """Fraction of onsets in each 48th of the bar."""
-    return shares(_places(score), _PLACES)
+    return _places(scores).shares(_PLACES)
 
 
 @feature(columns=range(12), notation=True)
-def onsets_in_beat(score: Score) -> np.ndarray:
+def onsets_in_beat(scores: Scores) -> np.ndarray:
     """Fraction of onsets in each twelfth of the beat, which is a dotted quarter in 6/8."""
-    return shares(grid(score).tick[score.onset_notes] % TICKS_PER_BEAT // 2, 12)
+    return _at_onsets(scores, grids(scores)[0] % TICKS_PER_BEAT // 2).shares(12)
 
 
 @feature(columns=range(16), notation=True)
-def onsets_in_closing_bars(score: Score) -> np.ndarray:
+def onsets_in_closing_bars(scores: Scores) -> np.ndarray:
     """Fraction of onsets in each 16th of the bar, in the sparsest quarter of the bars.
 
     In dance music these are the bars that close the strains.
     """
-    places, bar = _places(score), score.bar_index[score.onset_notes]
-    whole = (score.bars.downbeat == score.bars.onset)[bar]
-    counts = np.bincount(bar[whole], minlength=len(score.bars.onset))
-    filled = np.sort(counts[counts.nonzero()])
-    if not len(filled):
-        raise Undefined("no whole bar")
-    sparse = whole & (counts[bar] <= filled[(len(filled) - 1) // 4])
-    return shares(places[sparse] // 3, 16)
+    places, whole = _places(scores), scores.gather(lambda s: s.bars.downbeat == s.bars.onset)
+    bar = _at_onsets(scores, scores.of_notes(lambda score: score.bar_index)).values
+    bar = bar + places.pieces.each(whole.pieces.start)
+    counts = np.bincount(bar, minlength=len(whole.values)) * whole.values
+    filled = whole.pieces(counts).where(counts > 0).required("no whole bar")
+    limit = places.pieces.each(filled.sorted().at((filled.count - 1) // 4))
+    sparse = whole.values[bar] & (counts[bar] <= limit)
+    return places.pieces(places.values // 3).where(sparse).shares(16)
 
 
 @feature(columns=WEIGHT_NAMES, notation=True)
-def metric_weights(score: Score) -> np.ndarray:
+def metric_weights(scores: Scores) -> np.ndarray:
     """Fraction of onsets at each level of the metre."""
-    return shares(metric_weight(score)[score.onset_notes], len(WEIGHT_NAMES))
+    return _at_onsets(scores, _weights(scores)).shares(len(WEIGHT_NAMES))
 
 
 @feature(columns=with_other(_FIGURES), notation=True)
-def beat_figures(score: Score) -> np.ndarray:
+def beat_figures(scores: Scores) -> np.ndarray:
     """Histogram of the rhythmic figures with which the melody fills a beat."""
-    note = melody(score).notes
-    beat, bits = beat_index(score)[note], 1 << grid(score).tick[note] % TICKS_PER_BEAT
-    firsts = changes(beat).nonzero()[0]
-    figures = np.bitwise_or.reduceat(bits, firsts).tolist()
-    other = len(_FIGURES)
-    return shares(np.array([_FIGURE_OF_BITS.get(bits, other) for bits in figures]), other + 1)
+    line = melodies(scores)
+    beat, tick = scores.of_notes(beat_index)[line.notes], grids(scores)[0][line.notes]
+    firsts = (changes(beat) | changes(line.pieces.index)).nonzero()[0]
+    bits = np.bitwise_or.reduceat(1 << tick % TICKS_PER_BEAT, firsts)
+    nearest = _FIGURE_BITS.searchsorted(bits, sorter=_FIGURES_IN_ORDER)
+    figure = _FIGURES_IN_ORDER.take(nearest, mode="clip")
+    figure[_FIGURE_BITS[figure] != bits] = len(_FIGURES)
+    return line.pieces.where(firsts)(figure).shares(len(_FIGURES) + 1)
 
 
 @feature(columns=("beat", "bar_line"), notation=True)
-def syncopation(score: Score) -> tuple[float, float]:
+def syncopation(scores: Scores) -> np.ndarray:
     """Fraction of notes that start off the beat and hold over it, and the same for bar lines."""
-    tick, bar_ticks, _, beat_length = grid(score)
+    tick, bar_ticks, beat_length = grids(scores)
     # One tick short, since performers hold notes slightly over.
-    length = score.notes.duration * TICKS_PER_BEAT / beat_length - 1.5
+    length = scores.notes.duration * TICKS_PER_BEAT / beat_length - 1.5
     in_beat = tick % TICKS_PER_BEAT
-    return (
-        fraction((in_beat > 0) & (in_beat + length > TICKS_PER_BEAT)),
-        fraction((tick > 0) & (tick + length > bar_ticks)),
-    )
+    over_beat = (in_beat > 0) & (in_beat + length > TICKS_PER_BEAT)
+    over_bar = (tick > 0) & (tick + length > bar_ticks)
+    return np.column_stack([scores.notes.pieces(held).fraction() for held in (over_beat, over_bar)])
 
 
 @feature(columns=("length", "leap", "height"), notation=True)
-def accent_on_beats(score: Score) -> tuple[float, float, float]:
+def accent_on_beats(scores: Scores) -> np.ndarray:
     """How much longer, more widely leapt to, and higher the melody is on beats than off them.
 
     Each is a difference of means: of the base-2 logarithm of the length, of the semitones from
     the note before, and of the pitch. The first and last notes are left out.
     """
-    line = melody(score)
-    strong = metric_weight(score)[line.notes[1:-1]] >= BEAT
-    on, off = np.count_nonzero(strong), len(strong) - np.count_nonzero(strong)
-    if not on or not off:
-        raise Undefined("the melody is all on beats or all off them")
-    contrast = np.where(strong, 1 / on, -1 / off)
-    return (
-        contrast @ np.log2(line.gap[1:]),
-        contrast @ abs(line.interval[:-1]),
-        contrast @ line.pitch[1:-1],
+    line = melodies(scores)
+    before = line.pieces.runs(3)
+    pieces, inner, pitch, onset = (
+        before.pieces,
+        before.values + 1,
+        line.pitch.values,
+        line.onset.values,
+    )
+    strong = _weights(scores)[line.notes[inner]] >= BEAT
+    on, off = pieces(strong).sum(), pieces(~strong).sum()
+    require(on * off, "the melody is all on beats or all off them")
+    measures = (
+        np.log2(onset[inner + 1] - onset[inner]),
+        abs(pitch[inner] - pitch[inner - 1]),
+        pitch[inner],
+    )
+    return np.column_stack(
+        [pieces(each * strong).sum() / on - pieces(each * ~strong).sum() / off for each in measures]
     )
 
 
 @feature(notation=True)
-def upbeat_length(score: Score) -> float:
+def upbeat_length(scores: Scores) -> np.ndarray:
     """The fraction of a bar from the first note to the first downbeat; 0 with no upbeat."""
-    tick, bar_ticks, *_ = grid(score)
-    return -tick[0] % bar_ticks[0] / bar_ticks[0]
+    tick, bar_ticks = (scores.notes.pieces(each).first() for each in grids(scores)[:2])
+    return -tick % bar_ticks / bar_ticks
 
 
 @feature(notation=True)
-def number_of_bars(score: Score) -> int:
+def number_of_bars(scores: Scores) -> np.ndarray:
     """Bars from the first downbeat to the last onset, with repeats as written."""
-    return len(_onsets_in_bars(score))
+    return _onsets_in_bars(scores).count
 
 
 @feature(columns=("mean", "deviation"), notation=True)
-def onsets_per_bar(score: Score) -> tuple[float, float]:
+def onsets_per_bar(scores: Scores) -> np.ndarray:
     """Mean and standard deviation of the number of onsets in a bar."""
-    counts = _onsets_in_bars(score)
-    return mean(counts), deviation(counts)
+    counts = _onsets_in_bars(scores)
+    return np.column_stack((counts.average(), counts.deviation()))
 
 
 @feature(columns=(1, 2, 3, 4), notation=True)
-def onsets_in_four_bar_group(score: Score) -> np.ndarray:
+def onsets_in_four_bar_group(scores: Scores) -> np.ndarray:
     """Fraction of onsets in the first to fourth bars of groups of four."""
-    counts = _onsets_in_bars(score)
-    counts = counts[: len(counts) // 4 * 4]
-    return shares(np.arange(len(counts)) % 4, 4, counts)
+    counts = _onsets_in_bars(scores)
+    bar = counts.pieces.places()
+    in_whole_group = bar < counts.pieces.each(counts.count // 4 * 4)
+    return counts.pieces(bar % 4).shares(4, counts.values * in_whole_group)

@@ -7,116 +7,113 @@ from typing import NamedTuple
 
 import numpy as np
 
-from musfeat.errors import Undefined
 from musfeat.features.declaration import feature
-from musfeat.piece import view
 from musfeat.runs import changes, run_ends, stable_order, union
-from musfeat.score import Score
+from musfeat.scores import ByPiece, Groups, Scores, batch_view, require
 from musfeat.theory.metre import check_not_played
+
+_TICKS = 2**16 * 3**2 * 5 * 7
+"""In a quarter note: every usual tuplet is a whole number of them."""
 
 _by_part = feature(
     columns=("first", "inner", "last"), notation=True, if_missing="too few parts or notes"
 )
 
 
-class _Part(NamedTuple):
-    notes: int
-    onsets: int
-    lowest: int
-    highest: int
-    mean_pitch: float
-    semitones_moved: float
-    sounding: float
+class _Parts(NamedTuple):
+    """One entry a part."""
+
+    pieces: Groups
+    pitch: ByPiece
+    """Grouped by part, as `leaps` is."""
+    leaps: ByPiece
+    """The semitones between the top notes of successive onsets."""
+    sounding: np.ndarray
 
 
-@view
-def _parts(score: Score) -> list[_Part]:
-    notes = score.notes
-    if not len(notes):
-        raise Undefined("no pitched notes")
-    order = stable_order(notes.part)
-    part, onset, pitch = (
-        changes(notes.part[order]).cumsum() - 1,
-        notes.onset[order],
-        notes.pitch[order],
+@batch_view
+def _parts(scores: Scores) -> _Parts:
+    notes = scores.notes
+    require(notes.pieces.count, "no pitched notes")
+    number = notes.pieces.index * (notes.part.max() + 1) + notes.part
+    order = stable_order(number)
+    opens = changes(number[order])
+    parts = Groups.of(opens.cumsum() - 1, np.count_nonzero(opens))
+    pitch, onset = parts(notes.pitch[order]), notes.onset[order]
+    moves = pitch.where(run_ends(parts.index) | run_ends(onset)).differences()
+    # In whole numbers, so that no rounding error passes from one piece to the next.
+    start, stop = (np.rint(times * _TICKS).astype(int) for times in (onset, notes.end[order]))
+    sounding, start, stop = union(parts.index, start, stop, stop.max())
+    return _Parts(
+        notes.pieces.where(parts.start),
+        pitch,
+        moves.pieces(abs(moves.values)),
+        np.bincount(sounding, stop - start) / _TICKS,
     )
-    count = np.bincount(part)
-    starts = count.cumsum() - count
-    top = (run_ends(part) | run_ends(onset)).nonzero()[0]
-    line, top_pitch = part[top], pitch[top]
-    moved = abs(top_pitch[1:] - top_pitch[:-1]) * (line[1:] == line[:-1])
-    sounding, start, stop = union(part, onset, notes.end[order], int(score.length) + 1)
-    columns = (
-        count,
-        np.bincount(line),
-        np.minimum.reduceat(pitch, starts),
-        np.maximum.reduceat(pitch, starts),
-        np.add.reduceat(pitch, starts) / count,
-        np.bincount(line[1:], moved, len(count)),
-        np.bincount(sounding, stop - start),
-    )
-    return list(map(_Part, *(column.tolist() for column in columns)))
 
 
-def _by_place(values: list[float]) -> tuple[float, float, float]:
+def _by_place(scores: Scores, of_parts: np.ndarray) -> np.ndarray:
     """The first part's value, the inner parts' mean and the last's; missing where there is none."""
-    inner = values[1:-1]
-    last = values[-1] if len(values) > 1 else np.nan
-    return values[0], sum(inner) / len(inner) if inner else np.nan, last
+    values = _parts(scores).pieces(of_parts)
+    place = values.pieces.places()
+    inner = values.where((place > 0) & (place < values.pieces.each(values.count - 1)))
+    last = np.where(values.count > 1, values.last(), np.nan)
+    return np.column_stack((values.first(), inner.mean(), last))
 
 
 @feature(notation=True)
-def number_of_parts(score: Score) -> int:
+def number_of_parts(scores: Scores) -> np.ndarray:
     """How many parts have pitched notes."""
-    return len(_parts(score))
+    return _parts(scores).pieces.count
 
 
 @_by_part
-def part_range(score: Score) -> tuple[float, ...]:
+def part_range(scores: Scores) -> np.ndarray:
     """Range in semitones of the first part, the inner parts and the last part."""
-    return _by_place([part.highest - part.lowest for part in _parts(score)])
+    pitch = _parts(scores).pitch
+    return _by_place(scores, pitch.max() - pitch.min())
 
 
 @_by_part
-def part_highest_pitch(score: Score) -> tuple[float, ...]:
+def part_highest_pitch(scores: Scores) -> np.ndarray:
     """The highest MIDI pitch of the first part, the inner ones and the last."""
-    return _by_place([part.highest for part in _parts(score)])
+    return _by_place(scores, _parts(scores).pitch.max())
 
 
 @_by_part
-def part_mean_pitch(score: Score) -> tuple[float, ...]:
+def part_mean_pitch(scores: Scores) -> np.ndarray:
     """The mean MIDI pitch of the first part, the inner ones and the last."""
-    return _by_place([part.mean_pitch for part in _parts(score)])
+    return _by_place(scores, _parts(scores).pitch.mean())
 
 
 @_by_part
-def part_mean_interval(score: Score) -> tuple[float, ...]:
+def part_mean_interval(scores: Scores) -> np.ndarray:
     """Mean melodic interval in semitones of the first part, the inner parts and the last part.
 
     Where a part has chords, their top notes are used.
     """
-    return _by_place([part.semitones_moved / (part.onsets - 1 or np.nan) for part in _parts(score)])
+    return _by_place(scores, _parts(scores).leaps.mean())
 
 
 @_by_part
-def part_note_share(score: Score) -> tuple[float, ...]:
+def part_note_share(scores: Scores) -> np.ndarray:
     """Fraction of all notes that are in the first part, an inner one and the last."""
-    return _by_place([part.notes / len(score.notes) for part in _parts(score)])
+    parts = _parts(scores)
+    return _by_place(scores, parts.pitch.count / parts.pieces.each(scores.notes.pieces.count))
 
 
 @_by_part
-def part_density(score: Score) -> tuple[float, ...]:
+def part_density(scores: Scores) -> np.ndarray:
     """Onsets per quarter note, rests left out, in the first part, the inner parts and the last."""
-    check_not_played(score)
-    parts = _parts(score)
-    return _by_place(
-        [part.onsets / part.sounding if part.sounding > 1e-6 else np.nan for part in parts]
-    )
+    scores.each(check_not_played)
+    parts = _parts(scores)
+    sounding = np.where(parts.sounding > 1e-6, parts.sounding, np.nan)
+    return _by_place(scores, (parts.leaps.count + 1) / sounding)
 
 
 @_by_part
-def part_sounding_fraction(score: Score) -> tuple[float, ...]:
+def part_sounding_fraction(scores: Scores) -> np.ndarray:
     """Fraction of the piece's length in which the first part, an inner one and the last sound."""
-    if not score.length:
-        raise Undefined("the piece has no length")
-    return _by_place([part.sounding / score.length for part in _parts(score)])
+    require(length := scores.numbers(lambda score: score.length), "the piece has no length")
+    parts = _parts(scores)
+    return _by_place(scores, parts.sounding / parts.pieces.each(length))

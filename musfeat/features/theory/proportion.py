@@ -2,12 +2,9 @@
 
 import numpy as np
 
-from musfeat.errors import Undefined
 from musfeat.features.declaration import feature
-from musfeat.features.statistics import mean, shares
-from musfeat.piece import view
-from musfeat.score import Score
-from musfeat.theory.lines import melody
+from musfeat.scores import ByPiece, Scores, batch_view
+from musfeat.theory.joined_lines import melodies
 
 _RATIOS = {
     "1to6": 1 / 6,
@@ -26,30 +23,31 @@ _NOMINAL = np.array(list(_RATIOS.values()))
 _BOUNDS = np.sqrt(_NOMINAL[1:] * _NOMINAL[:-1])
 
 
-@view
-def gap_ratios(score: Score) -> np.ndarray:
+@batch_view
+def gap_ratios(scores: Scores) -> ByPiece:
     """Each gap divided by the one before, as the index of the nearest of the listed ratios."""
-    gap = melody(score).gap
-    if len(gap) < 2:
-        raise Undefined("fewer than three notes in the melody")
-    return _BOUNDS.searchsorted(gap[1:] / gap[:-1])
+    pieces, before, after = melodies(scores).gap.neighbours()
+    return pieces(_BOUNDS.searchsorted(after / before)).required(
+        "fewer than three notes in the melody"
+    )
 
 
 @feature(columns=_RATIOS, notation=True)
-def successive_length_ratios(score: Score) -> np.ndarray:
+def successive_length_ratios(scores: Scores) -> np.ndarray:
     """Histogram of the ratio of each time between melody onsets to the one before."""
-    return shares(gap_ratios(score), len(_RATIOS))
+    return gap_ratios(scores).shares(len(_RATIOS))
 
 
 @feature(columns=_RATIOS, notation=True)
-def relative_lengths(score: Score) -> np.ndarray:
+def relative_lengths(scores: Scores) -> np.ndarray:
     """Histogram of the ratio of each time between melody onsets to the median of them."""
-    gap = melody(score).gap
-    return shares(_BOUNDS.searchsorted(gap / np.sort(gap)[(len(gap) - 1) // 2]), len(_RATIOS))
+    gap = melodies(scores).gap
+    median = gap.pieces.each(gap.sorted().at((gap.count - 1) // 2))
+    return gap.pieces(_BOUNDS.searchsorted(gap.values / median)).shares(len(_RATIOS))
 
 
 @feature(notation=True)
-def pairwise_variability(score: Score) -> float:
+def pairwise_variability(scores: Scores) -> np.ndarray:
     """The melody's nPVI: how much neighbouring notes differ in length, in percent of their mean."""
-    gap = melody(score).gap
-    return 200 * mean(abs(gap[1:] - gap[:-1]) / (gap[1:] + gap[:-1]))
+    pieces, before, after = melodies(scores).gap.neighbours()
+    return 200 * pieces(abs(after - before) / (after + before)).average()

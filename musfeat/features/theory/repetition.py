@@ -3,14 +3,13 @@
 import numpy as np
 
 from musfeat.features.declaration import feature
-from musfeat.features.statistics import entropy
+from musfeat.features.statistics import entropies
+from musfeat.features.theory.metrical import grids, whole_bars
 from musfeat.features.theory.proportion import gap_ratios
-from musfeat.piece import view
-from musfeat.runs import distinct, run_hashes
-from musfeat.score import Score
+from musfeat.runs import run_hashes
+from musfeat.scores import ByPiece, Scores
+from musfeat.theory.joined_lines import melodies
 from musfeat.theory.key import above_tonic
-from musfeat.theory.lines import melody
-from musfeat.theory.metre import grid, whole_bar_index
 
 _RUN_LENGTHS = (2, 4, 8)
 _LAGS = np.array([1, 2, 4, 8])
@@ -19,53 +18,63 @@ _WIDEST = 24
 _INTERVAL_CODES = np.arange(2 * _WIDEST + 1)
 
 
-@view
-def _intervals(score: Score) -> np.ndarray:
-    """The melody's intervals as small codes; those over two octaves are alike."""
-    return _INTERVAL_CODES.take(melody(score).interval + _WIDEST, mode="clip")
+def _variety(symbols: ByPiece, length: int) -> tuple[np.ndarray, np.ndarray]:
+    """How many different runs of `length` symbols each piece has, and how many in all."""
+    starts = symbols.pieces.runs(length)
+    hashes = (run_hashes(symbols.values, length)[starts.values] >> np.uint64(24)).astype(np.int64)
+    return starts.pieces(hashes).occurrences().count, starts.count
 
 
-@view
-def _interval_runs(score: Score) -> list[np.ndarray]:
-    return [run_hashes(melody(score).interval, length) for length in _RUN_LENGTHS]
+def _repeated(symbols: ByPiece) -> np.ndarray:
+    return np.column_stack([1 - np.divide(*_variety(symbols, length)) for length in _RUN_LENGTHS])
+
+
+def _entropies(codes: ByPiece, size: int) -> np.ndarray:
+    pieces, before, after = codes.neighbours()
+    alone, in_pairs = entropies(codes), entropies(pieces(before * size + after))
+    return np.column_stack((alone, in_pairs - entropies(pieces(before))))
 
 
 @feature
-def degree_entropy(score: Score) -> float:
+def degree_entropy(scores: Scores) -> np.ndarray:
     """Entropy in bits of the melody's pitch classes."""
-    return entropy(above_tonic(score)[melody(score).notes])
+    degrees = scores.of_notes(above_tonic)
+    return entropies(melodies(scores).of(degrees))
 
 
 @feature(columns=("alone", "given_previous"))
-def interval_entropy(score: Score) -> tuple[float, float]:
+def interval_entropy(scores: Scores) -> np.ndarray:
     """Entropy in bits of the melody's intervals: alone, and given the interval before."""
-    return _entropies(_intervals(score), len(_INTERVAL_CODES))
+    interval = melodies(scores).interval
+    # Intervals over two octaves are alike.
+    codes = _INTERVAL_CODES.take(interval.values + _WIDEST, mode="clip")
+    return _entropies(interval.pieces(codes), len(_INTERVAL_CODES))
 
 
 @feature(columns=("alone", "given_previous"), notation=True)
-def rhythm_entropy(score: Score) -> tuple[float, float]:
+def rhythm_entropy(scores: Scores) -> np.ndarray:
     """Entropy in bits of the ratios of successive note lengths: alone, and given the one before."""
-    ratios = gap_ratios(score)
-    return _entropies(ratios, ratios[ratios.argmax()] + 1)
+    ratios = gap_ratios(scores)
+    return _entropies(ratios, ratios.values.max() + 1)
 
 
 @feature(columns=_RUN_LENGTHS, if_missing=_TOO_SHORT, notation=True)
-def repeated_interval_runs(score: Score) -> list[float]:
+def repeated_interval_runs(scores: Scores) -> np.ndarray:
     """Fraction of the melody's runs of 2, 4 and 8 intervals that have occurred before."""
-    return [_repeated(runs) for runs in _interval_runs(score)]
+    return _repeated(melodies(scores).interval)
 
 
 @feature(columns=_RUN_LENGTHS, if_missing=_TOO_SHORT, notation=True)
-def repeated_rhythm_runs(score: Score) -> list[float]:
+def repeated_rhythm_runs(scores: Scores) -> np.ndarray:
     """Fraction of the melody's runs of 2, 4 and 8 ratios of note lengths that occurred before."""
-    return [_repeated(run_hashes(gap_ratios(score), length)) for length in _RUN_LENGTHS]
+    return _repeated(gap_ratios(scores))
 
 
 @feature(if_missing=_TOO_SHORT, version=2)
-def transposed_run_fraction(score: Score) -> float:
+def transposed_run_fraction(scores: Scores) -> np.ndarray:
     """Fraction of the melody's different runs of five notes that are another one transposed."""
-    at_pitch = len(distinct(run_hashes(melody(score).pitch, 5)))
-    return 1 - len(distinct(_interval_runs(score)[1])) / at_pitch if at_pitch else np.nan
+    line = melodies(scores)
+    return 1 - _variety(line.interval, 4)[0] / _variety(line.pitch, 5)[0]
 
 
 @feature(
@@ -73,30 +82,22 @@ def transposed_run_fraction(score: Score) -> float:
     notation=True,
     if_missing=_TOO_SHORT,
 )
-def recurrence_after_bars(score: Score) -> list[float]:
+def recurrence_after_bars(scores: Scores) -> np.ndarray:
     """How often the melody repeats what it did 1, 2, 4 and 8 bars before.
 
     `rhythm` is the fraction of its notes for which a note started at the same place in that bar,
     and `pitch` the fraction for which that note also had the same pitch.
     """
-    line, (tick, bar_ticks, *_) = melody(score), grid(score)
-    stride = bar_ticks[bar_ticks.argmax()]
-    place = np.maximum.accumulate((whole_bar_index(score) * stride + tick)[line.notes])
-    lags = stride * _LAGS
-    earlier = place - lags[:, None]
-    found = place.searchsorted(earlier)
-    same_time = place[found] == earlier
-    same_pitch = same_time & (line.pitch[found] == line.pitch)
-    possible = (len(place) - place.searchsorted(place[0] + lags)).tolist()
-    return [
-        np.count_nonzero(matches) / count if count else np.nan
-        for matches, count in zip([*same_time, *same_pitch], possible * 2, strict=True)
-    ]
-
-
-def _repeated(runs: np.ndarray) -> float:
-    return 1 - len(distinct(runs)) / len(runs) if len(runs) else np.nan
-
-
-def _entropies(codes: np.ndarray, size: int) -> tuple[float, float]:
-    return entropy(codes), entropy(codes[:-1] * size + codes[1:]) - entropy(codes[:-1])
+    line, (tick, bar_ticks, _) = melodies(scores), grids(scores)
+    pieces, stride = line.pieces, line.pieces.each(scores.notes.pieces(bar_ticks).max())
+    place = whole_bars(scores)[line.notes] * stride + tick[line.notes]
+    # Pieces lie so far apart that none looks back into another.
+    place = np.maximum.accumulate(place + (pieces.index << 40))
+    since_first, rhythm, pitch = place - pieces.each(pieces(place).first()), [], []
+    for lag in _LAGS:
+        found = place.searchsorted(earlier := place - lag * stride)
+        same_time, possible = place[found] == earlier, pieces(since_first >= lag * stride).sum()
+        same_pitch = same_time & (line.pitch.values[found] == line.pitch.values)
+        rhythm.append(pieces(same_time).sum() / possible)
+        pitch.append(pieces(same_pitch).sum() / possible)
+    return np.column_stack(rhythm + pitch)
