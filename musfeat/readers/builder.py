@@ -231,11 +231,13 @@ def _one_an_onset(signs: list[Sign]) -> list[Sign]:
 def _sorted_by_onset(marks: list[Placed]) -> list[Placed]:
     if not marks:
         return marks
-    onsets = snap(np.array([mark[0] for mark in marks])).tolist()
-    snapped = zip(marks, onsets, strict=True)
+    given = [mark[0] for mark in marks]
+    onsets = snap(np.array(given)).tolist()
+    if onsets != given:
+        pairs = zip(marks, onsets, strict=True)
+        marks = [mark if mark[0] == at else mark._make((at, *mark[1:])) for mark, at in pairs]
     # Syllables on one note must stay in the order of their word, so their text is not compared.
-    exact = [mark if mark[0] == onset else mark._replace(onset=onset) for mark, onset in snapped]
-    return sorted(exact, key=itemgetter(0, 1, 2))
+    return sorted(marks, key=itemgetter(0, 1, 2))
 
 
 def _changes_only(marks: list[Change]) -> list[Change]:

@@ -16,9 +16,7 @@ from musfeat.readers.midi_events import (
     CHANNEL,
     END,
     OPEN,
-    SOFT_PEDAL,
     START,
-    SUSTAIN_PEDAL,
     VELOCITY,
     WIDTH,
     Meta,
@@ -27,7 +25,18 @@ from musfeat.readers.midi_events import (
     scan,
 )
 from musfeat.readers.midi_sounds import DRUM_KIT, Sounds, sounds_by_track, usual_sound
-from musfeat.score import Bend, KeySignature, Metre, Part, Pedal, Score, Syllable, Tempo, Volume
+from musfeat.score import (
+    NO_PEDAL,
+    Bend,
+    KeySignature,
+    Metre,
+    Part,
+    Pedal,
+    Score,
+    Syllable,
+    Tempo,
+    Volume,
+)
 
 _TEXT, _COPYRIGHT, _TRACK_NAME, _LYRIC = 1, 2, 3, 5
 _TEMPO, _METRE, _KEY = 0x51, 0x58, 0x59
@@ -47,7 +56,7 @@ def read(document: Document) -> Score:
             tables.append(_note_columns(track, sounds, builder.parts))
         parts_by_track.append(range(first_part, len(builder.parts)))
         builder.length = max(builder.length, track.length / quarter)
-    if any(track.bends or track.volumes or track.pedals for track in file.tracks):
+    if any(t.bends or t.volumes or t.sustain_pedal or t.soft_pedal for t in file.tracks):
         _read_controllers(file, parts_by_track, builder)
     _read_signatures(file, builder)
     if any(meta.kind <= _LYRIC for track in file.tracks for meta in track.metas):
@@ -110,24 +119,28 @@ def _read_controllers(file: MidiFile, parts_by_track: list[range], builder: Scor
     on_port: dict[bytes, dict[int | None, int]] = {}
     for track, own in zip(file.tracks, own_parts, strict=True):
         on_port[track.port] = own | on_port.get(track.port, {})
-    pedals = []
-    for track, own in zip(file.tracks, own_parts, strict=True):
-        on = on_port[track.port] | own
+    targets = [on_port[t.port] | own for t, own in zip(file.tracks, own_parts, strict=True)]
+    for track, on in zip(file.tracks, targets, strict=True):
         builder.bends += [Bend(t / quarter, on[c], v) for t, c, v in track.bends if c in on]
         builder.volumes += [Volume(t / quarter, on[c], v) for t, c, v in track.volumes if c in on]
-        if track.pedals:
-            ticks, channels, controllers, values = _as_columns(track.pedals, 4)
+    builder.sustain_pedal = _pedal([t.sustain_pedal for t in file.tracks], targets, quarter)
+    builder.soft_pedal = _pedal([t.soft_pedal for t in file.tracks], targets, quarter)
+
+
+def _pedal(tracks: list[list[int]], targets: list[dict[int | None, int]], quarter: float) -> Pedal:
+    """One pedal's movements in all tracks. `targets` has each track's parts by channel."""
+    found = []
+    for movements, on in zip(tracks, targets, strict=True):
+        if movements:
+            ticks, codes = _as_columns(movements, 2)
             part_of = np.array([on.get(channel, -1) for channel in range(16)])
-            pedals.append([ticks, part_of[channels], controllers, np.minimum(values, 127)])
-    if pedals:
-        moves = np.hstack(pedals)
-        moves = moves[:, moves[0].argsort(kind="stable")]
-        sustain, soft = (
-            moves[:, (moves[2] == controller) & (moves[1] >= 0)]
-            for controller in (SUSTAIN_PEDAL, SOFT_PEDAL)
-        )
-        builder.sustain_pedal = Pedal(snap(sustain[0] / quarter), sustain[1], sustain[3])
-        builder.soft_pedal = Pedal(snap(soft[0] / quarter), soft[1], soft[3])
+            found.append((ticks, part_of[codes >> 8], np.minimum(codes & 0xFF, 127)))
+    if not found:
+        return NO_PEDAL
+    ticks, parts, values = map(np.concatenate, zip(*found, strict=True))
+    order = ticks.argsort(kind="stable")
+    order = order[parts[order] >= 0]
+    return Pedal(snap(ticks[order] / quarter), parts[order], values[order])
 
 
 def _first_by_channel(parts: list[Part], among: range) -> dict[int | None, int]:

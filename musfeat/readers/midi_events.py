@@ -25,7 +25,7 @@ OPEN = -1
 WIDTH = 5
 START, END, KEY, CHANNEL, VELOCITY = range(WIDTH)
 
-SUSTAIN_PEDAL, SOFT_PEDAL = 64, 67
+_SUSTAIN_PEDAL, _SOFT_PEDAL = 64, 67
 
 _END_OF_TRACK, _PORT, _DEVICE_NAME = 0x2F, 0x21, 0x09
 _BANK, _VOLUME = 0, 7
@@ -58,8 +58,9 @@ class Track:
     volumes: list[ChannelValue] = field(default_factory=list)
     bends: list[ChannelValue] = field(default_factory=list)
     banks: list[ChannelValue] = field(default_factory=list)
-    pedals: list[int] = field(default_factory=list)
-    """Four entries for each movement: tick, channel, controller and value."""
+    sustain_pedal: list[int] = field(default_factory=list)
+    """Two entries for each movement: its tick, and 256 times its channel plus its value."""
+    soft_pedal: list[int] = field(default_factory=list)
     metas: list[Meta] = field(default_factory=list)
     system_messages: list[tuple[int, bytes]] = field(default_factory=list)
     """The tick and the data of each system-exclusive message."""
@@ -135,7 +136,7 @@ def _in_track(notice: Callable[[str], None], earlier: list[Track], text: str) ->
 
 def _scan_track(data: bytes, tick: int, complete: bool, notice: Callable[[str], None]) -> Track:
     track = Track()
-    notes, pedals = track.notes, track.pedals
+    notes, sustain = track.notes, track.sustain_pedal
     # For each sounding key, where in `notes` its end goes. Further strikes wait in `doubled`.
     sounding: dict[int, int] = {}
     doubled: dict[int, deque[int]] = {}
@@ -198,17 +199,14 @@ def _scan_track(data: bytes, tick: int, complete: bool, notice: Callable[[str], 
                 if doubled and doubled.get(key):
                     sounding[key] = doubled[key].popleft()
             continue
-        if 0xC0 <= status < 0xE0:
-            if status < 0xD0:
-                track.programs.append(ChannelValue(tick, channel, first & 0x7F))
-            continue
-        second = next(stream)
-        if status >= 0xE0:
-            value = (second & 0x7F) << 7 | first & 0x7F
-            track.bends.append(ChannelValue(tick, channel, value - 8192))
-        elif status >= 0xB0:
-            if first in (SUSTAIN_PEDAL, SOFT_PEDAL):
-                pedals += tick, channel, first, second
+        if status < 0xC0:
+            second = next(stream)
+            if status < 0xB0:
+                continue
+            if first == _SUSTAIN_PEDAL:
+                sustain += tick, channel * 0x100 + second
+            elif first == _SOFT_PEDAL:
+                track.soft_pedal += tick, channel * 0x100 + second
             elif first == _BANK:
                 track.banks.append(ChannelValue(tick, channel, second))
             elif first == _VOLUME:
@@ -217,6 +215,11 @@ def _scan_track(data: bytes, tick: int, complete: bool, notice: Callable[[str], 
                 for key in [key for key in sounding if key >> 7 == channel]:
                     for end in (sounding.pop(key), *doubled.pop(key, ())):
                         notes[end] = tick
+        elif status < 0xD0:
+            track.programs.append(ChannelValue(tick, channel, first & 0x7F))
+        elif status >= 0xE0:
+            value = (next(stream) & 0x7F) << 7 | first & 0x7F
+            track.bends.append(ChannelValue(tick, channel, value - 8192))
     else:
         if not complete:
             raise ReadError(_CUT_SHORT)

@@ -1,5 +1,6 @@
 """MusicXML parts, each timed bar by bar, put together on one time line."""
 
+from functools import partial
 from itertools import accumulate, chain
 
 import numpy as np
@@ -21,7 +22,7 @@ def assemble(parts: list[PartReader], builder: ScoreBuilder) -> Score:
     # Parts with the same metres share their bar lines; others, as in polymetric music, do not.
     groups: dict[tuple[float, ...], list[PartReader]] = {}
     for part in parts:
-        groups.setdefault(tuple(bar[2] for bar in part.bars), []).append(part)
+        groups.setdefault(tuple([bar[2] for bar in part.bars]), []).append(part)
     main, *others = sorted(groups.values(), key=_leading_order, reverse=True)
     leader, main_lines = main[0], _bar_lines(main)
     starts = dict.fromkeys(main, main_lines)
@@ -46,7 +47,7 @@ def _leading_order(group: list[PartReader]) -> tuple[int, bool, int]:
 
 
 def _bar_lines(group: list[PartReader]) -> list[float]:
-    bars = zip(*(part.bars for part in group), strict=True)
+    bars = zip(*[part.bars for part in group], strict=True)
     return [0.0, *accumulate(map(_bar_length, bars))]
 
 
@@ -116,9 +117,9 @@ def _place_signs(
             Jump: repeats.jumps,
         }
         lines, index = starts[part], part.index
-        builder.syllables += [
-            Syllable(lines[bar] + onset, index, *sung) for bar, onset, sung in part.syllables
-        ]
+        rows = [(lines[bar] + onset, index, *sung) for bar, onset, sung in part.syllables]
+        # Calling the class would take three times as long.
+        builder.syllables += map(partial(tuple.__new__, Syllable), rows)
         for bar, onset, sign in part.signs:
             if type(sign) is Dynamic:
                 builder.dynamics.append(Dynamic(lines[bar] + onset, index, sign.mark))

@@ -17,6 +17,7 @@ from musfeat.readers.musicxml.elements import events_of
 from musfeat.readers.musicxml.events import (
     BAR_END,
     BAR_START,
+    LYRIC,
     PART_END,
     PART_START,
     SCORE_END,
@@ -29,18 +30,30 @@ from musfeat.readers.musicxml.note import (
     note_events,
     parse_body,
     parse_pitch,
+    with_notations,
 )
 from musfeat.readers.signs import bar_number
 
-# A cutting lacks its "<". That of a note also lacks its name and the attributes for its layout.
-_CUT = re.compile(
-    rb'<(?:note(?: (?:default-[xy]|color|id|relative-[xy])="[^"]*+")*+(?=[\s>/])'
-    rb"|(?=/measure>|measure[\s>]|backup>|forward>|direction[\s>]|barline|attributes>|harmony"
-    rb"|print[\s>/]|part[\s>]|/part>|/score-partwise>|!--))"
+_CUT_BEFORE = (
+    rb"/measure> measure[\s>] backup> forward> direction[\s>] barline attributes> harmony"
+    rb" print[\s>/] part[\s>] /part> /score-partwise> !--"
+).split()
+_UNUSED_ATTRIBUTES = (
+    rb"default-[xy] dynamics color id relative-[xy] end-dynamics attack release".split()
 )
-_X, _Y = re.compile(rb'-x="[^"]*"'), re.compile(rb'-y="[^"]*"')
-_MEASURE = re.compile(rb'measure number="([^"&<]*)"[^<>]*(?<!/)>\s*')
-_COMMENT = re.compile(rb"!--[^<>]*-->\s*")
+# A cutting lacks its "<". That of a note also lacks its name and its unused attributes.
+_CUT = re.compile(
+    # Looking at three letters first rules out most other tags, and saves a third of the time.
+    rb"<(?=[%b][%b][%b])"
+    % tuple(re.escape(bytes({tag[at] for tag in (b"note", *_CUT_BEFORE)})) for at in range(3))
+    + rb"""(?:note(?: (?:%b)=(?:"[^"]*+"|'[^']*+'))*+(?=[\s>/])""" % b"|".join(_UNUSED_ATTRIBUTES)
+    + rb"|(?=%b))" % b"|".join(_CUT_BEFORE)
+)
+_POSITION = re.compile(rb"""=(?<=-[xy]=)(?:"[^"]*+"|'[^']*+')""")
+_MEASURE = re.compile(rb"""measure number=["']([^"'&<]*)["'][^<>]*(?<!/)>\s*""")
+_LAYOUT = re.compile(rb"(?:!--[^<>]*-->|print[^<>]*/>|print.*</print>)\s*", re.DOTALL)
+_SYLLABLE = re.compile(rb"<text(?: [^<>/]*)?>([^<&]*)</text>")
+_STEM_OR_BEAM = re.compile(rb"<(?:stem|beam)\b[^<>]*+>[^<]*+</(?:stem|beam)>\s*")
 _END_TAGS = {b"/measure": BAR_END, b"/part": PART_END, b"/score-partwise": SCORE_END}
 _BYTES_AT_ONCE = 1 << 20
 _LONGEST_KEY = 2000
@@ -79,22 +92,19 @@ def _blocks(xml: bytes, start: int) -> Iterator[bytes]:
 
 
 def _parse_cutting(cutting: bytes) -> tuple[Event, ...]:
-    if not cutting[:1].isalpha() and not cutting.startswith((b"/m", b"/p", b"/s", b"!--")):
-        return _parse_note(cutting) if cutting else ()
-    if measure := _MEASURE.fullmatch(cutting):
-        return ((BAR_START, bar_number(measure[1].decode())),)
-    if _COMMENT.fullmatch(cutting):
-        return ()
-    return _OTHERS[_without_positions(cutting)]
-
-
-def _parse_note(note: bytes) -> tuple[Event, ...]:
-    # Pitches, lyrics and the rest each recur far more often than their combinations.
+    if not cutting.startswith((b">", b" ", b"\n", b"\t", b"\r", b"/>")):
+        if measure := _MEASURE.fullmatch(cutting):
+            return ((BAR_START, bar_number(measure[1].decode(errors="replace"))),)
+        if not cutting or _LAYOUT.fullmatch(cutting):
+            return ()
+        return _OTHERS[_POSITION.sub(b'=""', cutting)]
+    # Pitches, lyrics and the rest of a note each recur far more often than their combinations.
     lyrics: tuple[Event, ...] = ()
     pitch = None
-    if (first := note.find(b"<lyric")) >= 0 and (last := note.rfind(b"</lyric>")) > first:
-        lyrics = _LYRICS[_without_positions(note[first:last])]
-        note = note[:first] + note[last + len(b"</lyric>") :]
+    note, found, rest = cutting.partition(b"<lyric")
+    if found:
+        sung, found, rest = rest.rpartition(b"</lyric>")
+        note, lyrics = (note + rest, _LYRICS[sung]) if found else (cutting, ())
     before, found, rest = note.partition(b"<pitch>")
     if found:
         inside, _, after = rest.partition(b"</pitch>")
@@ -105,20 +115,26 @@ def _parse_note(note: bytes) -> tuple[Event, ...]:
 
 def _parse_body(note: bytes) -> tuple[NoteBody, tuple[Event, ...]]:
     """The body of a note, and the events of any elements after it in the same cutting."""
-    if (first := note.find(b"<stem")) >= 0 and (last := note.find(b"</stem>")) > first:
-        note = note[:first] + note[last + len(b"</stem>") :]
-    first, last = note.find(b"<beam"), note.rfind(b"</beam>")
-    # Nothing but beams lies between two beams, unless the order is not the standard's.
-    if 0 <= first < last and note.count(b"<", first, last) == 2 * note.count(b"<beam") - 1:
-        note = note[:first] + note[last + len(b"</beam>") :]
-    return _PLAIN_BODIES[_without_positions(note) if b"<notations" in note else note]
+    before, _, rest = note.partition(b"<notations")
+    notations, found, after = rest.rpartition(b"</notations>")
+    body, following = _PLAIN_BODIES[_STEM_OR_BEAM.sub(b"", before + after if found else note)]
+    if found:
+        body = with_notations(body, *_NOTATIONS[_POSITION.sub(b'=""', notations)])
+    return body, following
+
+
+def _parse_notations(notations: bytes) -> tuple[int, tuple[Event, ...]]:
+    if b"</note>" in notations:
+        raise ReadError("a note is written in an unusual way")
+    body = parse_body(_elements(b"<note><notations%b</notations></note>" % notations)[0])
+    return body.values[1], body.dynamics
 
 
 def _parse_plain_body(note: bytes) -> tuple[NoteBody, tuple[Event, ...]]:
-    element, *following = _elements(b"<note" + note)
-    if element.find("pitch") is not None or element.find("lyric/text") is not None:
+    if b"<pitch" in note or b"<syllabic" in note or b"<text" in note:
         raise ReadError("a note is written in an unusual way")
-    return parse_body(element), _events(following)
+    element, *following = _elements(b"<note" + note)
+    return parse_body(element), _events(following) if following else ()
 
 
 def _parse_pitch(inside: bytes) -> Pitch | None:
@@ -126,7 +142,20 @@ def _parse_pitch(inside: bytes) -> Pitch | None:
 
 
 def _parse_lyrics(lyrics: bytes) -> tuple[Event, ...]:
-    return lyric_events(_elements(lyrics + b"</lyric>"))
+    """Lyrics differ mostly in their syllables, so these are taken out and put back afterwards."""
+    plain = _POSITION.sub(b'=""', lyrics)
+    parts = _SYLLABLE.split(plain)
+    events = _LYRIC_FORMS[b"<text>-</text>".join(parts[::2])]
+    # Each <lyric> must have been one plain syllable.
+    if [sung[1] for _, sung in events] != ["-"] * (len(parts) // 2):
+        return _LYRIC_FORMS[plain]
+    texts = (" ".join(syllable.decode().split()) for syllable in parts[1::2])
+    pairs = zip(events, texts, strict=True)
+    return tuple([(LYRIC, (sung[0], text, sung[2])) for (_, sung), text in pairs if text])
+
+
+def _parse_lyric_form(lyrics: bytes) -> tuple[Event, ...]:
+    return lyric_events(_elements(b"<lyric%b</lyric>" % lyrics))
 
 
 def _parse_other(cutting: bytes) -> tuple[Event, ...]:
@@ -143,11 +172,6 @@ def _parse_other(cutting: bytes) -> tuple[Event, ...]:
     return (start, end) if tag.endswith(b"/") else (start, *_events(following))
 
 
-def _without_positions(xml: bytes) -> bytes:
-    # Two patterns that start with a fixed text are searched for faster than one that does not.
-    return _Y.sub(b'-y=""', _X.sub(b'-x=""', xml))
-
-
 def _elements(xml: bytes) -> list[Element]:
     return parse_tree(b"<measure>%b</measure>" % xml)[:]
 
@@ -160,5 +184,7 @@ _CUTTINGS = _Cache(_parse_cutting)
 _OTHERS = _Cache(_parse_other)
 _PITCHES = _Cache(_parse_pitch)
 _LYRICS = _Cache(_parse_lyrics)
+_LYRIC_FORMS = _Cache(_parse_lyric_form)
 _BODIES = _Cache(_parse_body)
+_NOTATIONS = _Cache(_parse_notations)
 _PLAIN_BODIES = _Cache(_parse_plain_body)

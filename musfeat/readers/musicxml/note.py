@@ -62,17 +62,22 @@ class NoteBody(NamedTuple):
 
 def note_events(pitch: Pitch | None, body: NoteBody) -> tuple[Event, ...]:
     values, is_rest, accidental, dynamics = body
-    if is_rest:
-        return (NOTE, (None, 0, *values)), *dynamics
-    if pitch:
+    if pitch and not is_rest:
         number, fifths, has_alter = pitch
         # Files written by hand or by scripts often have the accidental without <alter>.
         if accidental and not has_alter:
             number, fifths = number + accidental, fifths + 7 * accidental
-        return (NOTE, (number, fifths, *values)), *dynamics
+        return ((NOTE, (number, fifths) + values),) + dynamics  # noqa: RUF005 (unpacking is slower)
+    if is_rest:
+        return (NOTE, (None, 0, *values)), *dynamics
     if values[1] & bits.DRUM:
         return (NOTE, (0, 0, *values)), *dynamics
     return (NOTICE, "passed over a note without a pitch"), (NOTE, (None, 0, *values)), *dynamics
+
+
+def with_notations(body: NoteBody, marks: int, dynamics: tuple[Event, ...]) -> NoteBody:
+    (duration, own_marks, *rest), is_rest, accidental, _ = body
+    return NoteBody((duration, own_marks | marks, *rest), is_rest, accidental, dynamics)
 
 
 def parse_pitch(pitch: Element | None) -> Pitch | None:
