@@ -3,10 +3,11 @@
 import numpy as np
 
 from musfeat.errors import Undefined
-from musfeat.features.declaration import feature, fraction
-from musfeat.features.statistics import DEGREES, Bins, deviation, shares, with_other
-from musfeat.piece import view
+from musfeat.features.declaration import feature
+from musfeat.features.statistics import DEGREES, Bins, with_other
 from musfeat.score import Score
+from musfeat.scores import Scores, batch_view
+from musfeat.theory.joined_lines import JoinedLines, melodies
 from musfeat.theory.key import above_tonic, note_weight
 from musfeat.theory.lines import bass, melody
 from musfeat.theory.local_keys import local_keys
@@ -24,39 +25,56 @@ _OUTSIDE_SCALE = ~np.array(
 
 # The pentatonic, hexatonic and diatonic scales are runs of fifths, from any pitch class.
 _SCALES = np.array(
-    [[7 * (np.arange(12) - start) % 12 < size for start in range(12)] for size in (5, 6, 7)], float
+    [[7 * (np.arange(12) - start) % 12 < size for start in range(12)] for size in (5, 6, 7)], int
 )
 
 
-@view
-def _above_local_tonic(score: Score) -> np.ndarray:
-    passages = local_keys(score)
-    return (above_tonic(score) - passages.tonic.repeat(passages.size)) % 12
+@batch_view
+def _in_local_keys(scores: Scores) -> tuple[np.ndarray, np.ndarray]:
+    """For each note, its semitones above the local tonic, and the local mode."""
+    tonic = scores.of_notes(lambda s: local_keys(s).tonic.repeat(local_keys(s).size))
+    mode = scores.of_notes(lambda s: local_keys(s).mode.repeat(local_keys(s).size))
+    return (scores.of_notes(above_tonic) - tonic) % 12, mode
+
+
+def _from_signature(score: Score) -> np.ndarray:
+    """Each note's fifths above the major tonic of its key signature."""
+    if not score.keys:
+        raise Undefined("no key signature")
+    if not score.spelled:
+        raise Undefined("the notes are not spelled")
+    if len(score.keys) == 1:
+        return score.notes.fifths - score.keys[0].sharps
+    onsets, sharps, _ = zip(*score.keys, strict=True)
+    in_force = np.array(onsets[1:]).searchsorted(score.notes.onset, "right")
+    return score.notes.fifths - np.array(sharps)[in_force]
 
 
 @feature(columns=with_other(map(degree_name, _SPELLED_DEGREES)), notation=True)
-def spelled_degrees(score: Score) -> np.ndarray:
+def spelled_degrees(scores: Scores) -> np.ndarray:
     """Fraction of the notes' duration on each degree of the main key; ♯4 is not ♭5."""
-    return _SPELLED_BINS.shares(scale_degree(score), note_weight(score))
+    degrees = scores.notes.pieces(scores.of_notes(scale_degree))
+    return _SPELLED_BINS.shares_by_piece(degrees, scores.of_notes(note_weight))
 
 
 @feature(columns=DEGREES)
-def melody_degrees(score: Score) -> np.ndarray:
+def melody_degrees(scores: Scores) -> np.ndarray:
     """Fraction of the melody's notes on each degree of the local key."""
-    return shares(_above_local_tonic(score)[melody(score).notes], 12)
+    degrees = _in_local_keys(scores)[0]
+    return melodies(scores).of(degrees).shares(12)
 
 
 @feature(columns=DEGREES)
-def bass_degrees(score: Score) -> np.ndarray:
+def bass_degrees(scores: Scores) -> np.ndarray:
     """Fraction of the bass line's notes on each degree of the local key."""
-    note = bass(score).notes
-    return shares(_above_local_tonic(score)[note], 12)
+    return JoinedLines(scores, bass).of(_in_local_keys(scores)[0]).shares(12)
 
 
 @feature(columns=DEGREES, notation=True)
-def downbeat_degrees(score: Score) -> np.ndarray:
+def downbeat_degrees(scores: Scores) -> np.ndarray:
     """Fraction of the notes on downbeats that are on each degree of the local key."""
-    return shares(_above_local_tonic(score)[metric_weight(score) == DOWNBEAT], 12)
+    degrees = scores.notes.pieces(_in_local_keys(scores)[0])
+    return degrees.where(scores.of_notes(metric_weight) == DOWNBEAT).shares(12)
 
 
 @feature(values=DEGREES)
@@ -72,32 +90,28 @@ def closing_degree(score: Score) -> str:
 
 
 @feature
-def chromatic_note_fraction(score: Score) -> float:
+def chromatic_note_fraction(scores: Scores) -> np.ndarray:
     """Fraction of notes outside the local key's scale; minor includes its raised 6th and 7th."""
-    passages = local_keys(score)
-    return fraction(_OUTSIDE_SCALE[passages.mode.repeat(passages.size), _above_local_tonic(score)])
+    degrees, mode = _in_local_keys(scores)
+    return scores.notes.pieces(_OUTSIDE_SCALE[mode, degrees]).fraction()
 
 
 @feature(columns=("pentatonic", "hexatonic", "diatonic"))
-def scale_coverage(score: Score) -> np.ndarray:
+def scale_coverage(scores: Scores) -> np.ndarray:
     """The largest fraction of notes that lie in one run of five, six and seven fifths."""
-    return (_SCALES @ shares(above_tonic(score), 12)).max(axis=1)
+    degrees = scores.notes.pieces(scores.of_notes(above_tonic))
+    return (_SCALES @ degrees.tally(12).T).max(axis=1).T / degrees.count[:, None]
 
 
 @feature(notation=True)
-def spread_of_fifths(score: Score) -> float:
+def spread_of_fifths(scores: Scores) -> np.ndarray:
     """Standard deviation of the notes on the line of fifths."""
-    return deviation(spelling(score))
+    return scores.gather(spelling).required("nothing to average").deviation()
 
 
 @feature(columns=("sharper", "flatter"), notation=True)
-def notes_outside_signature(score: Score) -> tuple[float, float]:
+def notes_outside_signature(scores: Scores) -> np.ndarray:
     """Fraction of notes that are sharper, and flatter, than the key signature makes them."""
-    if not score.keys:
-        raise Undefined("no key signature")
-    if not score.spelled:
-        raise Undefined("the notes are not spelled")
-    onsets, sharps, _ = zip(*score.keys, strict=True)
-    in_force = np.array(onsets[1:]).searchsorted(score.notes.onset, "right")
-    from_signature = score.notes.fifths - np.array(sharps)[in_force]
-    return fraction(from_signature > 5), fraction(from_signature < -1)
+    from_signature = scores.gather(_from_signature)
+    outside = from_signature.values > 5, from_signature.values < -1
+    return np.column_stack([from_signature.pieces(each).fraction() for each in outside])

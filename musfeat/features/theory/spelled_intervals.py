@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from musfeat.features.declaration import feature, fraction
-from musfeat.features.statistics import Bins, shares, with_other
-from musfeat.piece import view
+from musfeat.features.declaration import feature
+from musfeat.features.statistics import Bins, with_other
 from musfeat.score import Score
+from musfeat.scores import ByPiece, Scores, batch_view
 from musfeat.theory.names import interval_name
 from musfeat.theory.slices import slices
 from musfeat.theory.spelling import spelling, staff_steps
@@ -20,36 +20,45 @@ _STEPS = [*(f"down_{size}" for size in _SIZES[::-1]), "unison", *(f"up_{size}" f
 _STEP_BINS = np.arange(len(_STEPS))
 
 
-@view
-def _melodic(score: Score) -> tuple[np.ndarray, np.ndarray]:
+@batch_view
+def _melodic(scores: Scores) -> tuple[ByPiece, ByPiece]:
     """Each melodic interval in staff steps, and in fifths from its lower note to its upper."""
-    semitones, spelled = score.melodic_intervals, spelling(score)
-    before, after = score.successions
-    fifths = spelled[after] - spelled[before]
+    before = scores.gather(lambda score: score.successions[0])
+    after = scores.gather(lambda score: score.successions[1])
+    pieces = before.required("no melodic intervals").pieces
+    first, second = (
+        each.values + pieces.each(scores.notes.pieces.start) for each in (before, after)
+    )
+    pitch, spelled = scores.notes.pitch, scores.of_notes(spelling)
+    semitones, fifths = pitch[second] - pitch[first], spelled[second] - spelled[first]
     steps = staff_steps(semitones, fifths)
-    return steps, np.where(2 * steps + np.sign(semitones) < 0, -fifths, fifths)
+    return pieces(steps), pieces(np.where(2 * steps + np.sign(semitones) < 0, -fifths, fifths))
 
 
 @feature(columns=_NAMES, notation=True)
-def spelled_melodic_intervals(score: Score) -> np.ndarray:
+def spelled_melodic_intervals(scores: Scores) -> np.ndarray:
     """Fraction of melodic intervals of each spelled kind, in all voices and either direction.
 
     Compound intervals count as simple ones.
     """
-    return _BINS.shares(_melodic(score)[1])
+    return _BINS.shares_by_piece(_melodic(scores)[1])
 
 
 @feature(columns=_STEPS, notation=True)
-def melodic_staff_steps(score: Score) -> np.ndarray:
+def melodic_staff_steps(scores: Scores) -> np.ndarray:
     """Fraction of melodic intervals in all voices by direction and size on the staff."""
-    return shares(_STEP_BINS.take(_melodic(score)[0] + len(_SIZES), mode="clip"), len(_STEPS))
+    steps = _melodic(scores)[0]
+    return steps.pieces(_STEP_BINS.take(steps.values + len(_SIZES), mode="clip")).shares(
+        len(_STEPS)
+    )
 
 
 @feature(columns=("augmented", "diminished"), notation=True)
-def altered_melodic_intervals(score: Score) -> tuple[float, float]:
+def altered_melodic_intervals(scores: Scores) -> np.ndarray:
     """Fraction of melodic intervals in all voices that are augmented, and diminished."""
-    fifths = _melodic(score)[1]
-    return fraction(fifths > 5), fraction(fifths < -5)
+    fifths = _melodic(scores)[1]
+    altered = fifths.values > 5, fifths.values < -5
+    return np.column_stack([fifths.pieces(each).fraction() for each in altered])
 
 
 @feature(columns=_NAMES, notation=True)
