@@ -102,6 +102,10 @@ class Dataset:
 
     def values(self) -> np.ndarray:
         """The feature cells, NaN where missing."""
+        if len(self.places) and (np.diff(self.places) == 1).all():  # as usual; copies only once
+            return np.ascontiguousarray(
+                self.table.numbers[self.rows, self.places[0] : self.places[-1] + 1]
+            )
         return self.table.numbers.take(self.rows, axis=0).take(self.places, axis=1)
 
     def blocks(self) -> Iterator["Dataset"]:

@@ -14,6 +14,7 @@ from musfeat.learning.models.model import Model
 
 _ROWS = 5000
 """More pieces than this are sampled."""
+_ROWS_TO_SCREEN = 400
 _CANDIDATES = 3
 _QUANTILES = (0.05, 0.2, 0.5, 0.8, 0.95)
 _ROWS_FOR_QUANTILES = 100
@@ -43,7 +44,8 @@ def _rule_for_classes(data: Dataset, seed: int) -> tuple[Model, Branch]:
     # Of columns that do about as well, a category makes the plainest rule, a count the least.
     members = np.eye(len(data.classes), dtype=np.float32)[data.labels]
     candidates = []
-    for place in _promising_columns(values, members, kinds):
+    some = np.isin(data.rows, data.sample(_ROWS_TO_SCREEN, seed).rows)
+    for place in _promising_columns(values[some], members[some], kinds):
         encoded = encoding.unscaled([data.columns[place]], values[:, [place]])
         nodes = small_tree.grow(encoded(values[:, [place]]), members, len(data.classes))
         candidates.append(

@@ -206,7 +206,7 @@ def _value(text: str, annotation: Any, where: str) -> Any:
 
 def _anything_varies(data: Dataset) -> bool:
     low = high = np.full(len(data.columns), np.nan)
-    for block in data.blocks():
+    for block in [data[:2], *data.blocks()]:  # two rows nearly always settle it
         values = block.values()
         low, high = np.fmin(low, np.fmin.reduce(values)), np.fmax(high, np.fmax.reduce(values))
         if (high > low).any():
