@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from musfeat.corpus.digests import Digests
 from musfeat.corpus.documents import Loaded, load
 from musfeat.corpus.sources import BUNDLED, File, Source
 from musfeat.errors import MusfeatError, NotMusic, ReadError, UsageError, suggestion
@@ -57,14 +58,19 @@ class Shard(NamedTuple):
 
 
 def list_items(
-    sources: Sequence[Source], shard: Shard | None = None, progress: Progress = silent
+    sources: Sequence[Source],
+    shard: Shard | None = None,
+    progress: Progress = silent,
+    digests: Digests | None = None,
 ) -> list[Item]:
     """The pieces in order. A shard does not open the files that belong to others."""
-    named = _named_files(sources)
+    named, digests = _named_files(sources), digests or Digests()
     items: list[Item] = []
     for done, (name, source, file) in enumerate(named, 1):
         if not shard or file.format.several or shard.holds(name):
-            items += [i for i in _items(name, source, file) if not shard or shard.holds(i.id)]
+            items += [
+                i for i in _items(name, source, file, digests) if not shard or shard.holds(i.id)
+            ]
         if done % 64 == 0 or done == len(named):
             progress("files", done, len(named))
     note_inputs({item.file.path for item in items})
@@ -87,18 +93,18 @@ def chosen_item(items: Sequence[Item], piece: str, sources: Sequence[Source]) ->
     )
 
 
-def _items(name: str, source: Source, file: File) -> Iterator[Item]:
+def _items(name: str, source: Source, file: File, digests: Digests) -> Iterator[Item]:
     try:
-        pieces = load(file)
+        pieces = digests.of(file)
     except ReadError as error:
         if not (isinstance(error, NotMusic) and file.format.several):
             yield Item(name, source, file, 0, error=error)
         return
     if len(pieces) == 1:
-        yield Item(name, source, file, 0, pieces[0].line_shift, pieces[0].digest)
+        yield Item(name, source, file, 0, *pieces[0])
         return
     for number, piece in enumerate(pieces, 1):
-        yield Item(f"{name}#{number}", source, file, number, piece.line_shift, piece.digest)
+        yield Item(f"{name}#{number}", source, file, number, *piece)
 
 
 def _named_files(sources: Sequence[Source]) -> list[tuple[str, Source, File]]:

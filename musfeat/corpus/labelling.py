@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from musfeat.corpus.digests import Digests
 from musfeat.corpus.items import Item, Shard, list_items
 from musfeat.corpus.rules import Fields, Rule, one_spelling
 from musfeat.corpus.sources import Source
@@ -63,11 +64,16 @@ class Labelling:
         return one_spelling(values, preferred)
 
 
-def members_of(sources: list[Source], progress: Progress, shard: Shard | None = None) -> list[Item]:
+def members_of(
+    sources: list[Source],
+    progress: Progress,
+    shard: Shard | None = None,
+    digests: Digests | None = None,
+) -> list[Item]:
     """The pieces that belong to the sources, as far as that is known without reading them."""
     # Which pieces `at_most` lets in depends on those of other shards.
     limited = any(source.corpus and source.corpus.at_most for source in sources)
-    items = list_items(sources, None if limited else shard, progress)
+    items = list_items(sources, None if limited else shard, progress, digests)
     return [items[n] for n in members(items) if not (limited and shard) or shard.holds(items[n].id)]
 
 

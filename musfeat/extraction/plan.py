@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from musfeat.batch.limits import Limits
+from musfeat.corpus.digests import Digests
 from musfeat.corpus.items import Shard
 from musfeat.corpus.kinds import choose_kind
 from musfeat.corpus.labelling import members_of
@@ -92,7 +93,8 @@ class Plan:
         )
         for name in (name for name in request.meta if name in taken):
             raise UsageError(f"--meta {name}: a feature has that name; choose another")
-        self.items = members_of(self.sources, progress, shard)
+        self.digests = Digests(request.saved_file(".digests") if request.output else None)
+        self.items = members_of(self.sources, progress, shard, self.digests)
 
     @property
     def threads(self) -> int:

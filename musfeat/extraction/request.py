@@ -87,7 +87,7 @@ class Request:
     def save(self) -> None:
         """Store it with the working directory, to which its paths are relative."""
         file = self.saved_file(".json")
-        for suffix in (".json", ".stamp", ".sources"):
+        for suffix in (".json", ".stamp", ".sources", ".digests"):
             claim(self.saved_file(suffix), lambda _: _is_a_request(file))
         file.parent.mkdir(parents=True, exist_ok=True)
         here, there = Path.cwd().resolve(), file.parent.resolve()

@@ -33,6 +33,7 @@ def write_table_of(plan: Plan) -> Summary:
     """Write the table to the request's output, a block of rows at a time."""
     plan.check_rules()
     plan.request.save()
+    plan.digests.save()
     computation = Computation.of(plan)
 
     def write() -> Summary:
