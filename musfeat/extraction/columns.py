@@ -60,12 +60,14 @@ def _own_columns(
         names = feature.columns
         if feature.counts:
             names = tuple(f"{feature.name}:{term}" for term in terms[family_of[feature]])
-        common = _attributes(feature, "")
+        common = _attributes(feature)
         # A feature's own attributes may list thousands of pieces, so they are written once.
         first = common | dict(feature.attributes)
         is_discrete = feature.discrete and not feature.counts
         for place, name in enumerate(names):
             attributes = common if place else first
+            if name in feature.treble_columns:
+                attributes = attributes | _attributes(feature, name)
             if is_discrete:
                 values = feature.values or tuple(str(int(n)) for n in sorted(categories[name]))
                 yield Column(name, "discrete", values=values, attributes=attributes)
@@ -89,7 +91,7 @@ def built_in_columns(names: Iterable[str]) -> dict[str, Column]:
     return columns
 
 
-def _attributes(feature: Feature, column: str) -> dict[str, str]:
+def _attributes(feature: Feature, column: str = "") -> dict[str, str]:
     attributes = {
         "family": feature.family,
         "sets": ",".join(dict.fromkeys(feature.sets)),

@@ -29,7 +29,8 @@ class Familiarity:
     def of(cls, stored: StoredModels, data: Dataset) -> "Familiarity":
         scope = stored.scope
         notation_free = scope.needs_notation_free(data)
-        shares, doubts = np.full(len(data), np.nan), scope.encodings.too_narrow(data)
+        shares = np.full(len(data), np.nan)
+        doubts = scope.encodings.too_narrow(data, bool(scope.notation_free_columns))
         for free, rows in by_basis(notation_free):
             if typicality := stored.typicality(free):
                 shares[rows], reasons = _judged(typicality, data[rows])

@@ -11,10 +11,12 @@ from musfeat.learning.dataset import Dataset
 _BANDWIDTH = "bandwidth"
 _LEAST_BANDWIDTH = 0.8
 """Of the bandwidth that nine training recordings in ten reach."""
-_FAMILIAR_SHARE = {"timing": 0.15, "spelling": 0.15}
+_TELEPHONE_BANDWIDTH = 4000
+"""The columns that hold across encodings need the sound up to here."""
+_FAMILIAR_SHARE = {"timing": 0.15, "spelling": 0.15, _BANDWIDTH: 0.15}
 _OTHERWISE_FAMILIAR = 0.03
-"""A value of a trait is familiar if this share of the training pieces has it. Timing and spelling
-change most features, so a model needs more examples of them."""
+"""A value of a trait is familiar if this share of the training pieces has it. Timing, spelling
+and bandwidth change most features, so a model needs more examples of them."""
 _WORDS = {
     ("timing", "played"): "played timing",
     ("timing", "quantised"): "quantised timing",
@@ -41,7 +43,7 @@ class Encodings:
     def of(cls, data: Dataset) -> "Encodings":
         familiar = {}
         for name in trait_names(data):
-            if name != _BANDWIDTH and (counts := Counter(filter(None, data.meta(name)))):
+            if counts := Counter(filter(None, data.meta(name))):
                 least = _FAMILIAR_SHARE.get(name, _OTHERWISE_FAMILIAR) * counts.total()
                 familiar[name] = sorted(value for value in counts if counts[value] >= least)
         known = [hertz for hertz in _bandwidths(data) if hertz]
@@ -53,15 +55,17 @@ class Encodings:
         for name, familiar in self.familiar.items():
             for words, value in zip(found, data.meta(name), strict=True):
                 if value and value not in familiar:
-                    words.append(_WORDS.get((name, value), f"{name} {value}"))
+                    unit = " Hz" if name == _BANDWIDTH else ""
+                    words.append(_WORDS.get((name, value), f"{name} {value}{unit}"))
         return found
 
-    def too_narrow(self, data: Dataset) -> list[str]:
-        """For each row, a reason to decline it if it lacks the training recordings' high sounds."""
+    def too_narrow(self, data: Dataset, has_notation_free: bool) -> list[str]:
+        """For each row, a reason to decline it if it lacks high sounds that the models need."""
+        needed = min(self.least_bandwidth, _TELEPHONE_BANDWIDTH if has_notation_free else np.inf)
         usual = self.least_bandwidth / _LEAST_BANDWIDTH
         return [
             f"its sound reaches only {hertz:,.0f} Hz, and that of most training pieces {usual:,.0f}"
-            if 0 < hertz < self.least_bandwidth
+            if 0 < hertz < needed
             else ""
             for hertz in _bandwidths(data)
         ]
