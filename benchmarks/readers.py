@@ -1,6 +1,7 @@
 """CPU time of the readers against music21.converter.parse: python -m benchmarks.readers."""
 
 import argparse
+import gc
 import random
 import warnings
 from collections.abc import Iterator
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from music21 import converter
+from music21.exceptions21 import Music21Exception
 
 from benchmarks.measure import BUNDLED, DATA, cpu_seconds, print_table
 from musfeat.piece import Document
@@ -38,7 +40,7 @@ CASES = [
     Case("MusicXML", "Quartet movements", BUNDLED, "mozart/k458/*.mxl", 4),
     Case("MIDI", "Folk songs", DATA, "tune-families/**/*.mid", 200),
     Case("MIDI", "Piano performances", DATA, "jsymbolic/**/asap_*.mid", 3),
-    Case("MEI", "Sample encodings", DATA, "mei/Bach*.mei", 3),
+    Case("MEI", "Sample encodings", DATA, "mei/*.mei", 21),
 ]
 
 
@@ -55,6 +57,14 @@ def parse(path: Path) -> None:
     converter.parse(path, forceSource=True)
 
 
+def parsing_time(path: Path) -> float | None:
+    """music21's CPU seconds, or None if it refuses the file, which is then left out."""
+    try:
+        return cpu_seconds(partial(parse, path))
+    except Music21Exception:
+        return None
+
+
 def rows(wanted: list[str]) -> Iterator[list[object]]:
     for case in CASES:
         if not case.folder or (wanted and case.format.lower() not in wanted):
@@ -65,9 +75,10 @@ def rows(wanted: list[str]) -> Iterator[list[object]]:
         warm_up = min(BUNDLED.parent.rglob(f"*{paths[0].suffix}"), key=lambda p: p.stat().st_size)
         note_counts(warm_up)
         parse(warm_up)
-        ours, theirs = (
-            cpu_seconds(partial(list, map(read, paths))) for read in (note_counts, parse)
-        )
+        theirs_by_path = {path: seconds for path in paths if (seconds := parsing_time(path))}
+        paths, theirs = list(theirs_by_path), sum(theirs_by_path.values())
+        gc.collect()  # or musfeat would pay for collecting music21's objects
+        ours = cpu_seconds(partial(list, map(note_counts, paths)))
         counts = [count for path in paths for count in note_counts(path)]
         each = [1000 * seconds / len(counts) for seconds in (ours, theirs)]
         notes = sum(counts) // len(counts)

@@ -15,9 +15,11 @@ MAX_QUARTERS = 200_000
 """Over a day of music at a usual tempo."""
 
 # Divisible by every usual tuplet and MIDI resolution, and far coarser than rounding errors.
-_GRID = 2**10 * 3**3 * 5**2 * 7 * 11 * 13
-_GRID_ARRAY = np.array(float(_GRID))
+_GRID = 2.0**10 * 3**3 * 5**2 * 7 * 11 * 13
+_GRID_ARRAY = np.array(_GRID)
 """Converted once: on a short tune, converting the number takes longer than multiplying by it."""
+_ROUNDER = 1.5 * 2**52
+"""Adding and subtracting it rounds a float to a whole number, several times faster than `round`."""
 
 Time = TypeVar("Time", float, np.ndarray)
 
@@ -26,7 +28,7 @@ def snap(time: Time) -> Time:
     """Remove floating-point error from times, so that equal times compare equal."""
     if isinstance(time, np.ndarray):
         return np.rint(time * _GRID_ARRAY) / _GRID_ARRAY
-    return round(time * _GRID) / _GRID
+    return (time * _GRID + _ROUNDER - _ROUNDER) / _GRID
 
 
 def check_length(quarters: float, bars: float) -> None:
@@ -48,14 +50,15 @@ def lay_out_bars(
         regular = _regular_onsets(metres, length)
         return Bars(regular, regular.copy(), np.arange(1, len(regular) + 1))
     # In steps of the grid, times are exact integers.
-    printed = {0: None} | {round(onset * _GRID): number for onset, number in starts.items()}
-    sections = {round(onset * _GRID) for onset in section_starts}
-    changes = [(round(m.onset * _GRID), round(m.bar_length * _GRID)) for m in reversed(metres)]
-    last = round(length * _GRID)
-    onsets = sorted(onset for onset in printed if 0 < onset < last or onset == 0)
-    full_bar = changes[-1][1] if changes else 0
+    printed = dict(zip(map(_steps, starts), starts.values(), strict=True))
+    printed.setdefault(0.0, None)
+    sections = set(map(_steps, section_starts))
+    changes = [(_steps(metre.onset), _steps(metre.bar_length)) for metre in reversed(metres)]
+    last = _steps(length)
+    onsets = sorted([onset for onset in printed if 0 < onset < last or not onset])
+    full_bar = changes[-1][1] if changes else 0.0
     downbeats, numbers = [], []
-    number = shortfall = 0
+    number, shortfall = 0, 0.0
     for onset, end in zip(onsets, [*onsets[1:], last], strict=True):
         while changes and changes[-1][0] <= onset:
             full_bar = changes.pop()[1]
@@ -65,13 +68,17 @@ def lay_out_bars(
             end - onset == shortfall
             or (end < last and (onset == 0 or (onset in sections and end not in sections)))
         )
-        shortfall = 0 if upbeat else missing
+        shortfall = 0.0 if upbeat else missing
         given = printed[onset]
         number = given if given is not None else number + (not upbeat)
         downbeats.append(onset - missing if upbeat else onset)
         numbers.append(number)
-    onset_times, downbeat_times = np.array([onsets, downbeats]) / _GRID
-    return Bars(onset_times, downbeat_times, np.array(numbers))
+    times = np.array([onsets, downbeats]) / _GRID_ARRAY
+    return Bars(times[0], times[1], np.array(numbers))
+
+
+def _steps(time: float) -> float:
+    return time * _GRID + _ROUNDER - _ROUNDER
 
 
 def _regular_onsets(metres: list[Metre], length: float) -> np.ndarray:
@@ -84,5 +91,5 @@ def _regular_onsets(metres: list[Metre], length: float) -> np.ndarray:
         check_length(length, len(onsets) + count)
         # For the few bars of a short tune, plain floats are faster than NumPy.
         steps = range(start == 0, count)
-        onsets += [round((start + step * bar) * _GRID) / _GRID for step in steps]
+        onsets += [_steps(start + step * bar) / _GRID for step in steps]
     return np.array(onsets)

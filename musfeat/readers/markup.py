@@ -10,7 +10,7 @@ from typing import TypeAlias
 from lxml import etree
 
 from musfeat.errors import NotMusic, ReadError
-from musfeat.files import decode, is_utf8
+from musfeat.files import encoding_of, is_utf8
 from musfeat.readers.builder import MAX_NOTES, ScoreBuilder, check_note_count
 from musfeat.readers.formats import MAX_FILE_BYTES
 
@@ -127,7 +127,8 @@ def check_unpacked_size(size: int) -> None:
 def _as_utf8(data: bytes) -> bytes:
     if b"\0" in data[:8] or not is_utf8(data):
         declared = _DECLARED_ENCODING.match(data.lstrip())
-        data = decode(data, declared[1].decode() if declared else "").encode()
+        encoding = encoding_of(data, declared[1].decode() if declared else "")
+        data = data.decode(encoding, "replace").encode()
     return data.removeprefix(b"\xef\xbb\xbf").lstrip()
 
 

@@ -36,15 +36,9 @@ COLON = 18  # half of a repeat sign, typed apart from its bar line
 Token = tuple[int, Any]
 
 
-class Head(NamedTuple):
-    """A written note, before keys and earlier accidentals act on it."""
-
-    letter: str
-    natural: int
-    """The MIDI number without any accidental."""
-    fifths: int
-    alter: int | None
-    marks: int
+Head = tuple[str, int, int, int | None, int]
+"""A written note, before keys and earlier accidentals act on it: its letter, its MIDI number and
+fifths without any accidental, its own accidental, and its marks. Plain tuples unpack fastest."""
 
 
 class BarLine(NamedTuple):
@@ -138,7 +132,7 @@ def _parse_compound(word: str) -> Token:
     first = word[0]
     if note := _NOTE_PARTS.fullmatch(word):
         letter, alter, octave = note_name(*note.group(1, 2, 3))
-        head = Head(letter, *spell(letter, 0, octave), alter if note[1] else None, 0)
+        head = letter, *spell(letter, 0, octave), alter if note[1] else None, 0
         return SOUND, (_length(note[4]), (head,))
     if first in "zx":
         return SOUND, (_length(word[1:]), ())
@@ -208,13 +202,13 @@ def _notes_in_brackets(text: str) -> tuple[float, tuple[Head, ...]]:
     for kind, value in map(parse_token, find_tokens(text.rstrip())):
         if kind == SOUND:
             length = length or value[0]
-            heads += [head._replace(marks=head.marks | marks) for head in value[1]]
+            heads += [(*head[:4], head[4] | marks) for head in value[1]]
             marks = 0
         elif kind in (MARK, SYMBOL):
             marks |= value if kind == MARK else SYMBOLS.get(value, 0)
         elif kind in (TIE, SLUR_END) and heads:
             closing = TIE_START if kind == TIE else notes.SLUR_STOP
-            heads[-1] = heads[-1]._replace(marks=heads[-1].marks | closing)
+            heads[-1] = *heads[-1][:4], heads[-1][4] | closing
         elif kind == UNKNOWN:
             raise ValueError(text)
     return length, tuple(heads)

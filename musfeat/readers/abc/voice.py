@@ -92,10 +92,8 @@ class Voice:
         key, unit, part = (settings.key or NO_KEY).alters, settings.unit, self.part
         semitones, transposed = settings.shift()
         by_octave, carried = settings.propagation == "octave", settings.propagation != "not"
-        velocity, staff_marks = (
-            DEFAULT_VELOCITY,
-            DRUM * settings.percussion | CUE * settings.slashes,
-        )
+        velocity = DEFAULT_VELOCITY
+        staff_marks = DRUM * settings.percussion | CUE * settings.slashes
         for kind, value in line:
             if kind == SOUND or kind == tokens.GRACES:
                 length, heads = value if kind == SOUND else (0.0, value)
@@ -106,7 +104,9 @@ class Voice:
                 marks = self._marks | staff_marks if length else GRACE | staff_marks
                 for letter, natural, fifths, alter, own_marks in heads:
                     if alter is None:
-                        alter = accidentals.get(natural if by_octave else letter, key[letter])
+                        alter = key[letter]
+                        if accidentals:
+                            alter = accidentals.get(natural if by_octave else letter, alter)
                     elif carried:
                         accidentals[natural if by_octave else letter] = alter
                     pitch, fifths = natural + alter + semitones, fifths + 7 * alter + transposed
@@ -202,7 +202,7 @@ class Voice:
     def _open_ties(self) -> None:
         first, _, heads = self._last
         rows = zip(heads, self.rows[first:], strict=True)
-        self._ties = {head.natural: row for head, row in rows if row[MARKS] & TIE_START}
+        self._ties = {natural: row for (_, natural, *_), row in rows if row[MARKS] & TIE_START}
         # In an arpeggio that is tied into a chord, "C-E-G-[CEG]", ties pass other tied notes.
         passed, ties = self._passing_ties
         self._older_ties = ties if passed == first and len(ties) < _MOST_PASSING_TIES else {}
@@ -213,9 +213,9 @@ class Voice:
         # Ties are often typed for slurs, so one that has passed a note can only end in a chord.
         ties = dict(passing) if len(heads) > 1 else self._ties
         pitches = {row[PITCH] for row in ties.values()}
-        for head, row in zip(heads, self.rows[first:], strict=True):
-            passing.pop(head.natural, None)
-            if head.alter is None and (source := ties.get(head.natural)):
+        for (_, natural, _, alter, _), row in zip(heads, self.rows[first:], strict=True):
+            passing.pop(natural, None)
+            if alter is None and (source := ties.get(natural)):
                 row[PITCH], row[FIFTHS] = source[PITCH], source[FIFTHS]
             if row[PITCH] in pitches:
                 row[MARKS] |= TIE_STOP

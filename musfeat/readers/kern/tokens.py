@@ -2,7 +2,6 @@
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
 
 from musfeat import notes
 from musfeat.readers.marks import DRUM, GRACE, HIDDEN, TIE_START, TIE_STOP
@@ -33,16 +32,13 @@ _MARKS = {
 }
 
 
-class Event(NamedTuple):
-    """A note, chord or rest."""
+Head = tuple[float, int, int, int]
+"""The duration, pitch, fifths and marks of a note."""
 
-    duration: float
-    """That of its first note: 0 for a grace note."""
-    heads: tuple[tuple[float, int, int, int], ...]
-    """The duration, pitch, fifths and marks of each note."""
-    fault: str
-    outer_tie: int
-    """The tie bits of a chord whose only tie starts at its first note or ends at its last."""
+Event = tuple[float, tuple[Head, ...], str, int]
+"""A note, chord or rest: the duration of its first note (0 for a grace note), its heads, what is
+wrong with it, and the tie bits of a chord whose only tie starts at its first note or ends at its
+last. Plain tuples unpack fastest."""
 
 
 @lru_cache(1 << 15)
@@ -79,10 +75,10 @@ def parse_token(token: str) -> Event:
             fault = "has no pitch, and was taken for a rest"
         if len(set(letters)) > 1 or (not grace and len(_DURATION.findall(word)) > 1):
             fault = "has two pitches or durations with no space between them"
-    return Event(0.0 if grace else shared or 0.0, tuple(heads), fault, _outer_tie(heads))
+    return 0.0 if grace else shared or 0.0, tuple(heads), fault, _outer_tie(heads)
 
 
-def _outer_tie(heads: list[tuple[float, int, int, int]]) -> int:
+def _outer_tie(heads: list[Head]) -> int:
     ties = [marks & (TIE_START | TIE_STOP) for *_, marks in heads]
     if len(ties) < 2 or len(ties) - ties.count(0) != 1:
         return 0

@@ -1,5 +1,6 @@
 """An MEI document: its header, its movements one after another, and the pitches that sound."""
 
+import re
 from operator import attrgetter
 
 from musfeat.errors import ReadError
@@ -22,13 +23,14 @@ from musfeat.readers.spelling import LETTER_FIFTHS, LETTER_SEMITONES
 from musfeat.repeat_signs import Ending, Marker, RepeatEnd
 from musfeat.score import Metre, Score
 
+_PLAIN_START = re.compile(rb"(?:<\?[^>]*>\s*)*<mei[\s>]")
 _DIVISIONS = frozenset(("music", "group", "body", "mdiv", "score", "section", "ending"))
 _SECTION_BAR_LINES = frozenset(("dbl", "end", "rptstart", "rptend", "rptboth"))
 
 
 def read(document: Document) -> Score:
     xml = xml_bytes(document.data)
-    if not score_root(xml, document.suffix).endswith("mei"):
+    if not _PLAIN_START.match(xml) and not score_root(xml, document.suffix).endswith("mei"):
         raise ReadError("this is MusicXML, not MEI; rename it to .musicxml")
     builder = ScoreBuilder("mei")
     notice_entities(xml, builder)
@@ -38,15 +40,15 @@ def read(document: Document) -> Score:
         raise ReadError("too many elements are copies of later copies; check copyof") from None
     fields = builder.fields = header_fields(root)
     builder.encoder = encoder_name(fields.get("application") or fields.get("encoder", ""))
-    _MusicReader(root, builder, b"tuplet=" in xml).read()
+    _MusicReader(root, builder).read()
     return builder.build()
 
 
 class _MusicReader:
-    def __init__(self, root: Element, builder: ScoreBuilder, has_tuplet_attributes: bool) -> None:
+    def __init__(self, root: Element, builder: ScoreBuilder) -> None:
         self._root, self._builder = root, builder
         self._staves = Staves(builder)
-        self._layers = LayerReader(root, self._staves, builder, has_tuplet_attributes)
+        self._layers = LayerReader(root, self._staves, builder)
         self._expansions = Expansions()
         self._bars: list[controls.Bar] = []
         self._controls: list[controls.Control] = []
@@ -178,7 +180,8 @@ def _add_sounding_notes(bars: list[list[LayerNote]], builder: ScoreBuilder) -> N
     for bar in bars:
         in_force = {}
         for note in bar:
-            _, _, _, letter, _, _, accidental, alter, _, _ = note.values
+            values = note.values
+            letter, accidental, alter = values.letter, values.accidental, values.sounding_accidental
             part, semitones, transposed = note.player
             onset, octave, marks = note.onset, note.octave, note.marks
             if accidental is not None:
@@ -190,7 +193,9 @@ def _add_sounding_notes(bars: list[list[LayerNote]], builder: ScoreBuilder) -> N
             if alter is None:
                 alter = held if accidental is None else accidental
             if alter is None:
-                alter = in_force.get((note.staff, letter, octave), note.key_accidental)
+                alter = note.key_accidental
+                if in_force:
+                    alter = in_force.get((note.staff, letter, octave), alter)
             if marks & TIE_START:
                 tied.setdefault((part, letter, octave), {})[note.end] = alter
             if marks & DRUM or letter not in LETTER_FIFTHS:

@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
+from lxml import etree
+
 from musfeat.errors import ReadError
 from musfeat.readers.bars import snap
 from musfeat.readers.builder import ScoreBuilder, check_note_count
@@ -13,11 +15,13 @@ from musfeat.readers.mei import lengths
 from musfeat.readers.mei.lengths import GROUPS
 from musfeat.readers.mei.staves import Staff, Staves
 from musfeat.readers.mei.tree import target
-from musfeat.readers.mei.values import QUARTERS, Values, attributes, values_of
+from musfeat.readers.mei.values import QUARTERS, Values, attributes, name_and_values, values_of
 from musfeat.readers.signs import first_number, verse_index, whole_number
 from musfeat.score import Metre, Syllable
 
 _UNREAD = frozenset(("mRpt2", "multiRpt", "tabGrp", "gap", "include"))
+_LAYERS_WITH_TUPLET_MARKS = etree.XPath("music/descendant::*/@tuplet/ancestor::layer")
+_EXACT = 2.0**-10
 _GROUP_MARKS = {"graceGrp": GRACE, "bTrem": TREMOLO, "fTrem": TREMOLO}
 
 
@@ -41,14 +45,12 @@ class LayerNote:
 class LayerReader:
     """Reads one layer after another, keeping the notes by bar and the events by identifier."""
 
-    def __init__(
-        self, root: Element, staves: Staves, builder: ScoreBuilder, has_tuplet_attributes: bool
-    ) -> None:
+    def __init__(self, root: Element, staves: Staves, builder: ScoreBuilder) -> None:
         self._staves, self._builder = staves, builder
         self.bars: list[list[LayerNote]] = []
         self.events: dict[str, tuple[float, Staff, list[LayerNote]]] = {}
         self.voices: dict[tuple[Staff, str], int] = {}
-        self._has_tuplet_attributes = has_tuplet_attributes
+        self._layers_with_tuplet_marks = set(_LAYERS_WITH_TUPLET_MARKS(root))
         self._count = 0
         self._lines: list[list[LayerNote]] = []
         self._span_starts: dict[str, list[tuple[str, float]]] = {}
@@ -62,7 +64,7 @@ class LayerReader:
                 starting.append((target(last), lengths.tuplet_ratio(span)))
             else:
                 builder.notice("passed over a tuplet that names no notes", span.sourceline)
-        self._has_tuplets = has_tuplet_attributes or bool(self._span_starts)
+        self._has_spans = bool(self._span_starts)
 
     def read(self, layer: Element, number: str, staff: Staff, onset: float) -> tuple[float, bool]:
         """Where the layer ends, and whether it holds more than rests that fill any bar."""
@@ -73,10 +75,11 @@ class LayerReader:
         self._line = line = self._lines[self._voice]
         self._undotted = QUARTERS.get(staff.default_duration, 1.0)
         self._open_length: float | None = None
-        if self._has_tuplet_attributes:
-            marked = any(event.get("tuplet") for event in layer.iter("note", "chord", "rest"))
+        self._has_tuplets = self._has_spans
+        if layer in self._layers_with_tuplet_marks:
             bar_length = staff.metre.bar_length if staff.metre else 0.0
-            self._implied_tuplets = lengths.implied_tuplets(layer, bar_length) if marked else {}
+            self._implied_tuplets = lengths.implied_tuplets(layer, bar_length)
+            self._has_tuplets = True
         first = len(line)
         self._read_children(layer, 1.0, CUE if layer.get("cue") == "true" else 0)
         self.bars[-1] += line[first:]
@@ -110,22 +113,26 @@ class LayerReader:
 
     def _read_single(self, element: Element, tag: str, scale: float, marks: int) -> None:
         """A note outside a chord, a rest or a space."""
-        given = attributes(element)
-        name = given.pop("id", "")
-        values = values_of(given)
+        name, values = name_and_values(element)
         marks |= values.marks
         onset = self._time
         if marks & GRACE:
             scale = 0.0
         if self._has_tuplets:
             scale = self._in_tuplets(element, [name], scale)
-        length = self._length(element, values) * scale
-        self._time, self._timed = snap(onset + length), True
-        made = self._note(element, values, onset, self._time, marks) if tag == "note" else []
+        if (undotted := values.undotted) > 0:
+            self._undotted = undotted
+            end = onset + undotted * values.dotting * scale
+        else:
+            end = onset + self._length(element, values) * scale
+        # Only tuplets bring rounding errors.
+        self._time = end = snap(end) if end % _EXACT else end
+        self._timed = True
+        made = self._note(element, values, onset, end, marks) if tag == "note" else []
         if name:
             self.events[name] = onset, self._staff, made
-        if len(element) or "syl" in given:
-            self._read_syllables(element, given, onset)
+        if values.syllables or len(element):
+            self._read_syllables(element, values.syllables, onset)
 
     def _read_chord(self, chord: Element, scale: float, marks: int) -> None:
         given = attributes(chord)
@@ -152,14 +159,14 @@ class LayerReader:
         sounding = []
         for name, (note, values) in zip(names[1:], members, strict=True):
             end = self._time
-            if values.undotted > 0 and values[:2] != timing[:2]:
+            if values.undotted > 0:
                 end = snap(onset + values.undotted * values.dotting * scale)
             made = self._note(note, values, onset, end, marks | values.marks)
             sounding += made
             self.events[name] = onset, self._staff, made
         self.events[names[0]] = onset, self._staff, sounding
         self.events.pop("", None)
-        self._read_syllables(chord, given, onset)
+        self._read_syllables(chord, given.get("syl", ""), onset)
 
     def _length(self, element: Element, values: Values) -> float:
         """An event without a length has that of the one before it, but a space fills the bar."""
@@ -190,9 +197,14 @@ class LayerReader:
     def _note(
         self, element: Element, values: Values, onset: float, end: float, marks: int
     ) -> list[LayerNote]:
-        undotted, _, _, letter, octave, octave_sounds, _, _, printed_on, same_as = values
+        letter, octave, printed_on, same_as = (
+            values.letter,
+            values.octave,
+            values.staff,
+            values.same_as,
+        )
         # A note that two layers share is mentioned in both.
-        if undotted < 0 or (same_as and self.events.get(same_as, (None,))[0] == onset):
+        if values.undotted < 0 or (same_as and self.events.get(same_as, (None,))[0] == onset):
             return []
         home = self._staff
         staff = self._staves.by_number.get(printed_on, home) if printed_on else home
@@ -202,7 +214,7 @@ class LayerReader:
             return []
         if octave is None:
             octave = self._implied_octave(element, staff, marks)
-        key = staff.key.get(letter, 0)
+        key, octave_sounds = staff.key.get(letter, 0), values.octave_sounds
         note = LayerNote(
             onset, end, staff, self._voice, values, octave, octave_sounds, key, home.player, marks
         )
@@ -237,9 +249,9 @@ class LayerReader:
         check_note_count(len(line))
         self._time, self._timed = snap(self._time + span), True
 
-    def _read_syllables(self, element: Element, given: dict[str, str], onset: float) -> None:
+    def _read_syllables(self, element: Element, attribute: str, onset: float) -> None:
         part, syllables = self._staff.part, self._builder.syllables
-        for verse, written in enumerate(given["syl"].split("//")) if "syl" in given else ():
+        for verse, written in enumerate(attribute.split("//")) if attribute else ():
             if text := written.strip("- "):
                 syllables.append(Syllable(onset, part, verse, text, written.endswith("-")))
         for syl in element.iter("syl"):

@@ -84,9 +84,9 @@ def _written_lengths(parent: Element, scale: float) -> Iterator[tuple[Element, f
             if element.tag == "chord" and (note := element.find("note")) is not None:
                 given = attributes(note) | given
             given.pop("id", None)
-            undotted, dotting, marks, *_ = values_of(given)
-            if scale and not marks & GRACE:
-                length = UNUSABLE if undotted < 0 else undotted * dotting * scale
+            values = values_of(given)
+            if scale and not values.marks & GRACE:
+                length = max(values.undotted * values.dotting * scale, UNUSABLE)
                 yield element, length, given.get("tuplet", "")
         elif element.tag in GROUPS:
             yield from _written_lengths(element, scale * group_scale(element))

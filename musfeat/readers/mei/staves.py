@@ -19,6 +19,7 @@ ALTERATIONS |= {"nu": 1, "nd": 0, "xu": 3, "xd": 2, "ffu": -1, "ffd": -2, "sori"
 # The Turkish accidentals of one, four, five and eight commas.
 ALTERATIONS |= {"ks": 0, "bs": 1, "kms": 1, "bms": 2, "kf": 0, "bf": -1, "kmf": -1, "bmf": -2}
 
+_SIGNATURE = re.compile(r"(\d{1,2})([sf]?)")
 _CLEF_MARKS = {"perc": DRUM, "TAB": TABLATURE}
 _METRE_SYMBOLS = {"common": ("4", "4"), "cut": ("2", "2")}
 
@@ -107,13 +108,15 @@ class Staves:
 
     def _set_metre(self, pairs: list[tuple[str, str]], staff: Staff, onset: float) -> None:
         unit = str(staff.metre.denominator) if staff.metre else ""
-        if metre := combined_metre(onset, [(count, given or unit) for count, given in pairs]):
+        if any(count for count, _ in pairs) and (
+            metre := combined_metre(onset, [(count, given or unit) for count, given in pairs])
+        ):
             staff.metre = metre
 
     def _set_key(
         self, text: str | None, mode: str | None, staff: Staff, onset: float, for_all: bool
     ) -> None:
-        if found := re.fullmatch(r"(\d{1,2})([sf]?)", (text or "").strip()):
+        if found := text and _SIGNATURE.fullmatch(text.strip()):
             sharps = -int(found[1]) if found[2] == "f" else int(found[1])
             if for_all:
                 before, staff.score_sharps = staff.score_sharps, sharps

@@ -1,7 +1,7 @@
 """Parsing the attributes of an MEI note, chord or rest, without its context."""
 
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
 from musfeat import notes
 from musfeat.errors import ReadError
@@ -27,7 +27,8 @@ _ARTICULATIONS = {
 _HEADS = {"slash": CUE, "diamond": TOUCHED}
 
 
-class Values(NamedTuple):
+@dataclass(slots=True)
+class Values:
     undotted: float
     """The length in quarter notes without dots: 0 if not given, or `UNUSABLE`."""
     dotting: float
@@ -41,6 +42,7 @@ class Values(NamedTuple):
     sounding_accidental: int | None
     staff: str
     same_as: str
+    syllables: str
 
 
 def attributes(element: Element) -> dict[str, str]:
@@ -55,6 +57,15 @@ def attributes(element: Element) -> dict[str, str]:
         elif tag == "dot" and not element.get("dots"):
             given["dots"] = str(len(element.findall("dot")))
     return given
+
+
+def name_and_values(element: Element) -> tuple[str, Values]:
+    """The identifier of a note, rest or space, or "", and what its other attributes say."""
+    items = list(attributes(element).items()) if len(element) else element.items()
+    # The identifier usually comes first. Without it, equal notes share an entry in the cache.
+    if items and items[0][0] == "id":
+        return items.pop(0)[1], _parse(tuple(items))
+    return element.get("id", ""), _parse(tuple(items))
 
 
 def values_of(given: dict[str, str]) -> Values:
@@ -87,4 +98,5 @@ def _parse(items: tuple[tuple[str, str], ...]) -> Values:
         ALTERATIONS.get(get("accid.ges", "")),
         get("staff", ""),
         target(get("sameas")),
+        get("syl", ""),
     )
