@@ -18,6 +18,9 @@ from musfeat.runs import changes, run_ends, run_lengths, stable_order
 
 if TYPE_CHECKING:
     from musfeat.theory.harmony.analysis import Harmony
+from typing import Any
+
+from musfeat.tabular import Tabular
 
 DEFAULT_TEMPO = 120.0
 
@@ -125,7 +128,7 @@ class Bars(NamedTuple):
 
 
 @dataclass(eq=False, kw_only=True)
-class Score(Piece):
+class Score(Piece, Tabular):
     """Tied notes are one note, every pitch of a chord is a note, and repeats stay as written.
 
     Lists are in order of onset and hold only what the file says: no metre is an empty list.
@@ -266,6 +269,15 @@ class Score(Piece):
     def position_in_bar(self) -> np.ndarray:
         """For each note, the quarter notes since the downbeat."""
         return (self.notes.onset - self.bars.downbeat[self.bar_index]).round(9)
+
+    def records(self) -> list[dict[str, Any]]:
+        """A row for each note, with the number of its bar and its position there."""
+        bars, positions = self.bars.number[self.bar_index].tolist(), self.position_in_bar.tolist()
+        rows = zip(self.notes.records(), bars, positions, strict=True)
+        return [note | {"bar": bar, "position": position} for note, bar, position in rows]
+
+    def caption(self) -> list[str]:
+        return [self.title] if self.title else []
 
     def seconds(self, times: np.ndarray) -> np.ndarray:
         """Times in seconds, at 120 quarters a minute until the first tempo mark."""

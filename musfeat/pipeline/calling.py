@@ -54,6 +54,8 @@ def _checked(function: str, parameter: inspect.Parameter, value: Any) -> Any:
         return None
     if name in _TABLES and function not in ("status", "as_table"):
         return value if isinstance(value, str | os.PathLike) else _in_memory(value)
+    if name == "meta":
+        return value
     if name in _SOURCES:
         if isinstance(value, list | tuple) and any(map(is_table_object, value)):
             return [_in_memory(each) if is_table_object(each) else each for each in value]

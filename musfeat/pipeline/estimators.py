@@ -249,4 +249,7 @@ class AutoRegressor(RegressorMixin, _Auto):
     def predict_interval(self, X: Any) -> np.ndarray:
         """For each row the lower and upper bound that hold the true number nine times in ten."""
         data = self._rows(X)
-        return self.model_.intervals(data)
+        bounds = self.model_.intervals(data)
+        if bounds is None:
+            raise UsageError("there were too few training rows for an interval; fit on more")
+        return bounds

@@ -1,8 +1,8 @@
 """Classes and their probabilities, or numbers and their intervals, for new pieces."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 from musfeat.corpus.kinds import is_table
 from musfeat.corpus.sources import Sources, as_arguments
@@ -10,7 +10,7 @@ from musfeat.errors import MusfeatError
 from musfeat.extraction.options import Options
 from musfeat.extraction.recipe import ChangedFeatures
 from musfeat.extraction.request import Request
-from musfeat.files import StrPath, as_strings
+from musfeat.files import StrPath
 from musfeat.learning.dataset import Dataset
 from musfeat.learning.models.manifest import MANIFEST
 from musfeat.learning.models.predictions import Prediction, predictions_of
@@ -30,7 +30,7 @@ def predict(
     learner: str | None = None,
     per: str | None = None,
     always: bool = False,
-    meta: str | Iterable[str] = (),
+    meta: str | Sequence[str] | Mapping[str, Any] = (),
     kind: Kind | None = None,
     jobs: int | None = None,
     plugins: Iterable[StrPath] = (),
@@ -56,7 +56,7 @@ def predict(
     stored = StoredModels(models)
     name = stored.learner(learner)
     options: Options = {"kind": kind, "jobs": jobs, "plugins": tuple(plugins), "corpora": corpora}
-    found = new_rows(stored, given, progress=progress, meta=as_strings(meta), **options)
+    found = new_rows(stored, given, progress=progress, meta=meta, **options)
     predictions = [p for data in found for p in predictions_of(stored, data, name, always, per)]
     _log_summary(stored, predictions)
     return predictions

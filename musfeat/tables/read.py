@@ -41,29 +41,29 @@ class StoredTable:
 
     def __init__(self, path: StrPath) -> None:
         self.path = path
+        self.source: Source | None = None
+        """None for a table in memory."""
         self._held = path.table if isinstance(path, MemoryTable) else None
         if self._held is not None:
             self.columns = self._held.columns
             self.is_extracted = any("musfeat" in column.attributes for column in self.columns)
             return
         note_inputs([path])
-        self.source = _open(path)
-        versions = {
-            c.attributes["musfeat"] for c in self.source.columns if "musfeat" in c.attributes
-        }
+        self.source = source = _open(path)
+        versions = {c.attributes["musfeat"] for c in source.columns if "musfeat" in c.attributes}
         for version in versions - {FORMAT_VERSION}:
             raise MusfeatError(
                 f"{path} has table format {version} and this musfeat reads {FORMAT_VERSION}; "
                 "upgrade musfeat, or extract the table again"
             )
         self.is_extracted = bool(versions)
-        self.columns = guess.completed(self.source)
+        self.columns = guess.completed(source)
         if self.is_extracted:
-            self._mend_edited_header()
+            self._mend_edited_header(source)
         timeless = all(column.type != "time" for column in self.columns)
         self.dtype = np.float32 if self.is_extracted and timeless else np.float64
 
-    def _mend_edited_header(self) -> None:
+    def _mend_edited_header(self, source: Source) -> None:
         """Cope with a header that was edited by hand.
 
         A meta column renamed to `Group` still counts as `group`. An added column without a type
@@ -72,7 +72,7 @@ class StoredTable:
         names = {column.name for column in self.columns}
         for position, column in enumerate(self.columns):
             folded = column.name.casefold()
-            if position in self.source.untyped and column.role == "feature":
+            if position in source.untyped and column.role == "feature":
                 raise MusfeatError(
                     f"{self.path}: the column {column.name} has no type; write meta in its third "
                     "row, or to learn from it, continuous or discrete in its second"
@@ -100,7 +100,7 @@ class StoredTable:
         self, only: Collection[str] | None = None, *, exact: bool = False
     ) -> Iterator[Table]:
         """The rows in blocks; if `exact`, with every digit that the file has."""
-        if self._held is not None:
+        if self.source is None:
             yield self.whole(only)
             return
         chosen = {n: c for n, c in enumerate(self.columns) if only is None or c.name in only}
@@ -128,7 +128,8 @@ class StoredTable:
             yield Table(columns, numbers, texts)
 
     def _is_date(self, position: int) -> bool:
-        return self.columns[position].type == "time" and position in self.source.untyped
+        untyped = self.source.untyped if self.source else ()
+        return self.columns[position].type == "time" and position in untyped
 
     def _coded(self, column: Column, cells: pa.Array, batch: Batch) -> np.ndarray:
         """Discrete values as their indices, and times as seconds."""

@@ -133,6 +133,7 @@ def test_notes_and_tables_show_themselves_with_their_text_escaped(tmp_path):
     (named,) = musfeat.read_pieces(tmp_path)
     assert pd.DataFrame(named.piece.notes)["pitch"].tolist() == named.piece.notes.pitch.tolist()
     assert "<table" in named.piece.notes._repr_html_()
+    assert named.piece.to_frame()["bar"].max() == 8 and "&lt;b&gt;" in named.piece._repr_html_()
     shown = musfeat.as_table(pd.DataFrame({"title": ["<b>Tune"], "x": [1]}))._repr_html_()
     assert "&lt;b&gt;Tune" in shown and "<b>" not in shown
 
