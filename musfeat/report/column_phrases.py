@@ -69,7 +69,7 @@ _LABEL_WORDS: dict[str, Callable[[str], str]] = {
     "part": lambda label: "an inner part" if label == "inner" else f"the {label} part",
     "statistic": lambda label: _STATISTICS[label.partition("_")[0]],
     "which": lambda label: accidentals(label.partition("_")[2].replace("s", "#")),
-    "band": lambda label: f"the half octave from {label.replace('s', '♯')}",
+    "band": lambda label: f"the three semitones from {label.replace('s', '♯')}",
     "aspect": lambda label: _ASPECTS[label.partition("_")[0]],
     "prefix": lambda label: label.partition("_")[0],
 }
@@ -133,19 +133,28 @@ PHRASES = {
     "notes_outside_signature": "the share of notes that are {label} than the key signature",
     "key_regions": "the share of notes in {key}",
     # The keys that are struck
-    "chord_bottom_register": "the share of chords whose lowest note is in {band}",
-    "chord_top_register": "the share of chords whose highest note is in {band}",
-    "lone_note_register": "the share of notes struck alone that are in {band}",
+    "chord_bottom_register": "the root of the share of chords based in {band}",
+    "chord_top_register": "the root of the share of chords that reach up to {band}",
+    "lone_note_register": "the root of the share of notes struck alone that are in {band}",
     "melody_register": "the melody's MIDI pitch at its {label}th percentile",
     "bass_register": "the bass's MIDI pitch at its {label}th percentile",
     "opening_texture": "the mean {aspect} at the first {which} onsets",
     **{f"opening_texture.{key}_1": f"the first onset's {what}" for key, what in _ASPECTS.items()},
     "closing_texture": "the mean {aspect} at the last {which} onsets",
-    "intervals_struck_together": "how often a note is struck with one {label} semitones above it",
-    "intervals_to_next_onset": "how often a note is followed by one {label} semitones from it",
-    "intervals_to_later_onsets": (
-        "how often a note is followed, {prefix} onsets later, by one {which} semitones from it"
+    "intervals_struck_together": (
+        "the root of how often a note is struck with one {label} semitones above it"
     ),
+    "intervals_to_next_onset": (
+        "the root of how often a note is followed by one {label} semitones from it"
+    ),
+    "intervals_to_later_onsets": (
+        "the root of how often a note {which} semitones away follows {prefix} onsets later"
+    ),
+    "pitch_return": "the root of the share of notes whose pitch comes back after {label} onsets",
+    "struck_span": "the semitones that an onset's notes span, at the {label}th percentile",
+    "pitch_class_colour": "how {prefix} the pitch classes of {which} successive notes are",
+    "pitch_classes_in_passages": "the mean number of pitch classes in {label} successive notes",
+    "pitch_class_turnover": "how much the pitch classes change from {label} notes to the next",
     "amount_of_material": "the number of different {label}, as a power of two",
     "material_per_chord": "the number of different {label} per different chord, as a power of two",
     "texture_spread": "how widely the mean {aspect} of {which} onsets varies",

@@ -23,7 +23,7 @@ BUNDLED = Path(find_spec("music21").origin).parent / "corpus"
 DEFAULTS = [feature for name in DEFAULT_SETS["score"] for feature in in_set(name)]
 NOTATION_FREE = {feature.name for feature in DEFAULTS if not feature.notation}
 ABSOLUTE_PITCH = {
-    feature.name for feature in DEFAULTS if feature.family in ("pitch", "register")
+    feature.name for feature in DEFAULTS if feature.family in ("pitch", "register", "layout")
 } | {
     *("sharps", "key_tonic", "key_accidentals", "part_highest_pitch", "part_mean_pitch", "compass")
 }

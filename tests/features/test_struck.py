@@ -4,7 +4,7 @@ import pytest
 
 from musfeat.errors import Undefined
 from musfeat.features.ngrams import struck_ngrams
-from musfeat.features.theory import note_pairs, register, variety
+from musfeat.features.theory import colour, note_pairs, register, variety
 from musfeat.report.ngram_words import ngram_words
 from tests.scores import abc
 
@@ -32,10 +32,10 @@ def test_known_counts(name, term, count):
 
 
 def test_known_values():
-    together = note_pairs.intervals_struck_together(WALTZ) * 28
+    together = note_pairs.intervals_struck_together(WALTZ) ** 2 * 28
     assert {n + 1: round(count) for n, count in enumerate(together) if count} == {3: 8, 4: 8, 7: 8}
-    assert note_pairs.intervals_to_next_onset(WALTZ)[24 + 19] == pytest.approx(4 / 28)
-    assert register.lone_note_register(WALTZ).tolist().index(1) == 4
+    assert note_pairs.intervals_to_next_onset(WALTZ)[24 + 19] ** 2 == pytest.approx(4 / 28)
+    assert register.lone_note_register(WALTZ).tolist().index(1) == 8
     assert register.opening_texture(WALTZ)[:3] == [48, 48, 1]
     assert variety.amount_of_material(WALTZ)[:3].tolist() == [1, 1, 1]
 
@@ -44,3 +44,13 @@ def test_a_tune_has_none():
     assert not len(struck_ngrams.voicing(abc("CDEF"))[0])
     with pytest.raises(Undefined):
         register.bass_register(abc("CDEF"))
+
+
+def test_a_whole_tone_scale_has_that_colour_alone():
+    score = abc("[CE] [D^F] [^G^A] " * 12)
+    found = dict(
+        zip(colour.pitch_class_colour.columns, colour.pitch_class_colour(score), strict=True)
+    )
+    assert found["pitch_class_colour.whole-tone_48"] == pytest.approx(1)
+    assert found["pitch_class_colour.diatonic_48"] == pytest.approx(0, abs=1e-6)
+    assert colour.pitch_classes_in_passages(score)[3] == 6

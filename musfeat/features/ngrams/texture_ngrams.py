@@ -20,7 +20,7 @@ def bass_interval(score: Score) -> Counts:
     return _INTERVALS.count(bass_line(score))
 
 
-@feature(vocabulary=NUMERAL_GRAMS)
+@feature(vocabulary=NUMERAL_GRAMS, notation=True)
 def chord(score: Score) -> Counts:
     """Runs of different harmonies, as Roman numerals in one local key: `ii_V7/V_V`."""
     if is_single_line(score):

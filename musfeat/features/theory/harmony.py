@@ -111,7 +111,7 @@ def non_chord_note_fraction(score: Score) -> float:
     return fraction(tonal_harmony(score).note_role > 0)
 
 
-@feature(columns=ROLES[1:])
+@feature(columns=ROLES[1:], notation=True)
 def non_chord_notes(score: Score) -> np.ndarray:
     """Fraction of all notes that are each kind of non-chord note."""
     return shares(tonal_harmony(score).note_role, len(ROLES))[1:]

@@ -1,9 +1,14 @@
-"""Intervals between all notes that are struck together or soon after each other, in any voices."""
+"""Intervals between all notes that are struck together or soon after each other, in any voices.
+
+Values are square roots of rates, so that a rare interval that occurs at all stands out.
+"""
 
 import numpy as np
 
 from musfeat.features.declaration import feature
+from musfeat.features.statistics import shares
 from musfeat.piece import view
+from musfeat.runs import stable_order
 from musfeat.score import Score
 from musfeat.theory.struck import struck
 
@@ -12,11 +17,12 @@ _WIDEST = 24
 _LONGEST_LAG = 4
 _SEMITONES = range(-_WIDEST, _WIDEST + 1)
 _OCTAVE = range(-12, 13)
+_RETURNS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 24, 32)
 
 
 @view
 def _pairs(score: Score) -> np.ndarray:
-    """Pairs of notes per note: by onsets from one to the other, and by semitones from -36 up."""
+    """The root of the pairs per note, by onsets between them and by semitones from -36 up."""
     keys = struck(score)
     # One row for each onset, with room around the keyboard, so that no interval leaves its row.
     width = 256
@@ -25,25 +31,37 @@ def _pairs(score: Score) -> np.ndarray:
     roll[place + _WIDEST_TOGETHER] = 1
     around = np.lib.stride_tricks.sliding_window_view(roll, 2 * _WIDEST_TOGETHER + 1)
     counts = [around[place + lag * width].sum(0, np.int32) for lag in range(_LONGEST_LAG + 1)]
-    return np.array(counts) / len(place)
+    return np.sqrt(np.array(counts) / len(place))
 
 
-@feature(columns=range(1, _WIDEST_TOGETHER + 1))
+@feature(columns=range(1, _WIDEST_TOGETHER + 1), family="stacking")
 def intervals_struck_together(score: Score) -> np.ndarray:
-    """Mean number of notes that are struck with a note, at each number of semitones above it."""
+    """Square root of how often a note is struck with one that is 1 to 36 semitones higher."""
     return _pairs(score)[0, _WIDEST_TOGETHER + 1 :]
 
 
 @feature(columns=_SEMITONES)
 def intervals_to_next_onset(score: Score) -> np.ndarray:
-    """Mean number of notes at the next onset that lie each number of semitones from a note."""
+    """Square root of how often a note is followed, at the next onset, by one at each interval."""
     return _pairs(score)[1, _WIDEST_TOGETHER - _WIDEST : _WIDEST_TOGETHER + _WIDEST + 1]
 
 
-@feature(columns=[f"{lag}_{size}" for lag in range(2, _LONGEST_LAG + 1) for size in _OCTAVE])
+@feature(
+    columns=[f"{lag}_{size}" for lag in range(2, _LONGEST_LAG + 1) for size in _OCTAVE],
+    family="figuration",
+)
 def intervals_to_later_onsets(score: Score) -> np.ndarray:
-    """Mean number of notes 2, 3 and 4 onsets later that lie each number of semitones from a note.
+    """Square root of how often a note is followed 2, 3 and 4 onsets later at each interval.
 
     Broken chords and other figures show here as pitches that come back.
     """
     return _pairs(score)[2:, _WIDEST_TOGETHER - 12 : _WIDEST_TOGETHER + 13].ravel()
+
+
+@feature(columns=[*_RETURNS, "more"], family="figuration")
+def pitch_return(score: Score) -> np.ndarray:
+    """Square root of the fraction of notes whose pitch next comes back after so many onsets."""
+    keys = struck(score)
+    order = stable_order(keys.pitch)
+    onsets = np.diff(keys.chord[order])[np.diff(keys.pitch[order]) == 0]
+    return np.sqrt(shares(np.searchsorted(_RETURNS, onsets), len(_RETURNS) + 1))

@@ -37,7 +37,7 @@ def _cadences(score: Score) -> list[np.ndarray]:
     return [found[kind] for kind in _KINDS]
 
 
-@feature(values=(*_KINDS.values(), "other"))
+@feature(values=(*_KINDS.values(), "other"), notation=True)
 def final_cadence(score: Score) -> str:
     """Whether the last two roots make a perfect authentic cadence, a half cadence or neither."""
     root = tonal_harmony(score).root
@@ -78,7 +78,7 @@ def picardy_third(score: Score) -> bool:
     return key(score).mode == MINOR and 4 in above_tonic(score)[cut.note[cut.first[-1] :]].tolist()
 
 
-@feature
+@feature(notation=True)
 def landini_cadence(score: Score) -> bool:
     """1 if a voice ends by falling a second and rising a minor third, repeated notes aside."""
     if not score.lines:
@@ -119,7 +119,7 @@ def downbeat_ending_fraction(score: Score) -> float:
     return fraction(metric_weight(score)[melody(score).notes[phrase_ends(score)]] == DOWNBEAT)
 
 
-@feature(columns=(4, 3, 2, 1))
+@feature(columns=(4, 3, 2, 1), notation=True)
 def closing_rhythm(score: Score) -> np.ndarray:
     """The melody's last four gaps between onsets, in doublings of its mean gap."""
     gap = melody(score).gap
@@ -128,7 +128,7 @@ def closing_rhythm(score: Score) -> np.ndarray:
     return np.log2(gap[-4:] / mean(gap))
 
 
-@feature(columns=(3, 2, 1))
+@feature(columns=(3, 2, 1), notation=True)
 def closing_intervals(score: Score) -> np.ndarray:
     """The melody's last three intervals, in semitones."""
     interval = melody(score).interval

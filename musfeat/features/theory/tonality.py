@@ -37,20 +37,20 @@ def key_mode(score: Score) -> str:
     return _MODES[key(score).mode]
 
 
-@feature
+@feature(notation=True)
 def key_accidentals(score: Score) -> int:
     """Sharps in the usual signature of the key found from the notes; negative for flats."""
     found = key(score)
     return found.fifths - 3 * found.mode
 
 
-@feature
+@feature(notation=True)
 def key_clarity(score: Score) -> float:
     """Correlation of the durations of the pitch classes with the profile of the key."""
     return key(score).clarity
 
 
-@feature
+@feature(notation=True)
 def key_margin(score: Score) -> float:
     """How much better the key fits than the second best. Near 0, the key is ambiguous."""
     return key(score).margin
@@ -82,7 +82,7 @@ def key_signature_changes(score: Score) -> int:
     return sum(a.sharps != b.sharps for a, b in zip(score.keys, score.keys[1:], strict=False))
 
 
-@feature
+@feature(notation=True)
 def modulation_rate(score: Score) -> float:
     """Changes of local key per 100 notes."""
     return 100 * (len(local_keys(score).start) - 1) / len(score.notes)

@@ -62,13 +62,13 @@ def material_per_chord(score: Score) -> np.ndarray:
     return _material(score)[1:] - _material(score)[0]
 
 
-@feature(columns=_ASPECTS, if_missing=_TOO_SHORT)
+@feature(columns=_ASPECTS, if_missing=_TOO_SHORT, family="texture_course")
 def texture_spread(score: Score) -> list[float]:
     """Standard deviation of lowest pitch, highest pitch and chord size, in 4 and 32 onsets."""
     return [deviation(course) if len(course) else np.nan for course, _ in _courses(score)]
 
 
-@feature(columns=_ASPECTS, if_missing=_TOO_SHORT)
+@feature(columns=_ASPECTS, if_missing=_TOO_SHORT, family="texture_course")
 def texture_change(score: Score) -> list[float]:
     """Mean change of the lowest pitch, highest pitch and chord size after 4 and 32 onsets."""
     return [
