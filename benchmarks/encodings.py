@@ -13,7 +13,12 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import musfeat
+from benchmarks.accuracy import TASKS, extracted
 from benchmarks.measure import DATA, print_table
+from benchmarks.strangers import models_in_folds
+from musfeat.features.reencoding import one_midi_track
+from musfeat.learning.models.store import StoredModels
+from musfeat.pipeline.datasets import load
 from musfeat.tables.folds import fold_numbers
 
 ENCODINGS = {"score": "Scores", "midi": "Score MIDI", "performance": "Performances"}
@@ -29,7 +34,11 @@ def asked_in_two_folds(folder: Path, seed: int) -> dict[tuple[str, str], list[tu
     numbers = fold_numbers(*([row[key] for row in scores] for key in ("composer", "work")), 2, seed)
     fold_of = {row["work"]: fold for row, fold in zip(scores, numbers, strict=True)}
     rule = f"csv:{corpus / 'labels.csv'}:"
-    options = {"label": rule + "composer", "group": rule + "work", "checkpoint": folder / "piano"}
+    options = {
+        "label": rule + "composer",
+        "group": rule + "work",
+        "checkpoint": folder / "piano-encodings.checkpoint",
+    }
     training, test, models = folder / "train.parquet", folder / "test.parquet", folder / "models"
     found = defaultdict(list)
     for trained_on, fold in product(ENCODINGS, (0, 1)):
@@ -51,6 +60,34 @@ def _encoding(row: dict[str, str]) -> str:
     return row["file"].partition("/")[0]
 
 
+def midi_copies(name: str, folder: Path) -> list[str]:
+    """A task's accuracy on the originals, and on copies that are like a one-track MIDI file."""
+    table, models = extracted(name, folder), folder / "models"
+    data = load(table)
+    source = (DATA or Path()) / name if TASKS[name].label else name
+    copies = {named.id: one_midi_track(named.piece) for named in musfeat.read_pieces(source)}
+    copied = folder / f"{name}-midi.parquet"
+    musfeat.extract({id_: copies[id_] for id_ in data.ids() if id_ in copies}, copied, like=table)
+    label_of = {
+        id_: data.classes[label] for id_, label in zip(data.ids(), data.labels, strict=True)
+    }
+    found = defaultdict(list)
+    for held_out, rows in models_in_folds(table, models):
+        free = StoredModels(models).model("auto", notation_free=True)
+        guesses = free.probabilities(data[rows], data.classes).argmax(axis=1)
+        found["free"] += list(guesses == data.labels[rows])
+        ids = set(data[rows].ids())
+        for key, new in ("originals", held_out), ("copies", copied):
+            answers = [p for p in musfeat.predict(models, new, always=True) if p.id in ids]
+            found[key] += [p.predicted == label_of[p.id] for p in answers]
+        found["sure"] += [max(p.probabilities.values()) for p in answers]
+        found["declined"] += [
+            not p.predicted for p in musfeat.predict(models, copied) if p.id in ids
+        ]
+    keys = "originals", "free", "copies", "sure", "declined"
+    return [name, *(f"{np.mean(found[key]):.1%}" for key in keys)]
+
+
 def main(folder: Path) -> None:
     runs = [asked_in_two_folds(folder, seed) for seed in SEEDS]
 
@@ -62,6 +99,11 @@ def main(folder: Path) -> None:
         "Composer of piano pieces, by training and test encoding",
         ["Trained on", *ENCODINGS.values()],
         ([name, *(cell(row, column) for column in ENCODINGS)] for row, name in ENCODINGS.items()),
+    )
+    print_table(
+        "Models of scores, asked about MIDI copies of other works",
+        ["Task", "Originals", "Originals, notation-free", "Copies", "Sure", "Declined"],
+        (midi_copies(name, folder) for name in ("ryan-types", "lieder", "piano-composers")),
     )
 
 

@@ -39,11 +39,15 @@ def main(rows: int) -> None:
         steps = [
             (rows, ["train", "train.tab", "-o", "models"]),
             (rows // 4, ["evaluate", "test.tab", "--models", "models"]),
+            (rows, ["evaluate", "train.tab", "--folds", "10"]),
         ]
         print_table(
             f"auto on {tunes.numbers.shape[1] - 1:,} columns",
             ["Command", "Rows", "CPU seconds", "Peak MB"],
-            ([words[0], count, *run([*MUSFEAT, *words], folder)[1:]] for count, words in steps),
+            (
+                [" ".join(words), count, *run([*MUSFEAT, *words], folder)[1:]]
+                for count, words in steps
+            ),
         )
 
 

@@ -17,7 +17,7 @@ _CHOICES = {
     "penalty": (0.01, 0.1, 0.3, 0.8, 2.0, 6.0),
 }
 _ROWS = 600
-_CLEARLY_BETTER = 0.5
+_CLEARLY_BETTER = 2.0
 """A setting is changed only if that lowers the loss of all rows together by this much."""
 
 

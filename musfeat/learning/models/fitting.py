@@ -29,7 +29,11 @@ def fit_for_new_pieces(
     everything: Dataset, data: Dataset, learners: Sequence[Learner], confounds: Sequence[Confound]
 ) -> ForNewPieces:
     """`data` are the training rows of the table `everything`."""
-    seed, encodings, free = learners[0].seed, Encodings.of(data), audit.notation_free(data)
+    seed, encodings = learners[0].seed, Encodings.of(data)
+    if audit.serious(confounds):
+        free = audit.notation_free(data)  # gaps may give the source away too
+    else:
+        free = data.with_columns(lambda column: column.attributes.get("notation") != "yes")
     models, free_typicality = {}, None
     if encodings.familiar and 0 < len(free.columns) < len(data.columns):
         places = np.flatnonzero(np.isin(data.places, free.places))
