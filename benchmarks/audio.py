@@ -81,7 +81,13 @@ def speed(folder: Path) -> Iterator[list[object]]:
             work(write_music(folder / "warm-up.wav", 1))
             times.append(cpu_seconds(lambda work=work, paths=paths: [work(p) for p in paths]))
         command = run([*MUSFEAT, "extract", clips, "-o", f"{clips}.tab", "--features", FOUR, "-j1"])
-        yield [f"{count} × {seconds} s", *times, times[0] / times[1], command.cpu]
+        yield [
+            f"{count} × {seconds} s",
+            *times,
+            times[0] / times[1],
+            command.cpu,
+            times[0] / command.cpu,
+        ]
 
 
 def commands(folder: Path) -> Iterator[list[object]]:
@@ -120,7 +126,7 @@ def main() -> None:
         # Last, since a command's peak memory counts from the peak of this process.
         print_table(
             "MFCC, GFCC, spectral and chroma from 22 kHz WAV files, CPU seconds",
-            ["Recordings", "librosa", "musfeat", "Times faster", "`extract`, with start-up"],
+            ["Recordings", "librosa", "musfeat", "Times faster", "Whole `extract`", "Times faster"],
             speed(folder),
         )
 

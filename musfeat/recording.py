@@ -20,11 +20,14 @@ BLOCK = 1 << 16
 _IN_MEMORY_BYTES = 32 << 20
 # 80 dB below full scale, which is just above the dither of 16 bits.
 _SILENT_BELOW = 1e-4
+_QUICK_LOOK = 256
 
 
 def is_audible(block: np.ndarray) -> bool:
     """Whether any channel moves by more than silence does."""
-    return len(block) > 0 and bool(np.ptp(block, axis=0).max() > 2 * _SILENT_BELOW)
+    # The start of the block nearly always settles it.
+    parts = (block[:_QUICK_LOOK], block) if len(block) else ()
+    return any(np.ptp(part, axis=0).max() > 2 * _SILENT_BELOW for part in parts)
 
 
 class Samples:
@@ -47,7 +50,8 @@ class Samples:
 
     def between(self, start: int, stop: int) -> np.ndarray:
         """A stretch of samples, with zeros where it lies outside the recording."""
-        stretch = np.zeros((stop - start, self.channels), np.float32)
+        is_inside = start >= 0 and stop <= len(self)
+        stretch = (np.empty if is_inside else np.zeros)((stop - start, self.channels), np.float32)
         self._file.seek((self._first + max(start, 0)) * 4 * self.channels)
         self._file.readinto(stretch[max(-start, 0) : max(len(self) - start, 0)].ravel().data)
         return stretch

@@ -95,11 +95,12 @@ def _columns(frames: Frames) -> list[np.ndarray]:
     column = np.arange(frames.count) * count // frames.count
     sums: list[np.ndarray] = []
     for block, power in frames.spectra():
+        bands = descriptors.BandPowers.of(power, LONG)
         views = [
             power,
-            descriptors.cepstrum(descriptors.mel_levels(power, frames), descriptors.MFCC_COUNT),
-            descriptors.gfcc(power, frames),
-            descriptors.chroma(power, LONG) * frames.sounding[block, None],
+            descriptors.cepstrum(descriptors.mel_levels(bands, frames), descriptors.MFCC_COUNT),
+            descriptors.gfcc(bands, frames),
+            descriptors.chroma(bands) * frames.sounding[block, None],
         ]
         sums = sums or [np.zeros((count, values.shape[1])) for values in views]
         touched, first = np.unique(column[block], return_index=True)

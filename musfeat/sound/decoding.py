@@ -16,6 +16,7 @@ from musfeat.sound.headers import extent
 _TAGS = ("title", "artist", "album", "genre", "date", "comment")
 # FFmpeg's names for the codecs that libsndfile also reads, and libsndfile's.
 _PCM_NAMES = {f"pcm_s{bits}le": f"pcm_{bits}" for bits in (16, 24, 32)} | {"pcm_f32le": "float"}
+_SURE_SIGNATURES = (b"RIFF", b"fLaC", b"OggS", b"FORM")
 _RATES = range(1_000, 1_000_001)
 # Codecs pad and trim whole frames, so a stated length is not exact.
 _TOLERANCE_SECONDS = 0.15
@@ -90,8 +91,11 @@ def _opened(file: BinaryIO) -> AbstractContextManager[Stream]:
         raise ReadError(_TRUNCATED.format("its end is missing"))
     if stated == "as stated":
         file.seek(0)
-        with suppress(soundfile.LibsndfileError):
-            return _with_libsndfile(_ForwardFile(_FileIgnoringBadSeeks(file)))
+        # By name is faster, but libsndfile would then guess an unknown format from the suffix.
+        name = getattr(file, "name", None) if file.read(4) in _SURE_SIGNATURES else None
+        file.seek(0)
+        with suppress(soundfile.LibsndfileError, UnicodeError):
+            return _with_libsndfile(_ForwardFile(name or _FileIgnoringBadSeeks(file)))
     return _with_av(file, is_longer=stated == "longer")
 
 

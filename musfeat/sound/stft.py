@@ -5,19 +5,30 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from musfeat.errors import Undefined
 from musfeat.recording import RATE, Samples
 
 # Small enough that a block of frames and its spectra fit in the processor's cache.
-_WINDOWED_SAMPLES = 1 << 17
+_WINDOWED_SAMPLES = 1 << 18
 
 
 @cache
 def hann(size: int) -> np.ndarray:
     """The periodic Hann window."""
     return np.hanning(size + 1)[:-1].astype(np.float32)
+
+
+@cache
+def _hann_times_size(size: int) -> np.ndarray:
+    return hann(size) * size
+
+
+def frames_of(signal: np.ndarray, size: int, hop: int) -> np.ndarray:
+    """A view of a signal with one frame in each row. `sliding_window_view` takes longer."""
+    signal = np.ascontiguousarray(signal)
+    shape, step = ((len(signal) - size) // hop + 1, size), signal.itemsize
+    return np.ndarray(shape, signal.dtype, signal, strides=(hop * step, step))
 
 
 class Stft(NamedTuple):
@@ -32,7 +43,7 @@ class Stft(NamedTuple):
 
     @property
     def frequencies(self) -> np.ndarray:
-        return np.fft.rfftfreq(self.size, 1 / RATE)
+        return np.arange(self.size // 2 + 1) * (RATE / self.size)
 
     @property
     def noise_gain(self) -> float:
@@ -41,19 +52,22 @@ class Stft(NamedTuple):
 
     def windowed(self, signal: np.ndarray) -> np.ndarray:
         """The frames of a signal, one in each row, multiplied by the Hann window."""
-        return sliding_window_view(signal, self.size)[:: self.hop] * hann(self.size)
+        return frames_of(signal, self.size, self.hop) * hann(self.size)
 
     def magnitudes(self, signal: np.ndarray) -> np.ndarray:
         """The magnitude spectrum of each frame of a signal, one in each row."""
-        # SciPy's FFT is much faster than NumPy's. It is imported late, as the import is slow.
-        from scipy.fft import rfft
+        # NumPy stays in single precision, which is seven times as fast, only if it divides by
+        # the size. The window makes up for that. SciPy's FFT is slow to import.
+        frames = frames_of(signal, self.size, self.hop) * _hann_times_size(self.size)
+        return np.abs(np.fft.rfft(frames, norm="forward"))
 
-        return np.abs(rfft(self.windowed(signal), overwrite_x=True))
+    def hops(self, values: np.ndarray) -> np.ndarray:
+        """The values in rows of one hop each."""
+        return values[: len(values) // self.hop * self.hop].reshape(-1, self.hop)
 
-    def frame_means(self, values: np.ndarray) -> np.ndarray:
-        """The mean over each frame of an array that has one value for each sample."""
-        by_hop = values[: len(values) // self.hop * self.hop].reshape(-1, self.hop).sum(axis=1)
-        return np.convolve(by_hop, np.full(self.size // self.hop, 1 / self.size), "valid")
+    def means_of_hops(self, sums: np.ndarray) -> np.ndarray:
+        """The mean over each frame, from the sum over each hop."""
+        return np.convolve(sums, np.full(self.size // self.hop, 1 / self.size), "valid")
 
 
 LONG = Stft(2048, 512)
@@ -76,7 +90,8 @@ class Frames:
         self.power = np.zeros(self.count)
         """The mean square of each frame."""
         for block, signal in self.blocks():
-            self.power[block] = stft.frame_means(signal * signal)
+            hops = stft.hops(signal)
+            self.power[block] = stft.means_of_hops(np.vecdot(hops, hops))
         self.loudest = float(self.power.max(initial=0))
         self.sounding = self.power > self.loudest * 1e-8
         if np.count_nonzero(self.sounding) < 2:
@@ -109,4 +124,6 @@ class Frames:
 
     def spectra(self, span: range | None = None) -> Iterator[tuple[slice, np.ndarray]]:
         """Yield blocks of frames with their power spectra."""
-        return ((block, self.stft.magnitudes(signal) ** 2) for block, signal in self.blocks(span))
+        for block, signal in self.blocks(span):
+            magnitudes = self.stft.magnitudes(signal)
+            yield block, np.square(magnitudes, out=magnitudes)

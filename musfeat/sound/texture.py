@@ -56,21 +56,25 @@ def moments(levels: np.ndarray) -> np.ndarray:
 
 def modulation_depths(envelopes: np.ndarray, bands: int) -> np.ndarray:
     """How strongly each group of bands fluctuates at each of `RATES`, in decibels of its mean."""
-    from scipy.fft import rfft
-
     mean = envelopes.mean(axis=0)
-    power = np.abs(rfft(envelopes / mean - 1, WINDOW, axis=0)) ** 2 / (WINDOW * len(envelopes))
+    power = np.abs(_over_time(envelopes / mean - 1)) ** 2 / (WINDOW * len(envelopes))
     return 10 * np.log10(pooled(_rate_bank() @ power, bands) + 1e-5)
 
 
 def ripples(levels: np.ndarray) -> np.ndarray:
     """Decibels of the two-dimensional spectrum of the levels, at each of `RATES` and `SCALES`."""
-    from scipy.fft import fft, rfft
-
-    over_time = rfft(levels - levels.mean(axis=0), WINDOW, axis=0)
+    over_time = _over_time(levels - levels.mean(axis=0))
     bins = 2 * levels.shape[1]
-    power = np.abs(fft(over_time, bins)) ** 2 / (WINDOW * len(levels))
+    padded = np.hstack([over_time, np.zeros_like(over_time)])
+    power = np.abs(np.fft.fft(padded, norm="forward")) ** 2 * (bins**2 / (WINDOW * len(levels)))
     return 10 * np.log10(_rate_bank() @ power @ _scale_bank(bins) + 1e-3)
+
+
+def _over_time(values: np.ndarray) -> np.ndarray:
+    """The spectrum of each column. NumPy is fast only if it neither pads nor omits the scaling."""
+    padded = np.zeros((WINDOW, values.shape[1]), np.float32)
+    padded[: len(values)] = values * WINDOW
+    return np.fft.rfft(padded, axis=0, norm="forward")
 
 
 @cache

@@ -47,9 +47,7 @@ def _window_correlation() -> np.ndarray:
 
 def _first_period(power: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The height and lag of the first autocorrelation peak within a tenth of the highest."""
-    from scipy.fft import irfft
-
-    correlation = irfft(power)[:, : _LONGEST_PERIOD + 2] / _window_correlation()
+    correlation = np.fft.irfft(power)[:, : _LONGEST_PERIOD + 2] / _window_correlation()
     correlation /= correlation[:, :1].copy()
     before, at, after = correlation[:, :-2], correlation[:, 1:-1], correlation[:, 2:]
     # Small peaks before the first zero crossing are not periods.

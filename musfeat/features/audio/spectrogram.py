@@ -40,7 +40,8 @@ def measured(recording: Recording) -> Measured:
         magnitudes = LONG.magnitudes(signal)
         magnitudes += least_magnitude
         power = magnitudes * magnitudes
-        levels = descriptors.mel_levels(power, frames)
+        bands = descriptors.BandPowers.of(power, LONG)
+        levels = descriptors.mel_levels(bands, frames)
         if block.start == 0:
             # The first frame has none before it, and is compared with the second.
             last_magnitudes, last_levels = magnitudes[1], levels[1:2]
@@ -51,8 +52,8 @@ def measured(recording: Recording) -> Measured:
         }
         groups = [
             descriptors.cepstrum(levels, descriptors.MFCC_COUNT),
-            descriptors.gfcc(power, frames),
-            descriptors.chroma(power, LONG),
+            descriptors.gfcc(bands, frames),
+            descriptors.chroma(bands),
         ]
         summary.add(block, np.column_stack([*groups, *(shapes[s] for s in descriptors.SHAPES)]))
         rises = np.maximum(np.diff(levels, axis=0, prepend=last_levels), 0)
