@@ -20,6 +20,7 @@ COMMANDS = {
     "clean": ("sound/a.flac", ["sound/a.flac"], {"--output": ".wav"}),
     "contrast": ("t.tab", ["t.tab"], {"--report": ".html"}),
     "evaluate": ("t.tab", ["t.tab"], {"--report": ".html", "--predictions": ".csv"}),
+    "explain": ("models tunes", SCORES, {"--report": ".html"}),
     "extract": (f"{LABELLED[0]} --like t.tab", [*LABELLED[1], "t.tab"], {"--output": ".csv"}),
     "kernels generate": ("k.npz tunes", ["k.npz", *SCORES], {"--output": ".mid"}),
     "kernels learn": ("tunes --only t.tab", ["t.tab", *SCORES], {"--output": ".npz"}),
@@ -43,6 +44,7 @@ def prepared(tmp_path_factory):
     sound = encoded(tone(440), ".flac")
     write_files(folder, {"l.csv": "".join(["file,type\n", *rows]), "sound/a.flac": sound})
     musfeat.extract(tunes, folder / "t.tab", features="starter", label="folder", jobs=1)
+    musfeat.train(folder / "t.tab", folder / "models")
     shutil.copy(next(STORED.rglob("kernels*.npz")), folder / "k.npz")
     return folder
 

@@ -34,8 +34,9 @@ class Plan:
         shard: Shard | None = None,
         *,
         like: Like | None = None,
+        rows: Rows | None = None,
     ) -> None:
-        """`like` stands in for the option of that name, for a table that has no file."""
+        """`like` and `rows` stand in for the options of those names, where text cannot."""
         self.request, self.progress, self.shard = request, progress, shard
         self.limits = Limits.of(request.jobs, request.timeout, request.memory)
         _check(request)
@@ -46,7 +47,7 @@ class Plan:
             if self.like
             else Selection(request.features, request.plugins)
         )
-        rows = Rows.parse(recipe.rows)
+        rows = rows or Rows.parse(recipe.rows)
         kinds = [kind for kind in selection.kinds() if request.kind in (None, kind)]
         if not kinds:
             raise UsageError(f"these features are not for --kind {request.kind}; leave one out")

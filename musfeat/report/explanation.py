@@ -19,6 +19,21 @@ def explanation_text(explanation: Explanation, glossary: Glossary, top: int) -> 
     return "\n".join(lines) + "\n"
 
 
+def explanation_page(explanation: Explanation, models: str, glossary: Glossary, top: int) -> str:
+    from musfeat.report.html import render
+
+    return render(
+        "explain_models.html",
+        models=models,
+        tree=list(tree_lines(explanation.tree, glossary)),
+        weights={
+            name: list(map(glossary.comparison, weights[:top]))
+            for name, weights in explanation.weights.items()
+        },
+        terms=terms(explanation, glossary, top),
+    )
+
+
 def tree_lines(branch: Branch, glossary: Glossary, depth: int = 0) -> Iterator[tuple[int, str]]:
     """A sentence for each branch, with its depth."""
     if not branch.column:
