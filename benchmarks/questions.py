@@ -65,7 +65,7 @@ def explanations() -> Iterator[list[object]]:
 
 
 def faithfulness(models: Path, test: Path) -> tuple[float, float]:
-    """The mean fall in the log odds of the answer, without its reasons and without as many others."""
+    """The mean fall in the log odds of the answer without its reasons, and without others."""
     data, random = load(test)[:40], np.random.default_rng(0)
     places = {column.name: n for n, column in enumerate(data.columns)}
     falls = []

@@ -12,7 +12,6 @@ from musfeat.corpus.kinds import is_table
 from musfeat.corpus.sources import Sources, as_arguments
 from musfeat.errors import MusfeatError, UsageError
 from musfeat.extraction.options import Options
-from musfeat.extraction.pieces import named_pieces
 from musfeat.extraction.plan import Plan
 from musfeat.extraction.request import Request
 from musfeat.extraction.table import table_of
@@ -23,12 +22,12 @@ from musfeat.learning.explain.passages import passages
 from musfeat.learning.explain.reasons import Reasons
 from musfeat.learning.explain.results import PieceExplanation
 from musfeat.learning.models.model import Model, apply
+from musfeat.learning.models.predictions import predictions_of
 from musfeat.learning.models.store import StoredModels
 from musfeat.learning.scoring.pooling import Units
 from musfeat.piece import Piece
 from musfeat.pipeline.datasets import for_models, like
 from musfeat.pipeline.predict import new_rows
-from musfeat.learning.models.predictions import predictions_of
 from musfeat.pipeline.rebuilding import rebuilding_advice
 from musfeat.progress import Progress
 
@@ -133,5 +132,8 @@ def _with_passages(
         piece = plan.work.reading(load(items[found.id]).document)
         if usable.any():
             listed, course = passages(model, windows[usable], spans[usable], Steps.of(piece))
+            if len(listed) == 1 and found.probabilities:
+                # The only passage is the piece itself.
+                listed = [replace(listed[0], leans=str(found.answer), shares=found.probabilities)]
             found = replace(found, passages=listed, course=course.tolist())
         yield found, piece

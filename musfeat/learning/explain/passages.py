@@ -19,12 +19,7 @@ def passages(
     model: Model, windows: Dataset, spans: np.ndarray, steps: Steps
 ) -> tuple[list[Passage], np.ndarray]:
     """The passages, and the model's outputs round each step. `spans` has each window's steps."""
-    values = windows.values()
-    # The instrument or the time signature of the whole piece would tilt every passage alike.
-    of_edition = np.array([c.attributes.get("notation") == "yes" for c in windows.columns])
-    counted = np.array(["counts" in column.attributes for column in windows.columns])
-    values[:, of_edition & ~counted & (np.fmax.reduce(values) == np.fmin.reduce(values))] = np.nan
-    scores = model.scores(values).astype(float)
+    scores = model.scores(_without_headers(windows)).astype(float)
     if model.classes:
         scores -= scores.mean(axis=1, keepdims=True) * model.log_odds
     sizes = spans[:, 1] - spans[:, 0]
@@ -50,6 +45,19 @@ def passages(
         ends = steps.firsts[start].item(), steps.lasts[stop - 1].item()
         found.append(Passage(steps.unit, *ends, leans, named, (start, stop)))
     return found, outputs(course)
+
+
+def _without_headers(windows: Dataset) -> np.ndarray:
+    """The values, less what the file says once for the whole piece, such as its instrument.
+
+    That would tilt every passage alike, and says nothing of any one of them.
+    """
+    values, about = windows.values(), [column.attributes for column in windows.columns]
+    of_edition = np.array([own.get("notation") == "yes" and "counts" not in own for own in about])
+    highest = np.fmax.reduce(values)
+    stated = of_edition & (highest == np.fmin.reduce(values)) & (highest != 0)
+    values[:, stated | [own.get("family") == "instrumentation" for own in about]] = np.nan
+    return values
 
 
 def _by_step(scores: np.ndarray, spans: np.ndarray, count: int) -> np.ndarray:
