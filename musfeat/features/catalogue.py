@@ -22,12 +22,17 @@ def built_in() -> list[Feature]:
     return [feature for name in SETS for feature in in_set(name)]
 
 
+def modules_of(name: str) -> list[str]:
+    """The modules of a set, without importing them. Most are named after a family."""
+    package = import_module(f"musfeat.features.{name}")
+    return [module.name for module in pkgutil.iter_modules(getattr(package, "__path__", []))]
+
+
 @cache
 def in_set(name: str) -> tuple[Feature, ...]:
     """The features of one set, which is imported only now."""
     package = import_module(f"musfeat.features.{name}")
-    below = pkgutil.iter_modules(getattr(package, "__path__", []), f"{package.__name__}.")
-    modules = [package, *(import_module(module.name) for module in below)]
+    modules = [package, *(import_module(f"{package.__name__}.{each}") for each in modules_of(name))]
     declared = dict.fromkeys(
         value for module in modules for value in vars(module).values() if isinstance(value, Feature)
     )

@@ -53,7 +53,7 @@ class Selection:
         others = {_folded(name) for name in self.names}.difference(sets)
         if self.plugins or any(map(is_from_outside, self.names)):
             return False
-        return not others or others <= _by_name(tuple(catalogue.built_in())).keys()
+        return all(map(_built_in_named, others))
 
     def kinds(self) -> list[Kind]:
         """The kinds of piece that all the features named can be computed for."""
@@ -104,7 +104,7 @@ class Selection:
             return module.features_for(argument or "all")
         if _folded(name) in catalogue.SETS:
             return list(catalogue.in_set(_folded(name)))
-        if not self.plugins and (found := _built_in_by_name().get(_folded(name))):
+        if not self.plugins and (found := _built_in_named(_folded(name))):
             return found
         known: list[str] = [DEFAULT, NOTATION_FREE]
         for source in (self._of_plugins, catalogue.built_in, _installed):
@@ -138,9 +138,11 @@ def _installed() -> list[Feature]:
     return import_module("musfeat.features.plugins").installed()
 
 
-@lru_cache(maxsize=1)
-def _built_in_by_name() -> dict[str, list[Feature]]:
-    return _by_name(tuple(catalogue.built_in()))
+@lru_cache(maxsize=64)
+def _built_in_named(name: str) -> list[Feature]:
+    # Importing the features of scores takes as long as measuring ten minutes of sound.
+    of_sound = catalogue.in_set("audio") if name in catalogue.modules_of("audio") else ()
+    return _by_name(of_sound).get(name) or _by_name(tuple(catalogue.built_in())).get(name, [])
 
 
 @lru_cache(maxsize=4)
