@@ -63,6 +63,12 @@ class Repeats:
     order_includes_repeats: bool = False
     """True for an expansion list, which names a repeated section twice."""
 
+    def add(self, sign: Jump | Marker, onset: float) -> None:
+        if isinstance(sign, Jump):
+            self.jumps.append(sign._replace(onset=onset))
+        else:
+            self.markers.append(Marker(onset, sign.label))
+
     def __bool__(self) -> bool:
         """Whether anything may be played in another order than it is written in."""
         return bool(self.ends or self.jumps or self.order)

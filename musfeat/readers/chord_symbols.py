@@ -11,7 +11,7 @@ Chord = tuple[int, str, int]
 NO_CHORD: Chord = (0, "none", 0)
 
 # The first pattern that matches the start of the text after the root gives the kind.
-_MINOR, _MAJOR = "(?:min|mi|m(?!a)|-)", "(?:maj|Maj|MAJ|ma|Ma|M|j|Δ|∆|△)"
+_MINOR, _MAJOR = "(?:min|mi|m(?!a(?!dd))|-)", "(?:maj|Maj|MAJ|[Mm]a(?!dd)|M|j|Δ|∆|△)"
 _PATTERNS = {
     "half-diminished": rf"ø|Ø|hdim|{_MINOR}7[b-]5",
     "diminished-seventh": "(?:dim|o|°|º)7",
@@ -45,7 +45,7 @@ KINDS = frozenset((*_PATTERNS, "other", "none"))
 _SYMBOL = (
     r"(?P<root>[A-G])(?P<root_sign>##|bb|[#b]|):?"
     # Only these words may follow a root, so that "Fine" and "Coda" are not taken for chords.
-    r"(?P<kind>(?:minor|major|min|maj|Maj|MAJ|h?dim|aug|sus|add|alt|dom|omit|no|mi|ma|Ma"
+    r"(?P<kind>(?:minor|major|min|maj|Maj|MAJ|h?dim|aug|sus|add|alt|dom|omit|no|mi|[Mm]a(?!dd)"
     r"|[-+#bmMjoøØ°ºΔ∆△\d,]|/(?=[#b]?\d))*+)"
     r"(?:/(?P<bass>[A-Ga-g])(?P<bass_sign>##|bb|[#b]|))?"
 )

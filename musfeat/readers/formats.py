@@ -64,19 +64,19 @@ FORMATS = {
 
 VERSIONS = {
     # Raise a reader's number when its output changes: only its files are then read again.
-    "abc": 2,
+    "abc": 3,
     # Humdrum
     "kern": 2,
     # Plain and compressed
-    "musicxml": 2,
+    "musicxml": 3,
     # Standard MIDI files and karaoke files
     "midi": 2,
     # Music Encoding Initiative
-    "mei": 2,
+    "mei": 3,
     # Versions 2, 3 and 4
     "musescore": 1,
     # The rarer formats, and every score under --reader music21
-    "through_music21": 1,
+    "through_music21": 2,
     # Recordings
     "audio": 2,
     # Plain text
@@ -85,7 +85,7 @@ VERSIONS = {
     "lyrics_table": 2,
 }
 
-BUILDER_VERSION = 2
+BUILDER_VERSION = 3
 """Raise it when code that all score readers share changes their output."""
 
 

@@ -9,7 +9,7 @@ from itertools import pairwise
 from musfeat.errors import ReadError
 from musfeat.repeat_signs import Ending, Jump, Marker, Repeats
 
-MAX_STEPS = 200_000
+MAX_STEPS = 50_000
 """How many signs a performance may pass. Nested repeats multiply without any other limit."""
 
 Span = tuple[float, float]
@@ -124,7 +124,7 @@ class _Player:
             if time in self._ends and (not jump or jump.with_repeats):
                 choice = self._choice_of_end.get(time)
                 passes[time] += 1
-                turn = visits[choice.endings[0].onset] if choice else passes[time]
+                turn = max(visits[choice.endings[0].onset] if choice else 0, passes[time])
                 if turn < (choice.last_pass if choice else self._ends[time]):
                     start = max(self._back_to[time], first)
                     self._forget(passes, visits, start, time, choice)

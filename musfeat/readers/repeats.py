@@ -14,7 +14,7 @@ from musfeat.readers.playing_order import played_spans
 from musfeat.repeat_signs import Repeats
 from musfeat.score import Bars, Score
 
-VERSION = 1
+VERSION = 2
 """Raise it when the playing order changes, so that checkpoints compute played pieces again."""
 
 _NOTES = "notes", "graces", "drums"

@@ -19,8 +19,10 @@ from musfeat.readers.builder import ScoreBuilder
 from musfeat.readers.credits import encoder_name
 from musfeat.readers.formats import FORMATS
 from musfeat.readers.instruments import program_of
+from musfeat.readers.jumps import acts_at_end_of_bar, jump_or_marker
 from musfeat.readers.marks import DRUM, GRACE, TIE_START, TIE_STOP
 from musfeat.readers.spelling import MODES, spell
+from musfeat.repeat_signs import Ending, RepeatEnd
 from musfeat.score import Dynamic, KeySignature, Metre, Part, Score, Syllable, Tempo
 
 Stream = Any
@@ -152,6 +154,12 @@ def _read_staff(
     for slur in slurs:
         for end, mark in ((slur.getFirst(), notes.SLUR_START), (slur.getLast(), notes.SLUR_STOP)):
             slur_marks[id(end)] = slur_marks.get(id(end), 0) | mark
+    for bracket in staff.recurse().getElementsByClass("RepeatBracket") if part == 0 else ():
+        first, last = (
+            bar.getOffsetInHierarchy(staff) for bar in (bracket.getFirst(), bracket.getLast())
+        )
+        end = float(last + bracket.getLast().highestTime)
+        builder.repeats.endings.append(Ending(float(first), end, tuple(bracket.numberRange)))
     elements = staff.recurse()
     for element in elements:
         onset, kinds = float(elements.currentHierarchyOffset()), element.classSet
@@ -162,6 +170,15 @@ def _read_staff(
             _read_event(element, onset, part, voice, slur_marks.get(id(element), 0), builder)
         elif "Measure" in kinds and part == 0:
             builder.bar_starts[onset] = element.number or None
+        elif "Repeat" in kinds and part == 0:
+            if element.direction == "start":
+                builder.repeats.starts.append(onset)
+            else:
+                builder.repeats.ends.append(RepeatEnd(onset, element.times or 2))
+        elif "RepeatExpression" in kinds and (sign := jump_or_marker(element.getText() or "")):
+            bar = element.activeSite
+            bar_end = onset - float(element.offset) + float(bar.highestTime)
+            builder.repeats.add(sign, bar_end if acts_at_end_of_bar(sign) else onset)
         elif "TimeSignature" in kinds:
             builder.metres.append(Metre(onset, element.numerator, element.denominator))
         elif "KeySignature" in kinds and part == 0 and element.sharps is not None:

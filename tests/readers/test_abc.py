@@ -298,3 +298,8 @@ def test_refusals(body, said):
 def test_refusals_of_a_book(header, tunes, said):
     with pytest.raises(ReadError, match=said):
         formats.split(".abc", b"N:note\n" * header + b"X:1\n" * tunes)
+
+
+def test_surplus_syllables_stay_in_order():
+    document = Document(".abc", b"X:1\nK:C\nCD|\nw:ring mer-ri-ly")
+    assert formats.read(document).text == "ring merrily"

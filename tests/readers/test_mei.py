@@ -148,3 +148,45 @@ def test_limit_on_size(monkeypatch):
     monkeypatch.setattr(tree, "MAX_BYTES", 1 << 20)
     with pytest.raises(ReadError, match="1 MB, the limit for MEI"):
         score(" " * (1 << 20))
+
+
+@pytest.mark.parametrize(
+    ("tempo", "rate"),
+    [('mm="30" mm.unit="breve"', 240), ('midi.mspb="600000"', 100), ('mm="60"', 120)],
+)
+def test_tempo_units(tempo, rate):
+    section = '<scoreDef meter.count="1" meter.unit="2"/>'
+    assert score(section + measure(note("c4"), controls=f"<tempo {tempo}/>")).tempi == [(0, rate)]
+
+
+def test_instrument_by_its_general_midi_name():
+    staves = '<staffDef n="1"><instrDef midi.instrname="Acoustic_Guitar_steel"/></staffDef>'
+    assert score(measure(note("c4")), staves=staves).parts[0].program == 25
+
+
+def test_lyrics_come_from_one_reading():
+    verse = "<verse><app><lem><syl>day</syl></lem><rdg><syl>night</syl></rdg></app></verse>"
+    assert score(measure(note("c4", 4, "", verse))).text == "day"
+
+
+@pytest.mark.parametrize(
+    ("count", "value", "length"), [(5, 16, 0.2), (6, 16, 1 / 6), (7, 16, 1 / 7)]
+)
+def test_tuplets_given_by_attributes(count, value, length):
+    places = ["i1", *["m1"] * (count - 2), "t1"]
+    tuplet = "".join(note("c4", value, f'tuplet="{place}"') for place in places)
+    piece = score(measure(tuplet + note("d4")))
+    assert piece.notes.duration.tolist() == pytest.approx([length] * count + [1])
+
+
+@pytest.mark.parametrize("bad", [note("d4", 3), note("h4", 4), '<rest dur="-4"/>'])
+def test_one_bad_value_costs_one_note(bad):
+    piece = score(measure(note("c4", 8) + bad + note("e4", 8)))
+    assert (heard(piece.notes), len(piece.notices)) == ([(0, 0.5, 60), (1.5, 0.5, 64)], 1)
+
+
+def test_a_copied_bar_has_its_own_ties():
+    tied = note("c4", 4, 'xml:id="a"') + note("c4", 4, 'xml:id="b"')
+    first = measure(tied, controls='<tie startid="#a" endid="#b"/>')
+    piece = score(first.replace("<measure>", '<measure xml:id="m">') + '<measure copyof="#m"/>')
+    assert heard(piece.notes) == [(0, 2, 60), (2, 2, 60)]

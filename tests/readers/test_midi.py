@@ -123,3 +123,76 @@ def test_real_files_agree_with_mido(data):
         theirs = midi_notes.notes_played(path.read_bytes(), drums=False)
         ours = heard(read(".mid", path.read_bytes()).notes)
         assert unmatched(ours, theirs, 1e-5) == ([], []), path.name
+
+
+def test_pedals():
+    piece = score("00 B0407F 00 903C40 02 B04340 02 803C00 00 B04000", "01 B04050 00 B5407F")
+    onsets, parts, values = (column.tolist() for column in piece.sustain_pedal)
+    assert (onsets, parts, values) == ([0, 0.25, 1], [0, 0, 0], [127, 80, 0])
+    assert (piece.soft_pedal.onset.tolist(), heard(piece.notes)) == ([0.5], [(0, 1, 60)])
+
+
+GS_RESET = "00 F00A 4110421240007F0041F7"
+
+
+@pytest.mark.parametrize(
+    ("setup", "channel", "is_drum"),
+    [
+        ("00 F00A 411042124011150218F7", 0, True),
+        ("00 F00A 41104212401015001BF7", 9, False),
+        ("00 F008 43104C08020701F7", 2, True),
+        ("00 B2007F 00 C200", 2, True),
+        (f"{GS_RESET} 00 B2007F 00 C200", 2, False),
+        ("00 B20078 00 C200", 2, True),
+        ("00 B20078 00 C200 00 B20079 00 C200", 2, False),
+        ("00 B90000 00 C900", 9, True),
+    ],
+    ids=["GS", "GS off", "XG mode", "XG bank", "GS bank 127", "GM2", "GM2 off", "bank 0"],
+)
+@pytest.mark.parametrize("separate", [True, False])
+def test_drum_kits(setup, channel, is_drum, separate):
+    played = f"00 9{channel}2440 04 8{channel}2400"
+    piece = score(setup, played) if separate else score(f"{setup} {played}")
+    assert (len(piece.drums), len(piece.notes)) == (is_drum, not is_drum)
+
+
+def test_programs_and_drum_kits_stay_on_their_port():
+    first, second = meta(0x21, b"\0"), meta(0x21, b"\1")
+    piece = score(f"{first} 00 C028 00 B10078", first + MIDDLE_C, f"{second} {MIDDLE_C} 00 913C40")
+    assert [part.program for part in piece.parts] == [40, None, None]
+    assert not len(piece.drums)
+
+
+@pytest.mark.parametrize("mode", ["7C", "7D", "7E", "7F"])
+def test_a_change_of_mode_ends_notes(mode):
+    assert heard(score(f"00 903C40 04 B0{mode}00 04 B00740").notes) == [(0, 1, 60)]
+
+
+def test_29_frames_means_29_97():
+    piece = score("00 903C40 9735 803C00", division=0xE364)
+    assert heard(piece.notes) == [(0, 2, 60)]
+
+
+WHOLE = midi(MIDDLE_C, MIDDLE_C)
+SECOND_TRACK = WHOLE.rindex(b"MTrk")
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        midi(MIDDLE_C, "00 903C40 04 803CFF"),
+        midi(MIDDLE_C, f"00 F8 {MIDDLE_C}"),
+        midi(MIDDLE_C, f"00 3E40 {MIDDLE_C}"),
+        WHOLE[:SECOND_TRACK] + b"XF\x01\x02\0\0\0\1x" + WHOLE[SECOND_TRACK:],
+        WHOLE[:11] + b"\3" + WHOLE[12:] + b"XFIH\0\0\0\1x",
+    ],
+    ids=["release velocity", "status", "no status", "alien chunk", "counted chunk"],
+)
+def test_one_fault_gives_a_notice(data):
+    piece = read(".mid", data)
+    assert (heard(piece.notes), len(piece.notices)) == ([(0, 1, 60)] * 2, 1)
+
+
+def test_a_wrong_track_length_costs_nothing():
+    data = WHOLE[:21] + bytes([WHOLE[21] + 3]) + WHOLE[22:]
+    assert heard(read(".mid", data).notes) == [(0, 1, 60)] * 2

@@ -231,3 +231,16 @@ def test_a_tablature_staff_does_not_double_the_notes_above_it():
     assert heard(score(attributes(more=tab) + bar).notes) == [(0, 2, 52), (1, 1, 45)]
     alone = attributes(more="<clef><sign>TAB</sign></clef>") + note("E3", 2)
     assert heard(score(alone).notes) == [(0, 2, 52)]
+
+
+def test_a_metronome_mark_with_tied_values():
+    mark = (
+        "<direction><metronome><beat-unit>quarter</beat-unit><beat-unit-tied><beat-unit>16th"
+        "</beat-unit></beat-unit-tied><per-minute>80</per-minute></metronome></direction>"
+    )
+    assert score(mark + BAR).tempi == [(0, 100)]
+
+
+def test_doubling_at_the_octave_above():
+    double = '<attributes><transpose><double above="yes"/></transpose></attributes>'
+    assert score(double + note("C4", 2)).notes.pitch.tolist() == [60, 72]

@@ -47,15 +47,9 @@ class RepeatSigns:
         if acts_at_end_of_bar(sign):
             self.waiting.append(sign)
         else:
-            self._place(sign, time)
+            self.repeats.add(sign, time)
 
     def end_bar(self, time: float) -> None:
         for sign in self.waiting:
-            self._place(sign, time)
+            self.repeats.add(sign, time)
         self.waiting.clear()
-
-    def _place(self, sign: Jump | Marker, time: float) -> None:
-        if isinstance(sign, Jump):
-            self.repeats.jumps.append(sign._replace(onset=time))
-        else:
-            self.repeats.markers.append(Marker(time, sign.label))

@@ -18,7 +18,6 @@ from musfeat.readers.mei.staves import Staff
 from musfeat.readers.mei.tree import target
 from musfeat.readers.mei.values import QUARTERS
 from musfeat.readers.signs import dynamic_in_words, first_number
-from musfeat.repeat_signs import Jump, Marker
 from musfeat.score import ChordSymbol, Dynamic, Tempo
 
 _START_MARKS = {
@@ -86,10 +85,7 @@ def apply_controls(
             function = _REPEAT_MARKS.get(element.get("func"), "")
             if sign := jump_or_marker(words) or jump_or_marker(function):
                 onset = bar.end if acts_at_end_of_bar(sign) else min(start.onset, bar.end)
-                if isinstance(sign, Jump):
-                    builder.repeats.jumps.append(sign._replace(onset=onset))
-                else:
-                    builder.repeats.markers.append(Marker(onset, sign.label))
+                builder.repeats.add(sign, onset)
 
 
 class _Places:

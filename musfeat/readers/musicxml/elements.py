@@ -145,6 +145,9 @@ def _setting(element: Element) -> Iterator[Event]:
         yield SETTING, events.Clef(staff or "1", given.get("sign") == "TAB", octave)
     elif tag == "staff-details" and "staff-type" in given:
         yield SETTING, events.StaffType(staff or "1", given["staff-type"])
+    elif tag == "measure-style" and (slash := child_named(element, "slash")) is not None:
+        start = slash.get("type") == "start" and child_named(slash, "except-voice") is None
+        yield SETTING, events.Slashes(staff, start)
     elif tag == "transpose":
         names = "chromatic", "diatonic", "octave-change"
         semitones, steps, octaves = (small_integer(given.get(name)) for name in names)

@@ -15,7 +15,7 @@ SIGN = 5  # a dynamic, tempo, chord symbol, marker or jump
 NOTE_DYNAMIC = 6  # a dynamic's name, for the note before
 DIVISIONS = 7  # their number in a quarter note, or 0 if it is unusable
 METRE = 8  # a `Metre`, or None for unmeasured music
-SETTING = 9  # a `Clef`, `StaffType`, `Transposition` or `Key`
+SETTING = 9  # a `Clef`, `StaffType`, `Slashes`, `Transposition` or `Key`
 BAR_LINE = 10  # a `BarLine`
 NOTICE = 11  # its text
 LINE = 12  # the line of the file that the following events come from
@@ -35,6 +35,14 @@ class Clef(NamedTuple):
 class StaffType(NamedTuple):
     staff: str
     name: str
+
+
+class Slashes(NamedTuple):
+    """The start or end of a passage whose notes are printed as slashes."""
+
+    staff: str
+    """Empty for all staves of the part."""
+    start: bool
 
 
 class Transposition(NamedTuple):

@@ -9,7 +9,7 @@ from musfeat.readers.builder import WrittenNote
 from musfeat.readers.chord_symbols import transposed_chord
 from musfeat.readers.exporters import Habit
 from musfeat.readers.jumps import acts_at_end_of_bar
-from musfeat.readers.marks import CUE, DRUM, GRACE
+from musfeat.readers.marks import CUE, DRUM, GRACE, HIDDEN
 from musfeat.readers.musicxml import events, rounding
 from musfeat.readers.musicxml.events import BAR_END, BAR_START, LYRIC, MOVE, NOTE, Event
 from musfeat.readers.musicxml.note import SLASH, WRITTEN_AS_CUE
@@ -44,7 +44,7 @@ class PartReader:
         self.index = index
         self._notice = notice
         self._drum_keys = listing.drum_keys
-        self._cue = 0 if Habit.SMALL_NOTES_AS_CUES in habits else CUE
+        self._printed_cue = 0 if Habit.SMALL_NOTES_AS_CUES in habits else CUE
         self.staves = Staves(habits, index == 0, listing.is_sung)
         self.notes: list[WrittenNote] = []
         """These rows hold the index of the bar where `WrittenNote` has the part."""
@@ -174,7 +174,7 @@ class PartReader:
             usual = next(iter(self._drum_keys.values()), SNARE_DRUM)
             pitch, fifths = self._drum_keys.get(instrument, usual), UNSPELLED
         if marks & WRITTEN_AS_CUE:
-            marks |= self._cue
+            marks |= CUE if marks & HIDDEN else self._printed_cue
         if marks & SLASH and not (marks & DRUM and self._drum_keys):
             marks |= CUE
         return pitch, fifths, marks & ~(WRITTEN_AS_CUE | SLASH)

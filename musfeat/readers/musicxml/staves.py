@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from musfeat.readers.exporters import Habit
 from musfeat.readers.marks import CUE, TABLATURE
-from musfeat.readers.musicxml.events import Clef, StaffType, Transposition
+from musfeat.readers.musicxml.events import Clef, Slashes, StaffType, Transposition
 
 _NOT_PLAYED = ("ossia", "cue", "editorial")
 
@@ -26,17 +26,22 @@ class Staves:
         self._is_first_part = is_first_part
         self._clefs: dict[str, Clef] = {}
         self._types: dict[str, str] = {}
+        self._slashes: dict[str, bool] = {}
         self._transpositions: dict[str, Transposition] = {}
         self.effects: dict[str, Effect | None] = {}
         """What `effect` has worked out since the last change."""
         self.transposes = False
 
-    def change(self, setting: Clef | StaffType | Transposition) -> None:
+    def change(self, setting: Clef | StaffType | Slashes | Transposition) -> None:
         self.effects.clear()
         if isinstance(setting, Clef):
             self._clefs[setting.staff] = setting
         elif isinstance(setting, StaffType):
             self._types[setting.staff] = setting.name
+        elif isinstance(setting, Slashes):
+            self._slashes = (self._slashes if setting.staff else {}) | {
+                setting.staff: setting.start
+            }
         else:
             if not setting.staff:
                 self._transpositions.clear()
@@ -53,9 +58,9 @@ class Staves:
         octaves = 0 if self._already_shifted and not given.semitones else given.octaves
         marks = TABLATURE if clef and clef.tablature else 0
         # An alternate staff shows the music of the staff above it in another way.
-        if kind in _NOT_PLAYED or (
-            kind == "alternate" and (number != "1" or not self._is_first_part)
-        ):
+        repeats_above = kind == "alternate" and (number != "1" or not self._is_first_part)
+        slashes = self._slashes.get(number, self._slashes.get(""))
+        if kind in _NOT_PLAYED or repeats_above or slashes:
             marks = CUE
         effect = Effect(given.semitones + 12 * octaves, given.fifths, given.doubling, marks)
         self.effects[staff] = effect if any(effect) else None
