@@ -203,12 +203,12 @@ class Score(Piece, Tabular):
         """Indices into `notes` of one note for each onset: the highest that starts there."""
         return skyline.outermost(self.notes, self.chord_starts, 1)
 
-    @view_property(version=2)
+    @view_property(version=3)
     def melody(self) -> np.ndarray:
         """Indices into `notes` of the highest notes, without those of the accompaniment."""
         return skyline.outer_line(self.notes, self.chord_starts, 1, self.played)
 
-    @view_property(version=2)
+    @view_property(version=3)
     def bass(self) -> np.ndarray:
         """Indices into `notes` of the lowest notes, without those that move above the bass."""
         return skyline.outer_line(self.notes, self.chord_starts, -1, self.played)

@@ -23,6 +23,9 @@ _CHORDS_NEARBY = 2
 
 _HIDING_OVERLAP = 0.7
 """The share of a lower note that a held note must overlap to hide it. Less is only legato."""
+_PLAYED_OVERLAP = 0.35
+"""A held note also hides one that starts in its first half. Players let go early, so for them it is
+enough that the note goes on for this share of the time that it has lasted."""
 _FINGER_LEGATO = 2
 """Players often hold a note over the next one if that is within this many semitones."""
 
@@ -66,7 +69,7 @@ def without_hidden(notes: Notes, candidates: np.ndarray, upward: int, played: bo
     if not np.count_nonzero(ends[:-1] > onsets[1:]):
         return candidates
     kept: list[int] = []
-    near = _FINGER_LEGATO if played else 0
+    near, lag_share = (_FINGER_LEGATO, _PLAYED_OVERLAP) if played else (0, 1)
     held_onset = held_end = held_height = -np.inf
     for index, onset, end, height in zip(
         candidates.tolist(),
@@ -76,8 +79,8 @@ def without_hidden(notes: Notes, candidates: np.ndarray, upward: int, played: bo
         strict=True,
     ):
         if held_end > onset and height < held_height - near:
-            overlap = held_end - onset
-            if overlap >= onset - held_onset or overlap >= _HIDING_OVERLAP * (end - onset):
+            overlap, lag = held_end - onset, onset - held_onset
+            if overlap >= lag_share * lag or overlap >= _HIDING_OVERLAP * (end - onset):
                 continue
         kept.append(index)
         held_onset, held_end, held_height = onset, end, height

@@ -32,6 +32,7 @@ _SURE_SIMILARITY = 0.5
 """The similarity that makes twins even in a style where all pieces have much in common."""
 
 _ABOVE_USUAL = 4
+_SAMPLED = 32
 
 _SMALL_SET = 20
 """Up to this size, a set takes in a twin of any of its members."""
@@ -230,6 +231,12 @@ def _thresholds(signatures: np.ndarray, long: np.ndarray) -> list[float]:
         agreeing += np.bincount(values)[values] - 1
     # The added count keeps the twins in a small corpus from raising the mean by themselves.
     usual = agreeing / _MIN_HASHES / (len(signatures) + _SMALL_SET)
+    if long.any():
+        # The many performances of a few pieces raise the mean too, but not the lower quartile.
+        own = signatures[long]
+        alike = [(own == other).sum(axis=1) for other in own[:: len(own) // _SAMPLED + 1]]
+        quartile = np.sort(alike, axis=0)[len(alike) // 4]
+        usual[long] = np.minimum(usual[long], 2 * quartile / _MIN_HASHES)
     least = np.where(long, _LONG_TWIN_SIMILARITY, TWIN_SIMILARITY)
     return np.clip(least - 0.1 + _ABOVE_USUAL * usual, least, _SURE_SIMILARITY).tolist()
 

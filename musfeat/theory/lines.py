@@ -110,7 +110,7 @@ def bass(score: Score) -> Line:
     return _with_two_notes(bass_line(score))
 
 
-@view
+@view(version=2)
 def voice_lines(score: Score) -> list[Line]:
     """The melody of each voice of each part."""
     if len(score.lines) == 1:

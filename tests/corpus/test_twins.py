@@ -107,3 +107,12 @@ def test_a_sketch_survives_its_cell_and_a_damaged_cell_is_empty():
     cell = sketch_cell(sketch(0))
     assert sketch_of_cell(cell).tolist() == sketch(0).tolist()
     assert not any(len(sketch_of_cell(damaged)) for damaged in (cell[:-3], "?", "", "s1:é"))
+
+
+def test_many_performances_of_a_few_pieces_are_not_taken_for_a_narrow_style():
+    random = np.random.default_rng(0)
+    takes = [
+        np.sort(random.choice(HASHES[2000 * (n % 3) :][:900], 500, replace=False))[:SKETCH_SIZE]
+        for n in range(66)
+    ]
+    assert merged(takes) == ["0", "1", "2"] * 22
