@@ -47,7 +47,7 @@ def train(
     check_affordable(data, chosen)
     if forgotten := find_forgotten_group(data, seed):
         # Otherwise the probabilities would be calibrated on, say, more songs of known singers.
-        data = grouped_by(data, forgotten.field)
+        data = grouped_by(data, forgotten.fields)
     confounds = find_confounds(data, seed)
     models, checks, rule = fit_all(data, chosen, confounds, counter(progress, len(chosen)))
     tree = next(

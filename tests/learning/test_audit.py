@@ -1,5 +1,7 @@
 """The audit finds what was planted, and nothing else."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -8,7 +10,8 @@ from musfeat.learning.audit import confounds
 from musfeat.learning.audit.confounds import find_confounds
 from musfeat.pipeline.evaluate import evaluate
 from musfeat.tables.table import Column
-from tests.learning.samples import blobs, dataset, saved
+from musfeat.tables.write import write_table
+from tests.learning.samples import blobs, dataset, saved, table
 from tests.tunes import write_files
 
 FIVE = tuple("abcde")
@@ -122,3 +125,23 @@ def test_feature_sets_are_compared_in_the_same_folds(tmp_path):
     theory, ngrams, together = (result.audit.feature_sets[name] for name in names)
     assert ngrams.accuracy < 0.7 < 0.95 < theory.accuracy
     assert together == result.learners["knn"]
+
+
+def test_a_trait_is_a_clue_and_the_verdict_leads_with_what_holds_across_encodings(cli):
+    cells, labels = blobs()
+    columns = [Column("metre", attributes={"notation": "yes"}), Column("a"), Column("b")]
+    rows = table(cells, labels, columns, timing=["played", "quantised"] * 30)
+    rows.columns = [
+        replace(c, attributes={"trait": "yes"}) if c.name == "timing" else c for c in rows.columns
+    ]
+    write_table("t.tab", rows.columns, [rows])
+    *_, verdict, warning = cli("evaluate", "t.tab", "--folds", 3).out.splitlines()
+    assert verdict.startswith("On what holds across encodings") and "cannot be told" in verdict
+    assert "the timing (played or quantised) alone gets 100.0%" in warning
+
+
+@pytest.mark.parametrize(("name", "warned"), [("edition", True), ("genre", False)])
+def test_a_meta_column_that_predicts_the_class_is_named(name, warned):
+    cells, labels = blobs()
+    [found] = find_confounds(dataset(cells, labels, **{name: labels}), 0)
+    assert (found.cause, found.serious) == (f"column {name}", warned)

@@ -4,12 +4,12 @@ from itertools import product
 
 import numpy as np
 import pytest
-from scipy.stats import binomtest, ttest_1samp
+from scipy.stats import binomtest, fisher_exact, ttest_1samp
 from sklearn import metrics
 
 from musfeat.learning.scoring.intervals import share_interval as interval
 from musfeat.learning.scoring.scores import Truth
-from musfeat.learning.scoring.significance import paired_test
+from musfeat.learning.scoring.significance import overlap_by_chance, paired_test
 
 
 def test_scores_are_the_usual_ones():
@@ -64,3 +64,9 @@ def test_the_paired_test_counts_all_ways_of_swapping_groups():
     groups, right = np.repeat(np.arange(8), abs(leads)), np.repeat(leads > 0, abs(leads))
     totals = np.array(list(product([-1, 1], repeat=8))) @ leads
     assert paired_test(right, ~right, groups) == pytest.approx((abs(totals) >= leads.sum()).mean())
+
+
+def test_the_chance_of_an_overlap_is_fishers():
+    one, other = np.arange(40) < 15, np.arange(40) % 22 < 9
+    cells = [[(a & b).sum() for b in (other, ~other)] for a in (one, ~one)]
+    assert overlap_by_chance(one, other) == pytest.approx(fisher_exact(cells, "greater").pvalue)

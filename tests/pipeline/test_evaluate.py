@@ -1,6 +1,8 @@
 """`evaluate`: on a test table and in folds, and what it refuses."""
 
 import json
+import shlex
+import shutil
 
 import numpy as np
 import pytest
@@ -13,6 +15,7 @@ from musfeat.pipeline.train import train
 from musfeat.tables.read import read_table
 from musfeat.tables.table import Column
 from tests.learning.samples import ORANGE_DATA, blobs, saved
+from tests.tunes import write_files
 
 
 def kinds(result):
@@ -195,3 +198,31 @@ def test_given_folds_keep_their_numbers_and_one_is_too_few(cli):
     result = evaluate(table, fold_column="fold", learners="majority")
     assert (result.predictions.folds + 1).tolist() == numbers
     assert "format is abc in every row" in cli("evaluate", table, "--fold-column", "format").err
+
+
+def test_transposed_tunes_in_another_table_are_twins_and_the_verdict_leaves_them_out(cli):
+    random = np.random.default_rng(0)
+    tunes = ["".join(random.choice(list("CDEFGAB"), 48)) for _ in range(18)]
+    for folder, numbers, spell in ("old", range(12), str.upper), ("new", range(6, 18), str.lower):
+        texts = {
+            f"{n % 2}/{folder}{n}.abc": f"X:1\nL:1/8\nK:C\n{spell(tunes[n])}\n" for n in numbers
+        }
+        write_files(folder, texts)
+    cli("extract", "old", "-o", "a.tab", "--label", "folder", "--features", "interval", "-j1")
+    cli("extract", "new", "-o", "b.tab", "--label", "folder", "--like", "a.tab", "-j1")
+    train("a.tab", "m")
+    result = evaluate("b.tab", models="m")
+    assert "twins" in kinds(result)
+    assert (result.pieces, result.verdict.pieces, result.verdict.basis) == (12, 6, "new-pieces")
+
+
+def test_the_listed_commands_repeat_a_run_from_its_sources(cli):
+    random = np.random.default_rng(0)
+    notes = ["".join(random.choice(list("CDEFGAB"), 16)) for _ in range(12)]
+    write_files("my tunes", {f"{n}.abc": f"X:1\nR:{n % 2}\nK:C\n{notes[n]}\n" for n in range(12)})
+    options = "--label field:R --features starter --test-size 0.4 --seed 3 -j1 --json"
+    first = json.loads(cli("run", "my tunes", "-o", "out", *options.split()).out)
+    shutil.rmtree("out")
+    *steps, last = (shlex.split(line)[1:] for line in first["provenance"]["command"].splitlines())
+    assert [cli(*step).code for step in steps] == [0, 0, 0]
+    assert json.loads(cli(*last, "--json").out) == first

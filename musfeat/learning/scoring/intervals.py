@@ -9,6 +9,8 @@ FEW_GROUPS = 8
 """Below this, the groups cannot show how much they differ from each other."""
 
 _Z_95 = 1.959964
+_ROWS_FOR_WILSON = 6
+"""If groups leave fewer effective rows, the exact interval replaces Wilson's."""
 _CORRELATIONS = np.geomspace(1e-4, 0.999, 80)
 _SHARES = (np.arange(40) + 0.5) / 40
 _CAUTION = 0.9
@@ -34,7 +36,10 @@ def share_interval(
     groups = np.unique(groups, return_inverse=True)[1]
     if whole_groups:
         return _clopper_pearson(share, effective_count(np.bincount(groups, weights)))
-    return _wilson(share, _effective_rows(right, groups, weights, share))
+    rows = _effective_rows(right, groups, weights, share)
+    if groups.max() + 1 < len(right) and rows < _ROWS_FOR_WILSON:
+        return _clopper_pearson(share, rows)
+    return _wilson(share, rows)
 
 
 def ratio_interval(above: np.ndarray, below: np.ndarray, groups: np.ndarray) -> Interval | None:
@@ -52,6 +57,8 @@ def ratio_interval(above: np.ndarray, below: np.ndarray, groups: np.ndarray) -> 
         return 0.0, 0.0
     without = np.log(np.maximum(rest_above / rest_below, ratio / 100))
     error = np.sqrt((len(sizes) - 1) * np.mean((without - np.log(ratio)) ** 2))
+    # Errors are skewed, and a few groups seldom include one from the long tail.
+    error *= 1 + 2 / len(sizes)
     # A few large groups decide the result, however many small ones there are.
     freedom = max(2, effective_count(sizes) - 1) if len(sizes) > 2 else 1
     factor = np.exp(min(stdtrit(freedom, 0.975) * error, 20))
