@@ -52,7 +52,7 @@ def record_of(result: Any) -> dict[str, Any]:
         values = {field.name: getattr(result, field.name) for field in fields(result)}
     else:
         values = result._asdict() if hasattr(result, "_asdict") else {"value": result}
-    record = {}
+    record: dict[str, Any] = {}
     for name, value in values.items():
         if name == "probabilities" and isinstance(value, Mapping):
             record |= {f"p({key})": share for key, share in value.items()}

@@ -42,7 +42,7 @@ def plain_option(name: str, value: Any, sources: Sequence[str], keys: Sequence[o
     if option.number:
         if not isinstance(value, Integral if option.number is int else Real):
             raise wrong_kind(name, value, "a whole number" if option.number is int else "a number")
-        return option.number(value)  # type: ignore[arg-type]
+        return int(value) if isinstance(value, Integral) and option.number is int else float(value)
     if option.is_path and isinstance(value, os.PathLike):
         return os.fspath(value)
     if name in ("sentinel", "max_failures") and isinstance(value, Real):

@@ -12,6 +12,7 @@ from musfeat.arrow import from_numbers, from_strings, offsets, to_numbers
 from musfeat.batch.checkpoint import Checkpoint, Found
 from musfeat.batch.threads import in_threads
 from musfeat.errors import MusfeatError
+from musfeat.features.declaration import Feature
 from musfeat.features.family import Family
 from musfeat.progress import examples, log
 from musfeat.runs import expand
@@ -41,7 +42,9 @@ class Assembler:
         for stored, family in self._families.items():
             if family.counts:
                 places = counted.get(family.name, [])
-                self._terms[stored] = _terms(family, tuple(columns[n].name for n in places))
+                self._terms[stored] = _terms(
+                    family.features[0], tuple(columns[n].name for n in places)
+                )
             else:
                 self._picked[stored] = [n for n, name in enumerate(family.columns) if name in fixed]
                 places = [fixed[name] for name in family.columns if name in fixed]
@@ -113,14 +116,15 @@ class Assembler:
 
 
 @lru_cache(maxsize=64)
-def _terms(family: Family, names: tuple[str, ...]) -> pa.Array:
+def _terms(feature: Feature, names: tuple[str, ...]) -> pa.Array:
     """The terms of count columns as they are stored. A model asks for the same ones each time."""
-    terms = [name.removeprefix(f"{family.name}:") for name in names]
-    if not (vocabulary := family.features[0].vocabulary):
+    prefix = f"{feature.name}:"
+    terms = [name.removeprefix(prefix) for name in names]
+    if not (vocabulary := feature.vocabulary):
         return from_strings(terms)
     try:
         return from_numbers(np.array([vocabulary.parse(term) for term in terms], np.int64))
     except (ValueError, LookupError):
         raise MusfeatError(
-            f"a column of {family.name} has been renamed; restore its name"
+            f"a column of {feature.name} has been renamed; restore its name"
         ) from None

@@ -1,8 +1,9 @@
 """The feature columns of a table from `extract`, and what its header says of its origin."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -57,22 +58,34 @@ def _own_columns(
     numbered = {family_of[f]: None for f in plan.features if f.discrete and not f.values}
     categories = _categories(checkpoint, pieces, list(numbered))
     for feature in plan.features:
-        names = feature.columns
         if feature.counts:
-            names = tuple(f"{feature.name}:{term}" for term in terms[family_of[feature]])
-        common = _attributes(feature)
+            names = [f"{feature.name}:{term}" for term in terms[family_of[feature]]]
+            yield from _continuous(feature, names)
+        elif feature.discrete:
+            for column in _fixed_columns(feature):
+                found = (str(int(n)) for n in sorted(categories.get(column.name, ())))
+                yield replace(column, type="discrete", values=feature.values or tuple(found))
+        else:
+            yield from _fixed_columns(feature)
+
+
+@lru_cache(maxsize=1024)
+def _fixed_columns(feature: Feature) -> list[Column]:
+    """Making these thousands again would be much of the time of a call for one tune."""
+    return _continuous(feature, feature.columns)
+
+
+def _continuous(feature: Feature, names: Sequence[str]) -> list[Column]:
+    common, treble = _attributes(feature, ""), set(feature.treble_columns)
+    columns = [
+        Column(name, attributes=_attributes(feature, name) if name in treble else common)
+        for name in names
+    ]
+    if columns and feature.attributes:
         # A feature's own attributes may list thousands of pieces, so they are written once.
-        first = common | dict(feature.attributes)
-        is_discrete = feature.discrete and not feature.counts
-        for place, name in enumerate(names):
-            attributes = common if place else first
-            if name in feature.treble_columns:
-                attributes = attributes | _attributes(feature, name)
-            if is_discrete:
-                values = feature.values or tuple(str(int(n)) for n in sorted(categories[name]))
-                yield Column(name, "discrete", values=values, attributes=attributes)
-            else:
-                yield Column(name, attributes=attributes)
+        first = {**columns[0].attributes, **dict(feature.attributes)}
+        columns[0] = replace(columns[0], attributes=first)
+    return columns
 
 
 def built_in_columns(names: Iterable[str]) -> dict[str, Column]:

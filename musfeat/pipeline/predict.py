@@ -56,7 +56,8 @@ def predict(
     stored = StoredModels(models)
     name = stored.learner(learner)
     options: Options = {"kind": kind, "jobs": jobs, "plugins": tuple(plugins), "corpora": corpora}
-    found = new_rows(stored, given, progress=progress, meta=meta, **options)
+    options["meta"] = meta
+    found = new_rows(stored, given, progress=progress, **options)
     predictions = [p for data in found for p in predictions_of(stored, data, name, always, per)]
     _log_summary(stored, predictions)
     return predictions

@@ -65,9 +65,11 @@ def to_frame(table: Table, *, only_features: bool = False) -> FeatureFrame:
                 _codes(numbers[:, place]), column.values
             )
     block = pd.DataFrame(numbers[:, plain], columns=[numeric[n].name for n in plain], copy=False)
-    frame = pd.concat([block, pd.DataFrame(others)], axis=1, copy=False) if others else block
     kept = [c for c in table.columns if not only_features or c.role == "feature"]
-    frame = FeatureFrame(frame.reindex(columns=[column.name for column in kept], copy=False))
+    if others:
+        joined = pd.concat([block, pd.DataFrame(others)], axis=1, copy=False)
+        block = joined.reindex(columns=[column.name for column in kept], copy=False)
+    frame = FeatureFrame(block)
     frame.attrs[_HEADER] = msgspec.json.encode(kept).decode()
     return frame
 
