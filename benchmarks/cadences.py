@@ -10,7 +10,7 @@ from musfeat.theory.harmony.analysis import Harmony
 
 TOLERANCE = 1.0
 """In quarter notes."""
-THRESHOLDS = range(12)
+THRESHOLDS = range(14)
 
 HEADER = ["Cadence", "Analysts'", "Found", "Precision", "Recall", "F1", "F1 by composer", "Signs"]
 

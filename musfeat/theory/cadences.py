@@ -16,7 +16,7 @@ from musfeat.theory.harmony.analysis import Harmony
 from musfeat.theory.lines import bass_line, melody_line
 from musfeat.theory.metre import DOWNBEAT, MID_BAR, metric_weight
 
-SIGNS_NEEDED = {"PAC": 5, "IAC": 6, "HC": 6}
+SIGNS_NEEDED = {"PAC": 7, "IAC": 8, "HC": 7}
 """Perfect authentic, imperfect authentic and half cadences."""
 
 _NOTES_AFTER = 12
@@ -49,11 +49,12 @@ def accepted(found: Mapping[str, Candidates], needed: Mapping[str, int]) -> dict
 def candidates(score: Score, harmony: Harmony) -> dict[str, Candidates]:
     at = _Arrivals(score, harmony)
     closes = at.is_authentic()
-    perfect, closing_signs = closes & (at.top == 0), at.authentic_signs()
+    perfect, closing_signs = closes & (at.top == 0), at.authentic_signs(closes)
+    imperfect = closes & ~perfect
     rests_on_dominant = (at.degree == 7) & at.starts_on_root & at.is_dominant[at.resolved]
     return {
         "PAC": Candidates(at.first[perfect], closing_signs[perfect]),
-        "IAC": Candidates(at.first[closes & ~perfect], closing_signs[closes & ~perfect]),
+        "IAC": Candidates(at.first[imperfect], closing_signs[imperfect]),
         "HC": Candidates(at.resolved[rests_on_dominant], at.half_signs(perfect)[rests_on_dominant]),
     }
 
@@ -109,13 +110,19 @@ class _Arrivals:
         self.bass_now = (low.pitch[self.bass.notes[:, 0]] - self.root) % 12
 
     def is_authentic(self) -> np.ndarray:
-        """Whether a dominant falls a fifth to a triad, both in root position."""
-        dominant = (self.is_dominant | self.six_four)[self.last] & self.has_root_position
-        falls = (self.root - _previous(self.root)) % 12 == 5
-        settled = self.is_triad[self.first] & self.starts_on_root & (self.bass_now == 0)
-        return _previous(dominant) & falls & settled
+        """Whether a dominant resolves to a triad, both in root position.
 
-    def authentic_signs(self) -> np.ndarray:
+        Where the bass itself falls a fifth, the dominant may be analysed as inverted or rootless.
+        """
+        rise, bass_falls = (self.root - _previous(self.root)) % 12, self.bass_before == 7
+        dominant = _previous((self.is_dominant | self.six_four)[self.last]) & (rise == 5)
+        rootless = _previous(self.quality[self.last] == q.DIMINISHED_TRIAD) & (rise == 1)
+        settled = self.is_triad[self.first] & self.starts_on_root & (self.bass_now == 0)
+        in_root_position = dominant & _previous(self.has_root_position)
+        after_upbeat = np.arange(len(rise)) < 2
+        return settled & (in_root_position | (dominant | rootless) & bass_falls) & ~after_upbeat
+
+    def authentic_signs(self, closes: np.ndarray) -> np.ndarray:
         repeats_close = _previous(_previous(self.root)) == self.root
         repeats_close &= _previous(_previous(self.ends_on_root))
         return _count(
@@ -124,6 +131,7 @@ class _Arrivals:
             _previous(np.logical_or.reduceat(self.six_four, self.first)),
             _previous(self._bass_steps()),
             ~repeats_close,
+            ~(repeats_close & _previous(_previous(closes))),
             self.bass_before == 7,
             (self.melody_move == -2) | (self.melody_move == 1),
             self.melody_move == -2,
@@ -139,6 +147,7 @@ class _Arrivals:
             self._bass_steps(),
             (self.bass_rise == 1) | (self.bass_rise == 11),
             self.duration >= _LONG * _previous(self.duration),
+            (self.melody_move != 0) & (abs(self.melody_move) <= 2),
             ~_next(perfect),
             self.melody.is_long,
             self.melody.has_rest,

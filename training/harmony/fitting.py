@@ -73,7 +73,7 @@ def fit_chord_network(
         shift = random.normal(0, 0.5, len(frames.reference))[frames.timeline.piece]
         return Spans(frames, odds, shift + random.normal(0, 0.5, len(frames)))
 
-    size, outputs = CHORD_CHANNELS, networks.CHANGE_OUTPUT + 2
+    size, outputs = CHORD_CHANNELS, networks.BASS_OUTPUT + 3
     by_class, whole = spans_of(Examples(pieces[:1], random)).inputs()
     shapes = {
         "input": (by_class.shape[1], size),
@@ -116,7 +116,7 @@ def _span_answers(
 
 
 def _chord_loss(scores: torch.Tensor, *answers: torch.Tensor) -> torch.Tensor:
-    """The last output, whether a pitch class is in the chord, only helps the network to learn."""
+    """The last two outputs say whether the chord changes and whether a pitch class is in it."""
     chord, key, bass, change, members, weight = answers
     roots, tonics, rest = scores.split(
         [networks.TONIC_OUTPUTS.start, 2, scores.shape[2] - networks.BASS_OUTPUT], 2

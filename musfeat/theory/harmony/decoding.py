@@ -12,8 +12,6 @@ from musfeat.theory.harmony.qualities import BASS_ABOVE_ROOT, QUALITIES
 from musfeat.theory.harmony.spans import Spans
 from musfeat.theory.key import likeliest_keys
 
-JOINING_ODDS = -2.0
-"""A span whose log odds of a new chord are lower than this is joined to the one before."""
 KEY_CHANGE_COST = 2.0
 """A change of key is accepted if it raises the chords' summed log probability by this much."""
 
@@ -31,26 +29,19 @@ class Labelled(NamedTuple):
 
 def decode(spans: Spans, scores: np.ndarray) -> tuple[Labelled, np.ndarray]:
     """The harmonies of all pieces, and the network's confidence in each piece's analysis."""
-    opens = scores[:, :, networks.CHANGE_OUTPUT].mean(axis=1) > JOINING_ODDS
-    opens[spans.timeline.bounds[:-1]] = True
-    heads = opens.nonzero()[0]
-    piece = spans.timeline.piece[heads]
+    piece = spans.timeline.piece
     weight = (spans.ticks / spans.usual_ticks).clip(0.1, 4).astype(np.float32)
-    scores *= weight[:, None, None]
-    summed, weight = np.add.reduceat(scores, heads), np.add.reduceat(weight, heads)
-    mean = summed / weight[:, None, None]
-
-    chord_scores = mean[:, :, networks.ROOT_OUTPUTS].reshape(len(heads), -1)
-    key_scores = mean[:, :, networks.TONIC_OUTPUTS].reshape(len(heads), -1)
+    chord_scores = scores[:, :, networks.ROOT_OUTPUTS].reshape(len(spans), -1)
+    key_scores = scores[:, :, networks.TONIC_OUTPUTS].reshape(len(spans), -1)
     chord, key = chord_scores.argmax(axis=1), _keys(key_scores, weight, piece)
     root, quality = np.divmod(chord, len(QUALITIES))
     basses = (root[:, None] + BASS_ABOVE_ROOT[quality]) % 12
-    inversion = np.take_along_axis(mean[:, :, networks.BASS_OUTPUT], basses, 1).argmax(axis=1)
+    inversion = np.take_along_axis(scores[:, :, networks.BASS_OUTPUT], basses, 1).argmax(axis=1)
 
     probability = _probability(chord_scores, chord) * _probability(key_scores, key)
     confidence = np.bincount(piece, weight * probability) / np.bincount(piece, weight)
     new = changes(piece) | changes(key) | changes(chord) | changes(inversion)
-    columns = spans.first_frame[heads], key // 2, key % 2, root, quality, inversion
+    columns = spans.first_frame, key // 2, key % 2, root, quality, inversion
     return Labelled(*(column[new] for column in columns)), confidence
 
 
@@ -70,4 +61,4 @@ def _keys(scores: np.ndarray, weight: np.ndarray, piece: np.ndarray) -> np.ndarr
 def _probability(scores: np.ndarray, chosen: np.ndarray) -> np.ndarray:
     """The softmax of each row of scores, at the chosen column."""
     relative = scores - np.take_along_axis(scores, chosen[:, None], 1)
-    return 1 / np.exp(relative.clip(-30, 30)).sum(axis=1)
+    return 1 / np.exp(relative.clip(-30, 30, out=relative), out=relative).sum(axis=1)

@@ -23,8 +23,7 @@ COMPARED_INPUTS = 4
 ROOT_OUTPUTS = slice(0, len(QUALITIES))
 TONIC_OUTPUTS = slice(len(QUALITIES), len(QUALITIES) + 2)
 BASS_OUTPUT = len(QUALITIES) + 2
-CHANGE_OUTPUT = BASS_OUTPUT + 1
-"""Its mean over the pitch classes is the log odds that a new chord starts with the span."""
+"""Two more outputs follow, which only help the network to learn."""
 
 _INTERVALS = (np.arange(12)[:, None] - np.arange(12)) % 12
 
