@@ -1,10 +1,11 @@
 """Runs, their hashes, ranges and unions in arrays, without a loop over the notes."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
-PAIRS_AT_ONCE = 1 << 17
+PAIRS_AT_ONCE = 1 << 14
 
 # Odd constants with well-mixed bits, one for each place in a run. Tables store hashes that were
 # made with them, so they must not change.
@@ -70,13 +71,14 @@ def expand(start: np.ndarray, count: np.ndarray) -> np.ndarray:
 
 
 def pairs(stop: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """All indices i and j with i < j < stop[i], in blocks that keep memory bounded."""
+    """All indices i and j with i < j < stop[i], in blocks that fit the processor's cache."""
     following = np.arange(1, len(stop) + 1)
     count = stop - following
-    if most := np.maximum.reduce(count, initial=0):
-        step = max(PAIRS_AT_ONCE // most, 1)
-        for row in range(0, len(stop), step):
-            start, counts = following[row : row + step], count[row : row + step]
+    if count.any():
+        ends = count.cumsum()
+        rows = ends.searchsorted(np.arange(0, ends[-1], PAIRS_AT_ONCE), "right").tolist()
+        for first, last in pairwise([*dict.fromkeys(rows), len(stop)]):
+            start, counts = following[first:last], count[first:last]
             yield (start - 1).repeat(counts), expand(start, counts)
 
 

@@ -179,7 +179,7 @@ class ArrayWork(PieceWork):
     def compute(
         self, keys: list[str], pieces: list[list[Piece]], columns: tuple[str, ...]
     ) -> list[Batch]:
-        records = ({self.column: {"values": self._values(rows[0])}} for rows in pieces)
+        records: list[Record] = [{self.column: {"values": self._values(r[0])}} for r in pieces]
         return pack(zip(keys, records, strict=True))
 
     def _values(self, piece: Piece) -> np.ndarray:

@@ -41,7 +41,7 @@ class _Gaps:
     def failed(self) -> np.ndarray | None:
         """For each row, whether a feature failed on it; None if none did."""
         codes = [code for missing, code in self._known.items() if missing.cause == "failed"]
-        return np.isin(self.codes, codes).any(axis=0) if codes else None
+        return np.isin(self.codes, codes).max(axis=0) if codes else None
 
 
 _stored = lru_cache(1024)(to_stored)

@@ -85,7 +85,7 @@ def pitch_counts(scores: Scores) -> Timed:
 @batch_view
 def types(scores: Scores) -> Histogram:
     ticks = chords(scores).type_ticks
-    require(ticks.any(axis=1), "no chords")
+    require(ticks.max(axis=1), "no chords")
     return Histogram(ticks)
 
 

@@ -26,11 +26,11 @@ def motions(scores: Scores) -> np.ndarray:
     for lower, upper in pairs(size.cumsum().repeat(size)):
         below, above = move[lower], move[upper]
         kind = kinds[np.sign(below * above) + 1 + 3 * (below == above)]
-        counts.ravel()[:] += np.bincount(row[lower] + kind, minlength=counts.size)
+        np.add.at(counts.ravel(), row[lower] + kind, 1)
         lower, upper = lower[kind == PARALLEL], upper[kind == PARALLEL]
         for perfect, semitones in ((FIFTHS, 7), (OCTAVES, 12)):
             rows = row[lower[pitch[upper] - pitch[lower] == semitones]]
-            counts.ravel()[:] += np.bincount(rows + perfect, minlength=counts.size)
+            np.add.at(counts.ravel(), rows + perfect, 1)
     return counts
 
 

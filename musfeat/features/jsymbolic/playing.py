@@ -225,7 +225,8 @@ def in_seconds(scores: Scores, ticks: ByPiece) -> np.ndarray:
 def _paces(scores: Scores) -> tuple[np.ndarray, list[int]]:
     """Each piece's seconds a quarter note, and the pieces in which that changes."""
     changing = [n for n, score in enumerate(scores) if score.tempi and score.tempi[-1].onset]
-    return scores.numbers(lambda score: score.seconds(np.float64(1))), changing
+    quarter = np.ones(1)
+    return scores.gather(lambda score: score.seconds(quarter)).values, changing
 
 
 def seconds_between(

@@ -32,7 +32,7 @@ class Pulses:
     def __init__(self, shares: np.ndarray) -> None:
         self.shares = shares
         self.strongest = Pulse(shares.argmax(axis=1) + RATES[0], shares.max(axis=1))
-        piece, place = shares.nonzero()
+        piece, place = np.divmod((shares > 0).ravel().nonzero()[0], len(RATES))
         self._pieces = Groups.of(piece, len(shares))
         self._rate, self._strength = place + RATES[0], shares[piece, place]
 
@@ -141,8 +141,8 @@ def _pulses(scores: Scores, tempo: np.ndarray) -> Pulses:
     for earlier, later in pairs(stop):
         # The fastest rate whose period, rounded down to ticks, is longer than the time between.
         slower = (minute[earlier] / (onset[later] - onset[earlier] + (1 - _ROUNDING))).astype(int)
-        bins = first_bin[earlier] + np.clip(slower, RATES[0] - 1, RATES[-1])
-        sums.ravel()[:] += np.bincount(bins, weight[earlier] * weight[later], sums.size)
+        bins = first_bin[earlier] + slower.clip(RATES[0] - 1, RATES[-1])
+        np.add.at(sums.ravel(), bins, weight[earlier] * weight[later])
     total = sums[:, :-1].sum(axis=1)
     require(total, "no rhythmic pulse")
     return Pulses(sums[:, :-1] / np.where(total, total, 1)[:, None])

@@ -34,7 +34,7 @@ def sounded(scores: Scores) -> Sounded:
     present = np.zeros((12, len(cut.size)), bool)
     for lower, upper in pairs((cut.first_tone + cut.size)[cut.tone_slice]):
         semitones = cut.tone_pitch[upper] - cut.tone_pitch[lower]
-        weights += np.bincount(row[lower] + semitones, weight[lower] + weight[upper], size)
+        np.add.at(weights, row[lower] + semitones, weight[lower] + weight[upper])
         present[WRAPPED[semitones], cut.tone_slice[lower]] = True
     ticks = cut.pieces(cut.duration).sum()
     thirds = (cut.pieces(cut.duration * present[n]).sum() / ticks for n in (3, 4))
@@ -44,7 +44,7 @@ def sounded(scores: Scores) -> Sounded:
 @batch_view
 def wrapped(scores: Scores) -> Histogram:
     weights = sounded(scores).weights
-    require(weights.any(axis=1), "no notes sound together")
+    require(weights.max(axis=1), "no notes sound together")
     return Histogram(np.stack([weights[:, n::12].sum(axis=1) for n in range(12)], axis=1))
 
 

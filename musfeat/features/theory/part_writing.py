@@ -38,7 +38,7 @@ def _parts(scores: Scores) -> _Parts:
     number = notes.pieces.index * (notes.part.max() + 1) + notes.part
     order = stable_order(number)
     opens = changes(number[order])
-    parts = Groups.of(opens.cumsum() - 1, np.count_nonzero(opens))
+    parts = Groups.of(opens.cumsum() - 1, int(opens.sum()))
     pitch, onset = parts(notes.pitch[order]), notes.onset[order]
     moves = pitch.where(run_ends(parts.index) | run_ends(onset)).differences()
     # In whole numbers, so that no rounding error passes from one piece to the next.
