@@ -9,11 +9,9 @@ FEW_GROUPS = 8
 """Below this, the groups cannot show how much they differ from each other."""
 
 _Z_95 = 1.959964
-_ROWS_FOR_WILSON = 6
-"""If groups leave fewer effective rows, the exact interval replaces Wilson's."""
 _CORRELATIONS = np.geomspace(1e-4, 0.999, 80)
 _SHARES = (np.arange(40) + 0.5) / 40
-_CAUTION = 0.9
+_CAUTION = 0.7
 """The correlation within groups is taken so high that it is this likely to be lower."""
 
 
@@ -31,15 +29,22 @@ def share_interval(
         whole_groups: Count each group as a single observation, and use Clopper and Pearson's
             exact interval. That is for data with too few groups to estimate anything else.
     """
+    unweighted = weights is None
     weights = np.full(len(right), 1 / len(right)) if weights is None else weights
     share = float(np.clip(weights @ right, 0, 1))
     groups = np.unique(groups, return_inverse=True)[1]
     if whole_groups:
         return _clopper_pearson(share, effective_count(np.bincount(groups, weights)))
-    rows = _effective_rows(right, groups, weights, share)
-    if groups.max() + 1 < len(right) and rows < _ROWS_FOR_WILSON:
-        return _clopper_pearson(share, rows)
-    return _wilson(share, rows)
+    grouped = groups.max() + 1 < len(right)
+    correlation = _correlation_within_groups(right, groups) if grouped else 0
+    low, high = _wilson(share, _effective_rows(right, groups, weights, correlation))
+    if grouped and unweighted:
+        # If a large group goes wrong as a whole, the share is far from that of typical groups.
+        # The interval also covers an estimate in which large groups count for less.
+        evidence = 1 / (1 + (np.bincount(groups)[groups] - 1) * correlation)
+        typical = _wilson(evidence @ right / evidence.sum(), evidence.sum())
+        low, high = min(low, typical[0]), max(high, typical[1])
+    return low, high
 
 
 def ratio_interval(above: np.ndarray, below: np.ndarray, groups: np.ndarray) -> Interval | None:
@@ -71,14 +76,13 @@ def effective_count(sizes: np.ndarray) -> float:
 
 
 def _effective_rows(
-    right: np.ndarray, groups: np.ndarray, weights: np.ndarray, share: float
+    right: np.ndarray, groups: np.ndarray, weights: np.ndarray, correlation: float
 ) -> float:
     """How many independent rows would give as much evidence. Of two estimates, the lower."""
-    count = groups.max() + 1
+    count, share = groups.max() + 1, weights @ right
     of_rows, of_groups = (weights**2).sum(), (np.bincount(groups, weights) ** 2).sum()
-    correlation = _correlation_within_groups(right, groups) if count < len(right) else 0
     rows = 1 / (of_rows + correlation * (of_groups - of_rows))
-    if count > 1 and 0 < share < 1 and (count < len(right) or np.ptp(weights)):
+    if count > 1 and 0 < right.sum() < len(right) and (count < len(right) or np.ptp(weights)):
         excess = np.bincount(groups, weights * (right - share))
         variance = (excess**2).sum() * count / (count - 1)
         # A variance from a few groups is uncertain itself, hence Student's t.
@@ -93,6 +97,8 @@ def _correlation_within_groups(right: np.ndarray, groups: np.ndarray) -> float:
     It is an upper quantile of the posterior in a beta-binomial model with flat priors. Where the
     data say little, as with one large group among single pieces, it is therefore high.
     """
+    if right.all() or not right.any():
+        return 1.0
     hits, sizes = np.bincount(groups, right), np.bincount(groups)
     # With many rows, the likely shares would all fall between two steps of the grid.
     shares = np.append(_SHARES, (right.sum() + 0.5) / (len(right) + 1))
