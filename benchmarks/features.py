@@ -117,7 +117,7 @@ def compared(corpus: Corpus, start_up: float, musif: Path | None) -> list[object
     ours, running = whole / len(notes), (whole - start_up) / len(notes)
     seconds = sum(cpu_seconds(partial(music21_extractors, path)) for path in sample)
     theirs = seconds * mean / sum(notes[path] for path in sample)
-    row = [corpus.name, len(notes), round(mean), 1000 * ours, 1000 * theirs]
+    row = [corpus.name, len(notes), round(mean), 1000 * ours, 1000 * theirs, len(sample)]
     row += [f"{theirs / ours:.0f}x", f"{theirs / running:.0f}x"]
     if not musif:
         return [*row, "not run", ""]
@@ -129,7 +129,7 @@ def compared(corpus: Corpus, start_up: float, musif: Path | None) -> list[object
 
 
 def main() -> None:
-    musif = musif_python()
+    musif = None if "--without-musif" in sys.argv else musif_python()
     warnings.simplefilter("ignore")
     tune = min((BUNDLED / "ryansMammoth").glob("*.abc"))
     single = {"One folk tune": tune}
@@ -153,7 +153,7 @@ def main() -> None:
             "`extract` with the default features and one worker, in CPU milliseconds a piece",
             [
                 *("Corpus", "Pieces", "Notes a piece", "musfeat"),
-                *("music21", "Speed-up", "Without start-up", "musif", "Speed-up"),
+                *("music21", "Its sample", "Speed-up", "Without start-up", "musif", "Speed-up"),
             ],
             (compared(corpus, usages[0].cpu, musif) for corpus in corpora(Path(scratch))),
         )

@@ -1,5 +1,8 @@
 """From a folder of music to a classification result. `__init__.pyi` lists the public names."""
 
+import os
+from importlib import import_module
+
 __version__ = "0.2.0"
 
 _STEPS = ("musfeat.pipeline", "musfeat.tables")
@@ -14,6 +17,8 @@ def _lazy() -> tuple:
 
 
 def __getattr__(name: str) -> object:
+    if os.path.isfile(f"{__path__[0]}/{name}.py"):  # noqa: PTH113
+        return import_module(f"{__name__}.{name}")
     get, _, names = _lazy()
     value = names if name == "__all__" else get(name)
     if hasattr(value, "__code__") and value.__module__.startswith(_STEPS):

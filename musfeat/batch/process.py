@@ -1,6 +1,7 @@
 """A worker process as the main process sees it: started, sent messages, and stopped or kept."""
 
 import atexit
+import gc
 import math
 import multiprocessing
 import multiprocessing.util  # imported first, so that its exit handler runs after `stop_kept`
@@ -36,6 +37,8 @@ class WorkerProcess:
         self.deadline = math.inf
         self._forked, self._surroundings = fork, _surroundings()
         self._process = context.Process(target=worker.serve, args=(theirs,))
+        if fork:
+            gc.freeze()  # a collection would write to every object, and so copy every page
         with _starting, _as_inherited(fork), theirs:
             self._process.start()
         self.sentinel = self._process.sentinel

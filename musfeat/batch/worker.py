@@ -111,8 +111,7 @@ class _Runner:
             resource.setrlimit(resource.RLIMIT_DATA, (limit, hard))
         self._work, self._group_jobs = work, 1
         # What is loaded by now stays, so the collector need not go through it again and again.
-        if not gc.get_freeze_count():
-            gc.freeze()
+        gc.freeze()
         gc.set_threshold(200_000)
 
     def run(self, jobs: list[Job]) -> Finished:

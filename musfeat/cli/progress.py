@@ -25,6 +25,7 @@ class ShowProgress(LoggedProgress):
     def _draw(self, what: str, done: int, total: int) -> None:
         from tqdm import tqdm
 
+        tqdm.monitor_interval = 0  # its thread would keep the command from forking its workers
         if self._bar is None:
             self._bar = tqdm(total=total, initial=done, unit=f" {what}", leave=False)
             self._what = what

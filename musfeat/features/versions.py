@@ -7,14 +7,16 @@ can forget one. A name that only happens to match a view costs a needless recomp
 
 import dis
 import sys
-import sysconfig
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property, partial
 from importlib import import_module
 from importlib.util import find_spec, resolve_name
+from pathlib import Path
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
+
+import numpy as np
 
 from musfeat.piece import Piece
 
@@ -22,7 +24,8 @@ _IMPORT_NAME = dis.opmap["IMPORT_NAME"]
 _LOAD_ATTRIBUTE = [
     op for name in ("LOAD_ATTR", "LOAD_METHOD") if (op := dis.opmap.get(name, 256)) < 256
 ]
-_PLAIN = frozenset((str, bytes, int, float, bool, type(None)))
+_NESTED_SEARCHES = 40
+_PLAIN = frozenset((str, bytes, int, float, bool, type(None), np.ndarray, np.ufunc))
 _WRAPPERS = {
     property: ("fget",),
     staticmethod: ("__func__",),
@@ -34,7 +37,7 @@ _WRAPPERS = {
 
 _known_references: dict[tuple[int, type], tuple[object, list[object]]] = {}
 """By an object's id, the object (which keeps the id in use) and what it refers to."""
-_known_views: dict[tuple[int, type], set[Any]] = {}
+_known_views: dict[tuple[int, type], set[Any] | None] = {}
 
 
 def with_view_versions(version: int | str, function: object, takes: type[Piece]) -> int | str:
@@ -46,17 +49,18 @@ def with_view_versions(version: int | str, function: object, takes: type[Piece])
 
 def views_used(function: object, takes: type[Piece]) -> set[Any]:
     """The views that a function of a piece can reach, directly or through other code."""
-    # Many features start from the same few views and helpers, so those are searched only once.
-    for other in _references(function, takes):
-        _search(other, takes)
-    return _search(function, takes)
+    return _search(function, takes, _NESTED_SEARCHES)
 
 
-def _search(start: object, takes: type[Piece]) -> set[Any]:
+def _search(start: object, takes: type[Piece], depth: int) -> set[Any]:
+    """Many features share views and helpers, so what is found from each of those is kept."""
     views: set[Any] = set()
     seen, waiting = {id(start)}, [start]
+    _known_views[id(start), takes] = None  # a search that comes back here goes on by itself
     while waiting:
         value = waiting.pop()
+        if depth and (id(value), takes) not in _known_views:
+            _search(value, takes, depth - 1)
         if (known := _known_views.get((id(value), takes))) is not None:
             views |= known
             continue
@@ -182,8 +186,7 @@ def _is_followed(module: str) -> bool:
         path = getattr(sys.modules[package], "__file__", None)
     else:
         path = getattr(find_spec(package), "origin", None)
-    libraries = (sysconfig.get_path("purelib"), sysconfig.get_path("platlib"))
-    installed = (path or "").startswith(libraries) or "-packages" in (path or "")
+    installed = not {"site-packages", "dist-packages"}.isdisjoint(Path(path or "").parts)
     return not installed or package in _packages_with_features
 
 
