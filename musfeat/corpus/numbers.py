@@ -2,8 +2,10 @@
 
 import calendar
 import re
+import unicodedata
 from collections.abc import Collection, Iterable
-from datetime import date
+from contextlib import suppress
+from datetime import date, datetime
 
 _UNKNOWN = re.compile(r"|[-\u2013\u2014.?]+|n/?a|nan|none|null|unknown|n\.d\.", re.IGNORECASE)
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)[ '\u2019](?=\d{3}(?!\d))")
@@ -18,6 +20,9 @@ _DATES = (
     # Humdrum leaves out the month and day that are not known, as in 1756///.
     re.compile(r"(?P<y>\d{4})/(?:(?P<m>\d\d?)/)?/*"),
 )
+_SLASHED = re.compile(r"(\d\d?)/(\d\d?)/(\d{4})")
+_MONTH_NAMED = ("%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%d-%b-%Y")
+_WIDE = re.compile("[\uff01-\uff5e]+")
 _LARGEST = 1e30
 _MOST_NUMBERED_CLASSES = 12
 
@@ -37,6 +42,7 @@ def numbers_of(texts: Iterable[str]) -> dict[str, float]:
     for the whole column.
     """
     plain = {text: _plain(text) for text in dict.fromkeys(texts)}
+    plain |= _slashed_dates(plain)
     mark = _thousands_mark(plain.values())
     return {text: _number(text, own, mark) for text, own in plain.items()}
 
@@ -50,8 +56,22 @@ def are_many_numbers(labels: Collection[str]) -> bool:
 
 
 def _plain(text: str) -> str:
+    # Only wide forms are folded: Unicode would also make 22 of 2².
+    text = _WIDE.sub(lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
     text = text.replace("\N{MINUS SIGN}", "-").removesuffix("%").strip()
     return _SPACED_THOUSANDS.sub("", text)
+
+
+def _slashed_dates(plain: dict[str, str]) -> dict[str, str]:
+    """Dates such as 13/03/1800, rewritten with the year first. A day above 12 shows the order."""
+    dates = {text: found for text, own in plain.items() if (found := _SLASHED.fullmatch(own))}
+    days = {place for found in dates.values() for place in (1, 2) if int(found[place]) > 12}
+    if dates and len(days) != 1:
+        raise NotANumber(
+            next(iter(dates)), "may have its day or its month first; write dates as 1756-01-27"
+        )
+    day = min(days, default=1)
+    return {text: f"{found[3]}-{found[3 - day]}-{found[day]}" for text, found in dates.items()}
 
 
 def _thousands_mark(texts: Collection[str]) -> str:
@@ -91,6 +111,9 @@ def _year(text: str) -> float | None:
     """A date as a year with a fraction, or None if the text is not a date."""
     found = next(filter(None, (form.fullmatch(text) for form in _DATES)), None)
     if not found:
+        for form in _MONTH_NAMED if re.search(r"[A-Za-z]{3}.*\d{4}$", text) else ():
+            with suppress(ValueError):
+                return _year(datetime.strptime(text, form).date().isoformat())
         return None
     year, month, day = (int(found.groupdict().get(part) or 1) for part in "ymd")
     try:

@@ -1,7 +1,7 @@
 """The outcome of an extraction: failures by reason and missing values by feature."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -15,6 +15,7 @@ from musfeat.features.missing import Cause, Missing, from_stored
 from musfeat.progress import counted, examples
 from musfeat.tabular import Tabular
 
+SEE_STATUS = "; musfeat status lists them all"
 _MUCH_LEFT_OUT = 0.1
 _PROJECTS = (".sib", ".mus", ".musx", ".dorico", ".ly", ".gp", ".gp5", ".gpx")
 
@@ -76,16 +77,7 @@ class Summary(Tabular):
             yield f"the readers passed over something in {counted(count, 'place')}:"
             yield from _at_most(limit, _by_reason(self.notices, limit))
         yield from self._left_out_lines(limit)
-        # A solo naturally has no values for a second part, so only `status` lists those.
-        hidden = {r for r, cause in self.causes.items() if limit and cause == "partial"}
-        missing = {
-            name: told
-            for name, reasons in self.missing.items()
-            if (told := {r: n for r, n in reasons.items() if r not in hidden})
-        }
-        if missing:
-            yield f"{counted(len(missing), 'feature')} with missing values:"
-            yield from _at_most(limit, self._missing_lines(missing, limit))
+        yield from self._missing_details(limit)
         projects = [name for name in self.skipped if name.lower().endswith(_PROJECTS)]
         if projects:
             files = counted(len(projects), "file")
@@ -108,6 +100,38 @@ class Summary(Tabular):
         yield f"{total}; {counted(len(self.much_left_out), 'piece')} lost over a tenth:"
         worst = sorted(self.much_left_out.items(), key=lambda entry: -entry[1])
         yield from _at_most(limit, [f"{place}: {share:.0%} of its notes" for place, share in worst])
+
+    def faults(self, limit: int) -> list[str]:
+        """The lines about pieces and features that failed, for a table that `status` cannot see."""
+        missing = self._missing_where(lambda reason, _: self.causes.get(reason) == "failed")
+        own = Summary(rows=self.rows, failures=self.failures, missing=missing, causes=self.causes)
+        return [line.removesuffix(SEE_STATUS) for line in own.details(limit)]
+
+    def _missing_where(self, wanted: Callable[[str, int], bool]) -> dict[str, dict[str, int]]:
+        return {
+            name: kept
+            for name, reasons in self.missing.items()
+            if (kept := {reason: rows for reason, rows in reasons.items() if wanted(reason, rows)})
+        }
+
+    def _missing_details(self, limit: int | None) -> Iterator[str]:
+        """A short list leaves out what is to be expected, as that a solo has no second part."""
+
+        def never_applies(reason: str, rows: int) -> bool:
+            return bool(limit) and rows == self.rows and self.causes.get(reason) == "undefined"
+
+        def is_a_gap(reason: str, rows: int) -> bool:
+            return not (
+                never_applies(reason, rows) or (limit and self.causes.get(reason) == "partial")
+            )
+
+        if missing := self._missing_where(is_a_gap):
+            yield f"{counted(len(missing), 'feature')} with missing values:"
+            yield from _at_most(limit, self._missing_lines(missing, limit))
+        if absent := self._missing_where(never_applies):
+            reasons = Counter(reason for own in absent.values() for reason in own)
+            commonest = examples([reason for reason, _ in reasons.most_common()], 2)
+            yield f"no piece has a value for {counted(len(absent), 'feature')}: {commonest}"
 
     def _missing_lines(self, missing: dict[str, dict[str, int]], limit: int | None) -> list[str]:
         together: dict[tuple[str, int], list[str]] = {}
@@ -137,7 +161,7 @@ def _by_reason(places: dict[str, list[str]], limit: int | None) -> list[str]:
 def _at_most(limit: int | None, lines: list[str]) -> Iterator[str]:
     yield from (f"  {line}" for line in lines[:limit])
     if limit is not None and len(lines) > limit:
-        yield f"  and {len(lines) - limit:,} more; musfeat status lists them all"
+        yield f"  and {len(lines) - limit:,} more{SEE_STATUS}"
 
 
 def summarise(

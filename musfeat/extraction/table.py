@@ -1,8 +1,10 @@
 """Carrying out a plan: its table in memory, its table in a file, or one shard of the work."""
 
+from dataclasses import replace
+
 from musfeat.extraction.computing import Computation
 from musfeat.extraction.plan import Plan
-from musfeat.extraction.summary import Summary, summarise
+from musfeat.extraction.summary import SEE_STATUS, Summary, summarise
 from musfeat.extraction.table_file import TableFile
 from musfeat.extraction.tabulate import Tabulation
 from musfeat.progress import counted, log
@@ -14,7 +16,7 @@ _LINES_SHOWN = 5
 def table_of(plan: Plan, *, quiet: bool = False) -> Table:
     """The table in memory. Nothing is written, unless the request names a checkpoint.
 
-    Failed pieces and missing values are logged, unless `quiet`.
+    What failed or was skipped is logged, unless `quiet`.
     """
     plan.check_rules()
     computation = Computation.of(plan)
@@ -24,8 +26,12 @@ def table_of(plan: Plan, *, quiet: bool = False) -> Table:
         return tabulation.table(), tabulation.summary
 
     table, summary = computation.complete_and(tabulate)
-    for line in () if quiet else summary.details(_LINES_SHOWN):
-        log.info("%s", line)
+    if not quiet:
+        for line in summary.faults(_LINES_SHOWN):
+            log.warning("%s", line)
+        # What is merely undefined shows in the table itself.
+        for line in replace(summary, failures={}, missing={}).details(_LINES_SHOWN):
+            log.info("%s", line.removesuffix(SEE_STATUS))
     return table
 
 

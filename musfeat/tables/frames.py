@@ -67,8 +67,8 @@ def to_frame(table: Table, *, only_features: bool = False) -> FeatureFrame:
     block = pd.DataFrame(numbers[:, plain], columns=[numeric[n].name for n in plain], copy=False)
     kept = [c for c in table.columns if not only_features or c.role == "feature"]
     if others:
-        joined = pd.concat([block, pd.DataFrame(others)], axis=1, copy=False)
-        block = joined.reindex(columns=[column.name for column in kept], copy=False)
+        joined = pd.concat([block, pd.DataFrame(others)], axis=1)
+        block = joined.reindex(columns=[column.name for column in kept])
     frame = FeatureFrame(block)
     frame.attrs[_HEADER] = msgspec.json.encode(kept).decode()
     return frame

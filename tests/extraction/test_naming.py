@@ -78,3 +78,18 @@ def test_status_lists_twins_and_a_first_run_takes_nothing_from_the_checkpoint(cl
         in cli("extract", "tunes", "-o", "f.tab", *QUICK).err
     )
     assert "1 group of twins:\n  a.abc, c.abc\n" in cli("status", "f.tab", *QUICK[-2:]).out
+
+
+def test_the_summary_counts_cues_and_folds_features_that_never_apply(cli):
+    def note(cue=""):
+        pitch = "<pitch><step>C</step><octave>4</octave></pitch>"
+        return f"<note>{cue}{pitch}<duration>1</duration></note>"
+
+    Path("a.musicxml").write_text(
+        '<score-partwise><part-list><score-part id="P"/></part-list><part id="P"><measure>'
+        f"<attributes><divisions>1</divisions></attributes>{note() * 3}{note('<cue/>')}"
+        "</measure></part></score-partwise>"
+    )
+    told = cli("extract", "a.musicxml", "-o", "f.tab", *QUICK).err
+    assert "left out 1 note as cues" in told and "a.musicxml: 25% of its notes" in told
+    assert "no piece has a value for 3 features: no metre" in told and "lack" not in told

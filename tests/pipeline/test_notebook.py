@@ -76,6 +76,7 @@ def test_every_step_takes_a_frame(frame, stored, tunes, tmp_path):
     answers = musfeat.predict(models, frame[:2]).to_frame()
     (of_file,) = musfeat.predict(models, tunes / "jig/001.abc", jobs=1)
     assert answers["p(reel)"][1] == of_file.probabilities["reel"]
+    assert musfeat.explain(models, frame[1:2]).to_frame()["predicted"][0] == of_file.predicted
     assert len(musfeat.similar(frame, distance="cosine", top=1)) == 16
     assert list(musfeat.extract_frame(tunes / "reel", like=frame, jobs=1)) == list(frame)
 
