@@ -70,7 +70,7 @@ VERSIONS = {
     # Plain and compressed
     "musicxml": 3,
     # Standard MIDI files and karaoke files
-    "midi": 2,
+    "midi": 3,
     # Music Encoding Initiative
     "mei": 3,
     # Versions 2, 3 and 4

@@ -28,6 +28,7 @@ START, END, KEY, CHANNEL, VELOCITY = range(WIDTH)
 _SUSTAIN_PEDAL, _SOFT_PEDAL = 64, 67
 
 _END_OF_TRACK, _PORT, _DEVICE_NAME = 0x2F, 0x21, 0x09
+_FIRST_PORT = b"\0"
 _BANK, _VOLUME = 0, 7
 _ENDING_ALL_NOTES = frozenset((120, 123, 124, 125, 126, 127))
 """All sound off, all notes off, and the four changes of mode."""
@@ -64,7 +65,7 @@ class Track:
     metas: list[Meta] = field(default_factory=list)
     system_messages: list[tuple[int, bytes]] = field(default_factory=list)
     """The tick and the data of each system-exclusive message."""
-    port: bytes = b"\0"
+    port: bytes = _FIRST_PORT
     """The number or name of its output. Each port has 16 channels of its own."""
     length: int = 0
 
@@ -92,12 +93,22 @@ def scan(data: bytes, notice: Callable[[str], None]) -> MidiFile:
             tracks.append(_scan_track(body, start, complete, partial(_in_track, notice, tracks)))
     except (struct.error, StopIteration):
         raise ReadError(_CUT_SHORT) from None
+    _join_unused_ports(tracks)
     smpte, frames = division >= 0x8000, 256 - (division >> 8)
     # The code 29 stands for the 29.97 frames a second of colour television.
     resolution = (29.97 if frames == 29 else frames) * (division & 0xFF) / 2 if smpte else division
     if not resolution:
         raise ReadError("the MIDI header gives no ticks a quarter; export the file again")
     return MidiFile(tracks, resolution, smpte)
+
+
+def _join_unused_ports(tracks: list[Track]) -> None:
+    """A track that only sets up the sounds often names no port, although all the others do."""
+    used = {track.port for track in tracks if track.notes}
+    if used and _FIRST_PORT not in used:
+        for track in tracks:
+            if track.port == _FIRST_PORT:
+                track.port = min(used)
 
 
 def _track_chunks(

@@ -163,6 +163,10 @@ def test_programs_and_drum_kits_stay_on_their_port():
     assert not len(piece.drums)
 
 
+def test_a_setup_track_needs_no_port():
+    assert score("00 C028", meta(0x21, b"\1") + MIDDLE_C).parts[0].program == 40
+
+
 @pytest.mark.parametrize("mode", ["7C", "7D", "7E", "7F"])
 def test_a_change_of_mode_ends_notes(mode):
     assert heard(score(f"00 903C40 04 B0{mode}00 04 B00740").notes) == [(0, 1, 60)]

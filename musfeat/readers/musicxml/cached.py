@@ -17,6 +17,7 @@ from musfeat.readers.musicxml.elements import events_of
 from musfeat.readers.musicxml.events import (
     BAR_END,
     BAR_START,
+    LINE,
     LYRIC,
     PART_END,
     PART_START,
@@ -57,7 +58,7 @@ _STEM_OR_BEAM = re.compile(rb"<(?:stem|beam)\b[^<>]*+>[^<]*+</(?:stem|beam)>\s*"
 _END_TAGS = {b"/measure": BAR_END, b"/part": PART_END, b"/score-partwise": SCORE_END}
 _BYTES_AT_ONCE = 1 << 20
 _LONGEST_KEY = 2000
-_MOST_KEYS = 20_000
+_MOST_KEYS = 10_000
 
 Value = TypeVar("Value")
 
@@ -81,6 +82,18 @@ def part_events(xml: bytes, start: int) -> Iterator[Event]:
     """The events of a partwise score, from its first <part>, which is at `start`."""
     cuttings = chain.from_iterable(map(_CUT.split, _blocks(xml, start)))
     return chain.from_iterable(map(_CUTTINGS.__getitem__, cuttings))
+
+
+def part_events_with_lines(xml: bytes, start: int) -> Iterator[Event]:
+    """As `part_events`, but more slowly and with the line of each cutting, for notices."""
+    line = xml.count(b"\n", 0, start) + 1
+    for block in _blocks(xml, start):
+        for cutting in _CUT.split(block):
+            events = _CUTTINGS[cutting]
+            if events and events[0][0] not in (PART_START, SCORE_END):
+                yield LINE, line
+            yield from events
+            line += cutting.count(b"\n")
 
 
 def _blocks(xml: bytes, start: int) -> Iterator[bytes]:

@@ -22,7 +22,7 @@ from musfeat.readers.markup import (
 )
 from musfeat.readers.musicxml import events
 from musfeat.readers.musicxml.assembly import assemble
-from musfeat.readers.musicxml.cached import part_events
+from musfeat.readers.musicxml.cached import part_events, part_events_with_lines
 from musfeat.readers.musicxml.elements import events_of
 from musfeat.readers.musicxml.part import Listing, PartReader
 from musfeat.readers.signs import bar_number, whole_number
@@ -71,8 +71,8 @@ class _Parts:
         return reader
 
 
-def _read_with_cache(xml: bytes) -> Score | None:
-    """The fast way. Returns None if there is anything to report, since it has no line numbers."""
+def _read_with_cache(xml: bytes, with_lines: bool = False) -> Score | None:
+    """The fast way, or None for a file that is timewise, broken or unusually written."""
     first = _FIRST_PART.search(xml)
     if not first or b"<!ENTITY" in (header := xml[: first.start()]):
         return None
@@ -83,7 +83,7 @@ def _read_with_cache(xml: bytes) -> Score | None:
         if root.tag != "score-partwise":
             return None
         parts.read_header(root)
-        stream = part_events(xml, first.start())
+        stream = (part_events_with_lines if with_lines else part_events)(xml, first.start())
         for kind, identifier in stream:
             if kind != events.PART_START:
                 break
@@ -91,8 +91,10 @@ def _read_with_cache(xml: bytes) -> Score | None:
         complete = kind == events.SCORE_END and next(stream, None) is None
     except ReadError:
         return None
-    if not complete or parts.builder.notices or not all(part.bars for part in parts.readers):
+    if not complete or not all(part.bars for part in parts.readers):
         return None
+    if parts.builder.notices and not with_lines:
+        return _read_with_cache(xml, with_lines=True)
     return assemble(parts.readers, parts.builder)
 
 
