@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from musfeat.corpus.items import Item
-from musfeat.corpus.numbers import NotANumber, are_many_numbers, numbers_of
 from musfeat.errors import MusfeatError
 from musfeat.progress import counted, log
+from musfeat.tables.numbers import NotANumber, are_many_numbers, numbers_of
 from musfeat.tables.table import Column
 
 

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from musfeat.tables.numbers import NotANumber, numbers_of
+
 
 def named_ranges(numbers: np.ndarray, count: int) -> tuple[tuple[str, ...], np.ndarray]:
     """At most `count` ranges with about as many numbers each, and the range of each number.
@@ -25,12 +27,13 @@ def named_ranges(numbers: np.ndarray, count: int) -> tuple[tuple[str, ...], np.n
 
 
 def as_numbers(cells: Sequence[str]) -> np.ndarray | None:
-    """A column of text as numbers, NaN where it is empty. None if it holds anything else."""
+    """A column of text as numbers, NaN where it is unknown. None if it holds anything else."""
     try:
-        numbers = np.array([float(cell or "nan") for cell in cells])
-    except ValueError:
+        number = numbers_of(cells)
+    except NotANumber:
         return None
-    return numbers if np.isfinite(numbers).any() and not np.isinf(numbers).any() else None
+    numbers = np.array([number[cell] for cell in cells])
+    return numbers if np.isfinite(numbers).any() else None
 
 
 def _text(number: float, digits: int) -> str:

@@ -82,3 +82,9 @@ def test_repeats_played_is_part_of_the_recipe_and_of_the_checkpoints_keys(cli):
     musfeat.extract("a.abc", "like.tab", like="played.tab", checkpoint="parts")
     assert "interval:-5" not in cells("written.tab")
     assert cells("like.tab")["interval:-5"] == cells("played.tab")["interval:-5"] == [1]
+
+
+def test_a_saved_request_of_format_2_opens():
+    request, _ = Request.load("f.tab", Path(__file__).parents[1] / "stored/request-2")
+    assert (request.target, request.repeats) == ("field:year", "played")
+    assert (request.meta, request.group) == ({"work": "field:T"}, {"a.abc": "one"})

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from musfeat.corpus.numbers import NotANumber, are_many_numbers, numbers_of
+from musfeat.tables.numbers import NotANumber, are_many_numbers, numbers_of
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Numeric targets, from the text that a rule gives: numbers as people type them, and dates."""
+"""Numbers from a column of text, for a target or a meta column: as typed, or as dates."""
 
 import calendar
 import re
