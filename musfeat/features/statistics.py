@@ -57,14 +57,10 @@ def median(values: np.ndarray) -> float:
     return np.sort(values)[len(values) // 2]
 
 
-def deviation(values: np.ndarray, sample: bool = False) -> float:
-    """The standard deviation. That of a `sample` divides by n - 1, and is 0 for one value."""
+def deviation(values: np.ndarray) -> float:
+    """The standard deviation."""
     centred = values - mean(values)
-    return sqrt(centred.dot(centred) / max(len(values) - sample, 1))
-
-
-def sample_deviation(values: np.ndarray) -> float:
-    return deviation(values, sample=True)
+    return sqrt(centred.dot(centred) / len(values))
 
 
 def group_deviations(groups: np.ndarray, values: np.ndarray, size: int = 0) -> np.ndarray:
@@ -93,17 +89,8 @@ def normalised(rows: np.ndarray, otherwise: str) -> np.ndarray:
     return rows / totals[:, None]
 
 
-def entropy(codes: np.ndarray) -> float:
-    """The entropy in bits of small whole numbers that are not negative."""
-    if not len(codes):
-        raise Undefined("nothing to count")
-    counts = np.bincount(codes)
-    counts = counts[counts.nonzero()]
-    return float(counts @ np.log2(len(codes) / counts)) / len(codes)
-
-
 def entropies(codes: ByPiece) -> np.ndarray:
-    """`entropy` for each piece of a batch."""
+    """For each piece, the entropy in bits of small whole numbers that are not negative."""
     counts = codes.required("nothing to count").occurrences()
     bits = np.log2(counts.pieces.each(codes.count) / counts.values)
     return counts.pieces(counts.values * bits).sum() / codes.count
