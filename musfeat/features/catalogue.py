@@ -22,6 +22,7 @@ def built_in() -> list[Feature]:
     return [feature for name in SETS for feature in in_set(name)]
 
 
+@cache
 def modules_of(name: str) -> list[str]:
     """The modules of a set, without importing them. Most are named after a family."""
     package = import_module(f"musfeat.features.{name}")

@@ -138,7 +138,7 @@ def _installed() -> list[Feature]:
     return import_module("musfeat.features.plugins").installed()
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=4096)
 def _built_in_named(name: str) -> list[Feature]:
     # Importing the features of scores takes as long as measuring ten minutes of sound.
     of_sound = catalogue.in_set("audio") if name in catalogue.modules_of("audio") else ()

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import product
 from math import prod
 
 import numpy as np
@@ -217,6 +218,11 @@ class Viewpoint:
             symbol, own = divmod(symbol, ASPECTS[name].size)
             labels.append(ASPECTS[name].label(own))
         return "@".join(reversed(labels))
+
+    def all_labels(self) -> list[str]:
+        """The label of every symbol, in order, much sooner than one at a time."""
+        aspects = [ASPECTS[name] for name in self.aspects]
+        return list(map("@".join, product(*(map(a.label, range(a.size)) for a in aspects))))
 
 
 @cache

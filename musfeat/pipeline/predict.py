@@ -12,7 +12,7 @@ from musfeat.extraction.recipe import ChangedFeatures
 from musfeat.extraction.request import Request
 from musfeat.files import StrPath
 from musfeat.learning.dataset import Dataset
-from musfeat.learning.models.manifest import MANIFEST
+from musfeat.learning.models.manifest import COLUMNS, MANIFEST
 from musfeat.learning.models.predictions import Prediction, predictions_of
 from musfeat.learning.models.store import StoredModels
 from musfeat.piece import Kind
@@ -98,7 +98,7 @@ def new_rows(
     if music := [source for source in given if source not in tables]:
         table = _extracted(stored, Request.of(music, **options), progress)
         found.append(Dataset.of(table, str(music[0])))
-    return [for_models(data, stored, like(stored).path) for data in found]
+    return [for_models(data, stored, str(stored.folder / COLUMNS)) for data in found]
 
 
 def _extracted(stored: StoredModels, request: Request, progress: Progress) -> Table:

@@ -53,6 +53,9 @@ class Grams:
             self._symbol_by_label[self._labels[symbol]] = symbol
         return self._labels[symbol]
 
+    def all_labels(self) -> list[str]:
+        return list(map(self._label, range(self.size)))
+
     def alone(self, symbols: np.ndarray) -> np.ndarray:
         """The codes of runs of one symbol."""
         return symbols | _LENGTH_BIT
@@ -68,8 +71,7 @@ class Grams:
         """The code of a name from `spell`; `ValueError` for any other."""
         labels, code = name.split("_"), 1
         if not self._symbol_by_label.keys() >= set(labels):
-            for symbol in range(self.size):
-                self.label(symbol)
+            self._symbol_by_label = {label: n for n, label in enumerate(self.all_labels())}
         for label in labels:
             if label not in self._symbol_by_label or len(labels) > LONGEST:
                 raise ValueError(f"{name} is not an n-gram of this viewpoint")
@@ -83,6 +85,9 @@ class LineGrams(Grams):
     def __init__(self, name: str) -> None:
         self.viewpoint = viewpoint(name)
         super().__init__(self.viewpoint.label, self.viewpoint.size)
+
+    def all_labels(self) -> list[str]:
+        return self.viewpoint.all_labels()
 
     def count(self, *lines: Line) -> Counts:
         if not any(lines):

@@ -14,6 +14,8 @@ FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 COLUMNS = "columns.tab"
 """The header of the training table."""
+PARSED_COLUMNS = "columns.json"
+"""The same, in a form that is read twenty times as fast."""
 TRAINING = "training.json"
 ROWS = "training.parquet"
 """The rows that the models were fitted on, as a table that `train` takes."""

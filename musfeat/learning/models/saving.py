@@ -27,7 +27,7 @@ def check_folder(folder: StrPath) -> None:
     if path.exists() and not path.is_dir():
         raise UsageError(f"{folder} is a file; name a folder for the models")
     fixed = (MANIFEST, manifest.COLUMNS, manifest.TRAINING, manifest.ROWS, manifest.MODELS)
-    for name in (*fixed, manifest.SCOPE):
+    for name in (*fixed, manifest.SCOPE, manifest.PARSED_COLUMNS):
         claim(path / name, _is_own)
 
 
@@ -102,6 +102,7 @@ def _contents(
         descriptions[name], arrays = pack(fitted[name])
         yield f"{file_stem(name)}.npz", arrays
     yield manifest.MODELS, msgspec.json.encode(descriptions)
+    yield manifest.PARSED_COLUMNS, msgspec.json.encode(data.table.columns)
     yield manifest.SCOPE, msgspec.json.encode(extras.scope)
     yield manifest.TRAINING, msgspec.json.encode(training)
     for name, model in models.items():

@@ -51,7 +51,10 @@ class StoredModels:
     @cached_property
     def header(self) -> list[Column]:
         """All columns of the training table."""
-        return read_columns(self._checked_path(COLUMNS))
+        path = self._checked_path(COLUMNS)
+        if manifest.PARSED_COLUMNS not in self.manifest.sha256:
+            return read_columns(path)
+        return msgspec.json.decode(self._read(manifest.PARSED_COLUMNS), type=list[Column])
 
     def columns(self) -> list[Column]:
         """The feature columns that the models take, in their order."""
