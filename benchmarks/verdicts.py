@@ -81,7 +81,8 @@ def coverage() -> Iterator[list[object]]:
             biases = random.normal(0, correlation**0.5, (DRAWS, len(sizes)))[:, groups]
             errors = abs(biases + random.normal(0, (1 - correlation) ** 0.5, biases.shape))
             ones, true = np.ones(len(groups)), (2 / np.pi) ** 0.5
-            low, high = np.transpose([ratio_interval(draw, ones, groups) for draw in errors])
+            found = [ratio_interval(draw, ones, groups) for draw in errors]
+            low, high = np.transpose([interval for interval in found if interval])
             of_error.append(np.mean((low <= true) & (true <= high)))
         shares = np.mean(of_accuracy), min(of_accuracy), np.mean(of_error), min(of_error)
         yield [name, *(f"{share:.1%}" for share in shares), f"{100 * np.mean(widths):.0f}"]

@@ -9,6 +9,7 @@ FEW_GROUPS = 8
 """Below this, the groups cannot show how much they differ from each other."""
 
 _Z_95 = 1.959964
+_WIDEST_FACTOR = 1000
 _CORRELATIONS = np.geomspace(1e-4, 0.999, 80)
 _SHARES = (np.arange(40) + 0.5) / 40
 _CAUTION = 0.7
@@ -50,13 +51,13 @@ def share_interval(
 def ratio_interval(above: np.ndarray, below: np.ndarray, groups: np.ndarray) -> Interval | None:
     """The interval of `above.sum() / below.sum()`, such as a mean error, for amounts from 0 up.
 
-    It comes from leaving out each group in turn (the jackknife), on a logarithmic scale. One
-    group alone gives none.
+    It comes from leaving out each group in turn (the jackknife), on a logarithmic scale. It is
+    None if the groups are too few to say anything.
     """
     groups = np.unique(groups, return_inverse=True)[1]
     sizes = np.bincount(groups)
     rest_above, rest_below = (x.sum() - np.bincount(groups, x) for x in (above, below))
-    if len(sizes) < 2 or rest_below.min() <= 0:
+    if len(sizes) < 3 or rest_below.min() <= 0:
         return None
     if not (ratio := float(above.sum() / below.sum())):
         return 0.0, 0.0
@@ -65,9 +66,10 @@ def ratio_interval(above: np.ndarray, below: np.ndarray, groups: np.ndarray) -> 
     # Errors are skewed, and a few groups seldom include one from the long tail.
     error *= 1 + 2 / len(sizes)
     # A few large groups decide the result, however many small ones there are.
-    freedom = max(2, effective_count(sizes) - 1) if len(sizes) > 2 else 1
-    factor = np.exp(min(stdtrit(freedom, 0.975) * error, 20))
-    return float(ratio / factor), float(ratio * factor)
+    freedom = max(2, effective_count(sizes) - 1)
+    if (reach := stdtrit(freedom, 0.975) * error) > np.log(_WIDEST_FACTOR):
+        return None
+    return float(ratio / np.exp(reach)), float(ratio * np.exp(reach))
 
 
 def effective_count(sizes: np.ndarray) -> float:

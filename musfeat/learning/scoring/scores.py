@@ -59,7 +59,7 @@ class Scores:
 
 @dataclass(frozen=True)
 class NumberScores:
-    """The scores of predicted numbers. An interval is None if there is only one group."""
+    """The scores of predicted numbers. An interval is None if there are too few groups."""
 
     mean_absolute_error: float
     interval: Interval | None
