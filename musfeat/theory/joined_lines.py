@@ -7,7 +7,7 @@ import numpy as np
 
 from musfeat.score import Score
 from musfeat.scores import ByPiece, Scores, batch_view
-from musfeat.theory.lines import Line, melody, melody_line
+from musfeat.theory.lines import Line, bass, melody, melody_line
 
 
 class JoinedLines:
@@ -48,6 +48,12 @@ def melodies(scores: Scores) -> JoinedLines:
     """`melody` for each score."""
     scores.each(melody)
     return melody_lines(scores)
+
+
+@batch_view
+def basses(scores: Scores) -> JoinedLines:
+    """`bass` for each score."""
+    return JoinedLines(scores, bass)
 
 
 @batch_view

@@ -2,105 +2,108 @@
 
 import numpy as np
 
-from musfeat.features.declaration import feature, fraction
-from musfeat.features.statistics import mean, shares
-from musfeat.piece import view
-from musfeat.score import Score
-from musfeat.theory.lines import MOVES, bass, melody, moves
-from musfeat.theory.slices import slices
+from musfeat.features.declaration import feature
+from musfeat.scores import ByPiece, Scores, batch_view
+from musfeat.theory.joined_chords import joined_slices
+from musfeat.theory.joined_lines import basses, melodies
+from musfeat.theory.lines import MOVES, moves
 
 
-@view
-def _struck_counts(score: Score) -> np.ndarray:
-    cut = slices(score)
-    return np.bincount(cut.slice[cut.struck])
+@batch_view
+def _struck_counts(scores: Scores) -> np.ndarray:
+    cut = joined_slices(scores)
+    return cut.slices(cut.struck).sum()
 
 
-@view
-def _spacings(score: Score) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+@batch_view
+def _spacings(scores: Scores) -> list[ByPiece]:
     """In slices of several notes: semitones over the bass, under the top, and between them."""
-    cut = slices(score)
-    pitch, several = score.notes.pitch[cut.note], cut.size > 1
-    low, high = cut.first[several], (cut.first + cut.size - 1)[several]
-    return pitch[low + 1] - pitch[low], pitch[high] - pitch[high - 1], pitch[high] - pitch[low]
+    cut = joined_slices(scores)
+    pieces, low, high = (
+        cut.pieces.where(cut.several),
+        cut.lowest[cut.several],
+        cut.highest[cut.several],
+    )
+    ends = (low, low + 1), (high - 1, high), (low, high)
+    return [pieces(cut.pitch[upper] - cut.pitch[lower]) for lower, upper in ends]
 
 
 @feature(columns=(1, 2, 3, 4, 5, "more"))
-def notes_struck_together(score: Score) -> np.ndarray:
+def notes_struck_together(scores: Scores) -> np.ndarray:
     """Fraction of onsets at which 1 to 5 notes start, or more."""
-    return shares(np.minimum(_struck_counts(score), 6) - 1, 6)
+    return joined_slices(scores).pieces(np.minimum(_struck_counts(scores), 6) - 1).shares(6)
 
 
 @feature
-def homorhythm(score: Score) -> float:
+def homorhythm(scores: Scores) -> np.ndarray:
     """Of the slices with several notes, the fraction in which all of them start together."""
-    size = slices(score).size
-    return fraction((_struck_counts(score) == size)[size > 1])
+    cut = joined_slices(scores)
+    return cut.pieces(_struck_counts(scores) == cut.slices.count).where(cut.several).fraction()
 
 
 @feature(columns=("inner", "bass", "top", "both"))
-def moving_outer_voices(score: Score) -> np.ndarray:
+def moving_outer_voices(scores: Scores) -> np.ndarray:
     """Fraction of chords in which a new note starts in the bass, the top, both, or only inside."""
-    cut = slices(score)
-    moving = cut.struck[cut.first] + 2 * cut.struck[cut.first + cut.size - 1]
-    return shares(moving[cut.size > 1], 4)
+    cut = joined_slices(scores)
+    moving = cut.struck[cut.lowest] + 2 * cut.struck[cut.highest]
+    return cut.pieces(moving).where(cut.several).shares(4)
 
 
 @feature(columns=("above_bass", "below_top", "whole"))
-def chord_spacing(score: Score) -> list[float]:
+def chord_spacing(scores: Scores) -> np.ndarray:
     """Mean semitones between the lowest two notes, the highest two, and the outer two."""
-    return [mean(semitones) for semitones in _spacings(score)]
+    return np.column_stack([semitones.average() for semitones in _spacings(scores)])
 
 
 @feature(columns=("bass", "top"))
-def octave_doubling(score: Score) -> list[float]:
+def octave_doubling(scores: Scores) -> np.ndarray:
     """Fraction of slices of several notes whose lowest two, and highest two, make an octave."""
-    return [fraction(semitones == 12) for semitones in _spacings(score)[:2]]
+    outer = _spacings(scores)[:2]
+    return np.column_stack([each.pieces(each.values == 12).fraction() for each in outer])
 
 
 @feature
-def repeated_chord_fraction(score: Score) -> float:
+def repeated_chord_fraction(scores: Scores) -> np.ndarray:
     """Fraction of slices that strike again the lowest two notes of the slice before."""
-    cut = slices(score)
-    second = cut.first + (cut.size > 1)
-    pitch = score.notes.pitch[cut.note]
-    low, next_low = pitch[cut.first], pitch[second]
-    struck = (cut.size > 1) & cut.struck[cut.first] & cut.struck[second]
-    return fraction(struck[1:] & (low[1:] == low[:-1]) & (next_low[1:] == next_low[:-1]))
+    cut = joined_slices(scores)
+    second = cut.lowest + cut.several
+    struck = cut.several & cut.struck[cut.lowest] & cut.struck[second]
+    pieces, before, after = cut.pieces(cut.pitch[cut.lowest] << 8 | cut.pitch[second]).neighbours()
+    return pieces((before == after) & cut.pieces(struck).neighbours()[2]).fraction()
 
 
 @feature(columns=MOVES)
-def bass_moves(score: Score) -> np.ndarray:
+def bass_moves(scores: Scores) -> np.ndarray:
     """Fraction of the bass line's moves of each kind; a step is up to two semitones."""
-    return shares(moves(bass(score).interval), len(MOVES))
+    interval = basses(scores).interval
+    return interval.pieces(moves(interval.values)).shares(len(MOVES))
 
 
 @feature(columns=("alberti", "arpeggio", "rocking", "octaves", "pedal", "scale"))
-def bass_figures(score: Score) -> list[float]:
+def bass_figures(scores: Scores) -> np.ndarray:
     """Fraction of the bass line's runs of four notes that make each figure.
 
     Alberti: low, high, middle, high. Arpeggio: leaps up to a sixth one way. Rocking: two notes
     in turn. Octaves: octave leaps. Pedal: one note. Scale: steps one way.
     """
-    interval = bass(score).interval
-    a, b, c = interval[:-2], interval[1:-1], interval[2:]
-    size = abs(interval)
+    interval = basses(scores).interval
+    first = interval.pieces.runs(3)
+    a, b, c = three = interval.values[first.values + np.arange(3)[:, None]]
+    smallest, widest = abs(three).min(axis=0), abs(three).max(axis=0)
     one_way, back = (a * b > 0) & (b * c > 0), b == -c
-    return [
-        fraction(back & (c >= 2) & (a > c)),
-        fraction(one_way & _thrice((size >= 3) & (size <= 9))),
-        fraction(back & (a == c) & (a != 0)),
-        fraction(_thrice(size == 12)),
-        fraction(_thrice(size == 0)),
-        fraction(one_way & _thrice(size <= 2)),
-    ]
+    figures = (
+        back & (c >= 2) & (a > c),
+        one_way & (smallest >= 3) & (widest <= 9),
+        back & (a == c) & (a != 0),
+        (smallest == 12) & (widest == 12),
+        widest == 0,
+        one_way & (widest <= 2),
+    )
+    return np.column_stack([first.pieces(figure).fraction() for figure in figures])
 
 
 @feature
-def bass_activity(score: Score) -> float:
+def bass_activity(scores: Scores) -> np.ndarray:
     """The number of bass notes divided by the number of bass and melody notes together."""
-    return len(bass(score)) / (len(bass(score)) + len(melody(score)))
-
-
-def _thrice(holds: np.ndarray) -> np.ndarray:
-    return holds[:-2] & holds[1:-1] & holds[2:]
+    bass_notes = basses(scores).pieces.count
+    return bass_notes / (bass_notes + melodies(scores).pieces.count)

@@ -7,9 +7,9 @@ from musfeat.features.declaration import feature
 from musfeat.features.statistics import DEGREES, Bins, with_other
 from musfeat.score import Score
 from musfeat.scores import Scores, batch_view
-from musfeat.theory.joined_lines import JoinedLines, melodies
+from musfeat.theory.joined_lines import basses, melodies
 from musfeat.theory.key import above_tonic, note_weight
-from musfeat.theory.lines import bass, melody
+from musfeat.theory.lines import melody
 from musfeat.theory.local_keys import local_keys
 from musfeat.theory.metre import DOWNBEAT, metric_weight
 from musfeat.theory.names import degree_name
@@ -67,7 +67,7 @@ def melody_degrees(scores: Scores) -> np.ndarray:
 @feature(columns=DEGREES)
 def bass_degrees(scores: Scores) -> np.ndarray:
     """Fraction of the bass line's notes on each degree of the local key."""
-    return JoinedLines(scores, bass).of(_in_local_keys(scores)[0]).shares(12)
+    return basses(scores).of(_in_local_keys(scores)[0]).shares(12)
 
 
 @feature(columns=DEGREES, notation=True)

@@ -3,10 +3,11 @@
 import numpy as np
 
 from musfeat.features.declaration import feature
-from musfeat.features.statistics import deviation, mean
 from musfeat.piece import view
 from musfeat.runs import distinct, run_hashes
 from musfeat.score import Score
+from musfeat.scores import ByPiece, Scores, batch_view
+from musfeat.theory.joined_chords import joined_onsets
 from musfeat.theory.struck import struck
 
 _MATERIAL = (
@@ -35,15 +36,16 @@ def _material(score: Score) -> np.ndarray:
     return np.log2([max(len(distinct(each)), 1) for each in kinds])
 
 
-@view
-def _courses(score: Score) -> list[tuple[np.ndarray, int]]:
+@batch_view
+def _courses(scores: Scores) -> list[tuple[ByPiece, int]]:
     """For each of `_ASPECTS`, its moving average and the number of onsets averaged."""
-    keys = struck(score)
-    totals = [
-        np.concatenate(([0], (values - values[0]).cumsum()))
-        for values in (keys.lowest, keys.highest, keys.size)
-    ]
-    return [((own[count:] - own[:-count]) / count, count) for count in (4, 32) for own in totals]
+    onsets, courses = joined_onsets(scores), []
+    totals = [np.append(0, (of.values - of.pieces.each(of.first())).cumsum()) for of in onsets]
+    for count in (4, 32):
+        first = onsets.size.pieces.runs(count)
+        sums = (own[first.values + count] - own[first.values] for own in totals)
+        courses += [(first.pieces(each / count), count) for each in sums]
+    return courses
 
 
 @feature(columns=_MATERIAL)
@@ -63,15 +65,18 @@ def material_per_chord(score: Score) -> np.ndarray:
 
 
 @feature(columns=_ASPECTS, if_missing=_TOO_SHORT, family="texture_course")
-def texture_spread(score: Score) -> list[float]:
+def texture_spread(scores: Scores) -> np.ndarray:
     """Standard deviation of lowest pitch, highest pitch and chord size, in 4 and 32 onsets."""
-    return [deviation(course) if len(course) else np.nan for course, _ in _courses(score)]
+    spreads = [np.where(course.count, course.deviation(), np.nan) for course, _ in _courses(scores)]
+    return np.column_stack(spreads)
 
 
 @feature(columns=_ASPECTS, if_missing=_TOO_SHORT, family="texture_course")
-def texture_change(score: Score) -> list[float]:
+def texture_change(scores: Scores) -> np.ndarray:
     """Mean change of the lowest pitch, highest pitch and chord size after 4 and 32 onsets."""
-    return [
-        mean(abs(course[count:] - course[:-count])) if len(course) > count else np.nan
-        for course, count in _courses(score)
-    ]
+    changes = []
+    for course, count in _courses(scores):
+        first = course.pieces.runs(count + 1)
+        change = course.values[first.values + count] - course.values[first.values]
+        changes.append(first.pieces(abs(change)).mean())
+    return np.column_stack(changes)
