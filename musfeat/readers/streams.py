@@ -7,11 +7,9 @@ _FORMATS = {"humdrum": "kern", "abc": "abc", "midi": "midi", "musicxml": "musicx
 
 
 def score_of(stream: Stream) -> Score:
-    instruments = stream.recurse().getElementsByClass("Instrument")
+    signs = stream.recurse().getElementsByClass(("Instrument", "Ottava"))
     # Copying a stream takes longer than reading it, so only one that may be transposed is copied.
-    if any(each.transposition for each in instruments) or stream.recurse().getElementsByClass(
-        "Ottava"
-    ):
+    if any("Ottava" in sign.classSet or sign.transposition for sign in signs):
         stream = stream.toSoundingPitch(inPlace=False)
     origin = str(getattr(stream.metadata, "fileFormat", ""))
     return score_from(stream, _FORMATS.get(origin, "music21"))

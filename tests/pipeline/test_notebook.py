@@ -99,6 +99,15 @@ def test_streams_and_scores_give_the_features_of_their_files(frame, tunes):
     assert musfeat.extract_frame(stream, features="music21:R31", jobs=1).iloc[0, -3] == 4
 
 
+def test_a_stream_is_read_at_sounding_pitch_and_left_as_it_was():
+    from music21 import instrument, note, stream
+
+    part = stream.Part([instrument.Clarinet(), note.Note("D4")])
+    part.atSoundingPitch = False
+    assert next(musfeat.read_pieces(part)).piece.notes.pitch.tolist() == [60]
+    assert part.notes[0].pitch.midi == 62
+
+
 def test_a_score_can_be_a_query(tunes):
     (named,) = musfeat.read_pieces(tunes / "reel/003.abc")
     nearest = musfeat.similar(
