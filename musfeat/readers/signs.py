@@ -59,6 +59,7 @@ def verse_index(label: str) -> int | None:
     return max(int(digits[0]) - 1, 0) if digits else None
 
 
+@lru_cache(1024)
 def whole_number(text: str) -> int | None:
     """The value of a text such as "73" or "-2" that is an integer below 1,000, or else None."""
     return int(text) if re.fullmatch(r"[+-]?\d{1,3}", text) else None

@@ -10,19 +10,16 @@ from musfeat.notes import DEFAULT_VELOCITY, SLUR_STOP
 from musfeat.readers.abc import tokens
 from musfeat.readers.abc.fields import NO_KEY, Key
 from musfeat.readers.abc.repeats import RepeatSigns
+from musfeat.readers.abc.ties import DURATION, MARKS, ONSET, Row, Ties
 from musfeat.readers.abc.tokens import BAR, BROKEN, MARK, SOUND, Head, Token
 from musfeat.readers.bars import check_length
 from musfeat.readers.builder import ScoreBuilder
 from musfeat.readers.chord_symbols import transposed_chord
-from musfeat.readers.marks import CUE, DRUM, GRACE, TIE_START, TIE_STOP
+from musfeat.readers.marks import CUE, DRUM, GRACE, TIE_START
 from musfeat.score import ChordSymbol, Dynamic
 
-# A row is a `WrittenNote` as a list, because a later tie, slur or broken rhythm changes it.
-Row = list[Any]
-ONSET, DURATION, PITCH, FIFTHS, PART, LAYER, VELOCITY, MARKS = range(8)
-
 _MAX_NESTED_TUPLETS = 4
-_MOST_PASSING_TIES = 10
+
 _TOLERANCE = 1e-6
 
 
@@ -74,13 +71,8 @@ class Voice:
         self._broken: tuple[float, float] | None = None
         self._last: tuple[int, float, tuple[Head, ...]] = 0, 0.0, ()
         """The latest note, chord or rest: its first row, duration and heads."""
-        self._ties: dict[int, Row] = {}
-        """The rows that are tied to the next note, by their pitch without accidentals."""
-        self._older_ties: dict[int, Row] = {}
-        """Ties that have passed tied notes of other pitches, and may end in the next chord."""
-        self._passing_ties: tuple[int, dict[int, Row]] = -1, {}
-        """The first row of the latest note that ties passed without ending, and those ties."""
-        self._ties_by_layer: dict[int, dict[int, Row]] = {}
+        self._ties = Ties()
+        self._ties_by_layer: dict[int, Ties] = {}
         self._layer = 0
         self._overlay_start: float | None = None
         self._overlay_end = 0.0
@@ -119,13 +111,13 @@ class Voice:
                     continue
                 if self._graces:
                     self._place_graces()
-                if self._ties:
-                    self._receive_ties(first, heads)
+                if self._ties.open:
+                    self._ties.end(heads, rows[first:])
                 self.time = time + duration
                 self._marks = 0
                 self._last = first, duration, heads
                 if inner_marks & TIE_START:
-                    self._open_ties()
+                    self._ties.start(heads, rows[first:])
             elif kind == BAR:
                 self._bar_line(value)
             elif kind == MARK:
@@ -165,7 +157,8 @@ class Voice:
             self._mark_last(SLUR_STOP)
         elif kind == tokens.TIE:
             if self._mark_last(TIE_START):
-                self._open_ties()
+                first, _, heads = self._last
+                self._ties.start(heads, self.rows[first:])
         elif kind == tokens.SYMBOL:
             self._marks |= self.settings.symbols.get(value, 0)
             if value in tokens.PROSE_LETTERS and value not in self.settings.symbols:
@@ -198,28 +191,6 @@ class Voice:
         for row in self.rows[first:]:
             row[MARKS] |= mark
         return True
-
-    def _open_ties(self) -> None:
-        first, _, heads = self._last
-        rows = zip(heads, self.rows[first:], strict=True)
-        self._ties = {natural: row for (_, natural, *_), row in rows if row[MARKS] & TIE_START}
-        # In an arpeggio that is tied into a chord, "C-E-G-[CEG]", ties pass other tied notes.
-        passed, ties = self._passing_ties
-        self._older_ties = ties if passed == first and len(ties) < _MOST_PASSING_TIES else {}
-
-    def _receive_ties(self, first: int, heads: tuple[Head, ...]) -> None:
-        """A tie carries its accidental over a bar line, to the tied note alone."""
-        passing = self._older_ties | self._ties
-        # Ties are often typed for slurs, so one that has passed a note can only end in a chord.
-        ties = dict(passing) if len(heads) > 1 else self._ties
-        pitches = {row[PITCH] for row in ties.values()}
-        for (_, natural, _, alter, _), row in zip(heads, self.rows[first:], strict=True):
-            passing.pop(natural, None)
-            if alter is None and (source := ties.get(natural)):
-                row[PITCH], row[FIFTHS] = source[PITCH], source[FIFTHS]
-            if row[PITCH] in pitches:
-                row[MARKS] |= TIE_STOP
-        self._ties, self._older_ties, self._passing_ties = {}, {}, (first, passing)
 
     def _duration_factor(self, duration: float, number: int) -> float:
         """The factor by which tuplets and broken rhythm change the next note's duration."""
@@ -284,7 +255,7 @@ class Voice:
         check_length(self.time + count * length, len(starts) + count)
         starts += [self.time + bar * length for bar in range(1, count)]
         self.time += count * length
-        self._last, self._ties = (len(self.rows), 0.0, ()), {}
+        self._last, self._ties = (len(self.rows), 0.0, ()), Ties()
 
     def _overlay(self, sign: str) -> None:
         if sign == "(&":
@@ -313,6 +284,5 @@ class Voice:
     def _enter_layer(self, layer: int) -> None:
         """A tie waits for the next note of its own layer."""
         self._ties_by_layer[self._layer] = self._ties
-        self._layer, self._ties = layer, self._ties_by_layer.pop(layer, {})
-        self._older_ties = {}
+        self._layer, self._ties = layer, self._ties_by_layer.pop(layer, Ties())
         self._last = len(self.rows), 0.0, ()

@@ -4,7 +4,8 @@ import re
 from bisect import bisect_left, bisect_right
 
 from musfeat.readers.abc.fields import plain_text
-from musfeat.readers.abc.voice import LAYER, ONSET, Voice
+from musfeat.readers.abc.ties import LAYER, ONSET
+from musfeat.readers.abc.voice import Voice
 from musfeat.score import Syllable
 
 _WORDS = re.compile(r"(?:\\.|[^\s\-_*|\\])+|(?<=[^\s-])-|\s-|[-_*|]")

@@ -2,7 +2,6 @@
 
 import html
 import re
-from itertools import pairwise
 from math import inf
 
 import numpy as np
@@ -15,11 +14,12 @@ from musfeat.readers.builder import MAX_NOTES, ScoreBuilder, check_note_count, n
 from musfeat.readers.credits import encoder_name
 from musfeat.readers.excerpts import piece_text
 from musfeat.readers.kern.chords import CHORD_SPINES
+from musfeat.readers.kern.sections import endings_of, read_section
 from musfeat.readers.kern.spines import MANIPULATORS, MAX_SPINES, Spine, Spines, Track
 from musfeat.readers.kern.tokens import parse_token
 from musfeat.readers.marks import DRUM, TIE_START, TIE_STOP
 from musfeat.readers.spelling import LETTER_FIFTHS, MODE_BY_ABBREVIATION, MODES
-from musfeat.repeat_signs import Ending, RepeatEnd, Section
+from musfeat.repeat_signs import RepeatEnd
 from musfeat.score import ChordSymbol, Dynamic, KeySignature, Metre, Score, Syllable, Tempo
 
 MAX_MEGABYTES = 16
@@ -203,7 +203,7 @@ class _Piece:
         elif token.startswith("*clef"):
             track.drum = DRUM if token.startswith("*clefX") else 0
         elif token.startswith("*>"):
-            self._read_section(token[2:])
+            read_section(token[2:], self.now, self.score.repeats)
         elif token.startswith("*part"):
             track.part = token
         elif token.startswith("*k["):
@@ -220,25 +220,6 @@ class _Piece:
             mode = MODE_BY_ABBREVIATION.get(key[3], "minor" if key[1].islower() else "major")
             tonic = LETTER_FIFTHS[key[1].upper()] + 7 * (key[2].count("#") - key[2].count("-"))
             self.designations.setdefault(self.now, (tonic + MODES[mode], mode))
-
-    def _read_section(self, name: str) -> None:
-        """A section's label, or the default expansion list. Named lists are other versions."""
-        repeats = self.score.repeats
-        if name.startswith("["):
-            repeats.order = repeats.order or [each.strip() for each in name.strip("[]").split(",")]
-            repeats.order_includes_repeats = True
-        elif "[" not in name and repeats.sections[-1:] != [(self.now, name)]:
-            repeats.sections.append(Section(self.now, name))
-
-    def _endings(self) -> list[Ending]:
-        """Kern has no sign for endings. By custom, those of section A are labelled A1 and A2."""
-        sections = self.score.repeats.sections
-        names = {section.name for section in sections}
-        return [
-            Ending(onset, end, (int(name[-1]),))
-            for (onset, name), (end, _) in pairwise([*sections, Section(self.now, "")])
-            if name[-1] in "123456789" and name[:-1] in names
-        ]
 
     def _read_reference(self, name: str, value: str) -> None:
         if value:
@@ -264,7 +245,7 @@ class _Piece:
         if self.spines.open:
             score.notice("the spines do not end with *-: the file may be cut short")
         score.length, score.keys = self.now, self._keys()
-        score.repeats.endings = self._endings()
+        score.repeats.endings = endings_of(score.repeats.sections, self.now)
         score.parts, part_of = self.spines.parts()
         score.dynamics = [mark._replace(part=part_of[mark.part]) for mark in score.dynamics]
         score.syllables = [word._replace(part=part_of[word.part]) for word in score.syllables]

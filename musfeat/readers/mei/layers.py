@@ -15,12 +15,18 @@ from musfeat.readers.mei import lengths
 from musfeat.readers.mei.lengths import GROUPS
 from musfeat.readers.mei.staves import Staff, Staves
 from musfeat.readers.mei.tree import target
-from musfeat.readers.mei.values import QUARTERS, Values, attributes, name_and_values, values_of
+from musfeat.readers.mei.values import (
+    QUARTERS,
+    Values,
+    name_and_items,
+    parse_values,
+    values_in_chord,
+)
 from musfeat.readers.signs import first_number, verse_index, whole_number
 from musfeat.score import Metre, Syllable
 
 _UNREAD = frozenset(("mRpt2", "multiRpt", "tabGrp", "gap", "include"))
-_LAYERS_WITH_TUPLET_MARKS = etree.XPath("music/descendant::*/@tuplet/ancestor::layer")
+_LAYERS_WITH_TUPLET_MARKS = etree.XPath("music/descendant::*/@tuplet/ancestor::layer[1]")
 _EXACT = 2.0**-10
 _GROUP_MARKS = {"graceGrp": GRACE, "bTrem": TREMOLO, "fTrem": TREMOLO}
 
@@ -51,6 +57,7 @@ class LayerReader:
         self.events: dict[str, tuple[float, Staff, list[LayerNote]]] = {}
         self.voices: dict[tuple[Staff, str], int] = {}
         self._layers_with_tuplet_marks = set(_LAYERS_WITH_TUPLET_MARKS(root))
+        self._has_syllables = next(root.iter("syl"), None) is not None
         self._count = 0
         self._lines: list[list[LayerNote]] = []
         self._span_starts: dict[str, list[tuple[str, float]]] = {}
@@ -113,7 +120,8 @@ class LayerReader:
 
     def _read_single(self, element: Element, tag: str, scale: float, marks: int) -> None:
         """A note outside a chord, a rest or a space."""
-        name, values = name_and_values(element)
+        name, items = name_and_items(element)
+        values = parse_values(items)
         marks |= values.marks
         onset = self._time
         if marks & GRACE:
@@ -135,18 +143,14 @@ class LayerReader:
             self._read_syllables(element, values.syllables, onset)
 
     def _read_chord(self, chord: Element, scale: float, marks: int) -> None:
-        given = attributes(chord)
-        names = [given.pop("id", "")]
-        members = []
+        name, items = name_and_items(chord)
+        names, members, timing = [name], [], parse_values(items)
+        syllables = timing.syllables
         for note in chord[:]:
             if note.tag == "note":
-                own = attributes(note)
-                names.append(own.pop("id", ""))
-                shared = given | own
-                if "dots" not in own and own.get("dur", given.get("dur")) != given.get("dur"):
-                    shared.pop("dots", None)
-                members.append((note, values_of(shared)))
-        timing = values_of(given)
+                name, own = name_and_items(note)
+                names.append(name)
+                members.append((note, values_in_chord(items, own)))
         marks |= timing.marks | (members[0][1].marks & GRACE if members else 0)
         if members and not timing.undotted:
             timing = members[0][1]
@@ -166,7 +170,7 @@ class LayerReader:
             self.events[name] = onset, self._staff, made
         self.events[names[0]] = onset, self._staff, sounding
         self.events.pop("", None)
-        self._read_syllables(chord, given.get("syl", ""), onset)
+        self._read_syllables(chord, syllables, onset)
 
     def _length(self, element: Element, values: Values) -> float:
         """An event without a length has that of the one before it, but a space fills the bar."""
@@ -254,7 +258,7 @@ class LayerReader:
         for verse, written in enumerate(attribute.split("//")) if attribute else ():
             if text := written.strip("- "):
                 syllables.append(Syllable(onset, part, verse, text, written.endswith("-")))
-        for syl in element.iter("syl"):
+        for syl in element.iter("syl") if self._has_syllables else ():
             if text := text_of(syl):
                 holder = syl.getparent()
                 verse = (holder.tag == "verse" and verse_index(holder.get("n", ""))) or 0

@@ -6,7 +6,7 @@ from math import isclose
 
 from musfeat.readers.marks import GRACE
 from musfeat.readers.markup import Element
-from musfeat.readers.mei.values import UNUSABLE, attributes, values_of
+from musfeat.readers.mei.values import UNUSABLE, name_and_items, parse_values
 from musfeat.readers.signs import whole_number
 
 EVENTS = frozenset(("note", "chord", "rest", "space"))
@@ -80,13 +80,12 @@ def _written_lengths(parent: Element, scale: float) -> Iterator[tuple[Element, f
     """Each event but grace notes, its length (0 if not given), and its `tuplet` attribute."""
     for element in parent[:]:
         if element.tag in EVENTS:
-            given = attributes(element)
+            items = name_and_items(element)[1]
             if element.tag == "chord" and (note := element.find("note")) is not None:
-                given = attributes(note) | given
-            given.pop("id", None)
-            values = values_of(given)
+                items = name_and_items(note)[1] + items
+            values = parse_values(items)
             if scale and not values.marks & GRACE:
                 length = max(values.undotted * values.dotting * scale, UNUSABLE)
-                yield element, length, given.get("tuplet", "")
+                yield element, length, dict(items).get("tuplet", "")
         elif element.tag in GROUPS:
             yield from _written_lengths(element, scale * group_scale(element))

@@ -13,8 +13,8 @@ MAX_BYTES = 64 << 20
 _MAX_COPIED = 1_000_000
 _ALTERNATIVES = {"app": ("lem", "rdg", "rdgGrp"), "choice": ("corr", "reg", "expan", "*")}
 _ALTERNATIVES["rdgGrp"] = _ALTERNATIVES["app"]
-_WRAPPERS = ("add", "abbr", "corr", "damage", "expan", "lem", "orig", "rdg", "reg", "restore")
-_WRAPPERS += ("sic", "subst", "supplied", "unclear", "ossia", *_ALTERNATIVES)
+_EDITS = "add abbr corr damage expan lem orig rdg reg restore sic subst supplied unclear"
+_WRAPPERS = (*_EDITS.split(), "ossia", *_ALTERNATIVES)
 _REFERENCES = ("startid", "endid", "plist")
 
 
@@ -24,7 +24,8 @@ def plain_tree(xml: bytes) -> tuple[Element, int]:
         raise ReadError(f"larger than {MAX_BYTES >> 20} MB, the limit for MEI; split the file")
     check_notes_and_rests(xml)
     # As xml:id, an identifier that is repeated or starts with a digit would stop the parser.
-    root = parse_tree(xml.replace(b"xml:id=", b"id=").replace(b"xmlns=", b"ignored="))
+    # Replacing is fastest with texts of the same length.
+    root = parse_tree(xml.replace(b"xml:id=", b"    id=").replace(b"xmlns=", b"space="))
     if root.tag.startswith("{"):
         for element in root.iter("*"):
             element.tag = element.tag.rpartition("}")[2]

@@ -14,6 +14,9 @@ from musfeat.readers.signs import whole_number
 QUARTERS = {"maxima": 32.0, "long": 16.0, "breve": 8.0} | {str(2**n): 4 / 2**n for n in range(12)}
 UNUSABLE = -1.0
 
+Items = tuple[tuple[str, str], ...]
+"""Names and values of attributes. Of two with one name, the later counts."""
+
 _MENSURAL = frozenset(("longa", "brevis", "semibrevis", "minima", "semiminima", "fusa", "semifusa"))
 _ARTICULATIONS = {
     "stacc": notes.STACCATO,
@@ -45,35 +48,39 @@ class Values:
     syllables: str
 
 
-def attributes(element: Element) -> dict[str, str]:
-    """An element's attributes, with what its <accid>, <artic> and <dot> children say."""
-    given = dict(element.items())
+def _items(element: Element) -> list[tuple[str, str]]:
+    """An element's attributes, and then what its <accid>, <artic> and <dot> children say."""
+    items = element.items()
     for child in element[:] if len(element) else ():
         tag = child.tag
         if tag == "accid":
-            given |= {name: value for name, value in child.items() if name.startswith("accid")}
+            items += [item for item in child.items() if item[0].startswith("accid")]
         elif tag == "artic":
-            given["artic"] = f"{given.get('artic', '')} {child.get('artic', '')}"
+            items.append(("artic", f"{dict(items).get('artic', '')} {child.get('artic', '')}"))
         elif tag == "dot" and not element.get("dots"):
-            given["dots"] = str(len(element.findall("dot")))
-    return given
+            items.append(("dots", str(len(element.findall("dot")))))
+    return items
 
 
-def name_and_values(element: Element) -> tuple[str, Values]:
-    """The identifier of a note, rest or space, or "", and what its other attributes say."""
-    items = list(attributes(element).items()) if len(element) else element.items()
+def name_and_items(element: Element) -> tuple[str, Items]:
+    """The identifier of an event, or "", and its attributes as `parse_values` takes them."""
+    items = _items(element) if len(element) else element.items()
     # The identifier usually comes first. Without it, equal notes share an entry in the cache.
-    if items and items[0][0] == "id":
-        return items.pop(0)[1], _parse(tuple(items))
-    return element.get("id", ""), _parse(tuple(items))
-
-
-def values_of(given: dict[str, str]) -> Values:
-    return _parse(tuple(given.items()))
+    name = items.pop(0)[1] if items and items[0][0] == "id" else element.get("id", "")
+    return name, tuple(items)
 
 
 @lru_cache(1 << 14)
-def _parse(items: tuple[tuple[str, str], ...]) -> Values:
+def values_in_chord(chord: Items, note: Items) -> Values:
+    """A note inherits its chord's attributes, but not its dots if it has another length."""
+    shared, own = dict(chord), dict(note)
+    if own.get("dur", shared.get("dur")) != shared.get("dur"):
+        shared.pop("dots", None)
+    return parse_values((*shared.items(), *note))
+
+
+@lru_cache(1 << 14)
+def parse_values(items: Items) -> Values:
     get = dict(items).get
     duration = get("dur")
     if duration in _MENSURAL:

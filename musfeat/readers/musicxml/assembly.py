@@ -124,7 +124,7 @@ def _place_signs(
             if type(sign) is Dynamic:
                 builder.dynamics.append(Dynamic(lines[bar] + onset, index, sign.mark))
             else:
-                lists[type(sign)].append(sign._make((lines[bar] + onset, *sign[1:])))
+                lists[type(sign)].append(sign._replace(onset=lines[bar] + onset))
         repeats.starts += [lines[bar] + onset for bar, onset in part.repeat_starts]
         repeats.endings += [Ending(lines[a], lines[b], passes) for a, b, passes in part.endings]
 

@@ -45,7 +45,7 @@ _KINDS = {"grace": bits.GRACE, "unpitched": bits.DRUM, "cue": WRITTEN_AS_CUE}
 _HEADS = {"slash": SLASH, "diamond": bits.TOUCHED}
 _SLURS = {"start": SLUR_START, "stop": SLUR_STOP}
 _TIES = {"start": bits.TIE_START, "stop": bits.TIE_STOP}
-_QUARTERS = {"maxima": 32, "long": 16, "breve": 8, "whole": 4, "half": 2, "quarter": 1}
+_QUARTERS = {"maxima": 32.0, "long": 16, "breve": 8, "whole": 4, "half": 2, "quarter": 1}
 _QUARTERS |= {"eighth": 1 / 2, "32nd": 1 / 8}
 _QUARTERS |= {f"{value}th": 4 / value for value in (16, 64, 128, 256, 512, 1024)}
 
@@ -76,8 +76,8 @@ def note_events(pitch: Pitch | None, body: NoteBody) -> tuple[Event, ...]:
 
 
 def with_notations(body: NoteBody, marks: int, dynamics: tuple[Event, ...]) -> NoteBody:
-    (duration, own_marks, *rest), is_rest, accidental, _ = body
-    return NoteBody((duration, own_marks | marks, *rest), is_rest, accidental, dynamics)
+    values, is_rest, accidental, _ = body
+    return NoteBody((values[0], values[1] | marks, *values[2:]), is_rest, accidental, dynamics)
 
 
 def parse_pitch(pitch: Element | None) -> Pitch | None:
