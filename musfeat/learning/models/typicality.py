@@ -22,11 +22,12 @@ _ROWS = 2000
 _FOLDS = 5
 _FEWEST_GROUPS = 4
 _NEIGHBOURS = 3
-_OWN_PIECES_KEPT = 0.985
+_OWN_PIECES_KEPT = 0.975
+"""In the folds. The final fit has more pieces to compare with, and keeps a little more."""
 _SOFT_LIMIT = 6.0
 """Standard scores are bent towards this, so that no single column decides."""
 _GAP_WEIGHT = 0.5
-_SMALL_FAMILY = 8
+_SMALL_FAMILY = 2
 _LEAST_OUTSIDE = 0.02
 _DISTANCE_OF_ANY_TWO = 2.0
 """The mean squared difference of two pieces' standard scores."""
@@ -180,7 +181,7 @@ def _space(layout: _Layout, cells: np.ndarray, low: np.ndarray, gaps: np.ndarray
 
 
 def _limit(usual: np.ndarray, groups: int) -> float:
-    """The strangeness that about 1.5% of the pieces of new groups exceed.
+    """The strangeness that about 2% of the pieces of new groups exceed.
 
     A quantile of few groups is too low too often, so a normal tail gives a second estimate.
     """
@@ -189,4 +190,4 @@ def _limit(usual: np.ndarray, groups: int) -> float:
     level = min(1, _OWN_PIECES_KEPT * (groups + 1) / groups)
     middle, high, quantile = np.quantile(usual, [0.5, 0.9, level])
     deviation = (high - middle) / ndtri(0.9) * np.sqrt(1 + 1 / groups)
-    return float(max(quantile, middle + stdtrit(groups - 1, 0.99) * deviation) + 1e-3)
+    return float(max(quantile, middle + stdtrit(groups - 1, _OWN_PIECES_KEPT) * deviation) + 1e-3)
