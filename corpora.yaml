@@ -59,3 +59,14 @@ palestrina-movements:
   licence: *bundled
   source: music21:palestrina
   label: name:^([A-Za-z]+)
+
+ciconia:
+  description: Ciconia or a contemporary? Sacred pieces, without the three whose attribution is open
+  citation: Polyphonic Music of the Fourteenth Century, volumes 12, 13, 23 and 24, from music21's corpus
+  licence: *bundled
+  source: music21:trecento
+  include: ["PMFC_12*", "PMFC_13*", "PMFC_23*", "PMFC_24*"]
+  exclude: ["PMFC_24_20*", "PMFC_24_21*", "PMFC_24_22*"]
+  label: name:^PMFC_(24)
+  labels: {Ciconia: "24"}
+  unlabelled: other

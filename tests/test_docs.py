@@ -38,7 +38,8 @@ def without_figures(text):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the examples are for a POSIX shell")
 @pytest.mark.parametrize(
-    "name", ["../README.md", "tutorial.md", "features.md", "cluster.md", "python.md"]
+    "name",
+    ["../README.md", "tutorial.md", "attribution.md", "features.md", "cluster.md", "python.md"],
 )
 def test_the_examples_run_and_print_what_is_shown(name, tmp_path):
     text = (FOLDER / name).read_text(encoding="utf-8")

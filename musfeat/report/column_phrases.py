@@ -1,6 +1,6 @@
-"""What one column of a vector feature measures, as a phrase that can stand in a sentence.
+"""What one column measures, as a phrase that can stand in a sentence.
 
-A feature's definition describes all its columns at once, so it cannot serve for one of them.
+A vector's definition describes all its columns at once, so it cannot serve for one of them.
 A phrase is looked up under `feature.label`, then under `feature`. A field such as `{degree}`
 is the column's label, put into words by the function of that name in `_LABEL_WORDS`.
 """
@@ -268,6 +268,33 @@ PHRASES = {
     "phrase_length.mean": "the mean number of notes in a phrase",
     "phrase_length": "the variation in the length of phrases, relative to their mean",
     "phrase_end_approach": "the share of phrases whose last move is of the kind “{label}”",
+    # Single columns whose definitions are too long for a sentence
+    "sharps": "the key signature's number of sharps (negative for flats)",
+    "key_accidentals": "the key's number of sharps (negative for flats)",
+    "key_tonic": "the tonic",
+    "key_mode": "the mode",
+    "church_mode": "the church mode",
+    "final_cadence": "the final cadence",
+    "contour_class": "the melody's contour",
+    "number_of_bars": "the number of bars",
+    "number_of_parts": "the number of parts",
+    "number_of_local_keys": "the number of keys that the piece passes through",
+    "total_number_of_notes": "the number of notes",
+    "upbeat_length": "the share of a bar that the upbeat takes",
+    "mean_pitch": "the mean MIDI pitch",
+    "mean_tempo": "the mean tempo, in quarter notes a minute",
+    "homorhythm": "the share of chords whose notes all start together",
+    "dissonant_time_fraction": "the share of time with a dissonance above the bass",
+    "chromatic_note_fraction": "the share of notes outside the local key",
+    "turning_point_fraction": "the share of the melody's moves that change direction",
+    "grace_note_rate": "the number of grace notes to a main note",
+    "number_of_grace_notes": "the number of grace notes to a main note",
+    "standard_triads": "the share of time on major and minor triads",
+    "dominant_seventh_chords": "the share of time on dominant sevenths",
+    "seventh_chords": "the share of time on seventh chords",
+    "partial_chords": "the share of time on chords of two pitch classes",
+    "average_number_of_simultaneous_pitches": "the mean number of pitches that sound together",
+    "moving_outer_voices": "the share of chords in which the moving voice is “{label}”",
     # Markings and instruments
     "dynamic_mark_rate": "the number of dynamic marks of the kind “{label}” in 100 notes",
     "dynamic_levels": "the share of notes under the dynamic {label}",

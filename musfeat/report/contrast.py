@@ -45,7 +45,8 @@ def sentence(difference: Difference, found: Contrast, glossary: Glossary) -> str
         return (
             f"As {found.by} rises, {change}: {outside} in the lowest third, {inside} in the highest"
         )
-    others = found.classes[0] if len(found.classes) == 2 else "the rest"
+    rest = [name for name in found.classes if name != difference.label]
+    others = rest[0] if len(rest) == 1 else "the rest"
     return f"In {difference.label}, {change}: {inside}, against {outside} in {others}"
 
 

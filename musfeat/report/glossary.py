@@ -146,7 +146,7 @@ class Glossary:
     def _phrase(self, column: str) -> str:
         """The column's own phrase, or else its feature's definition if that is a short one."""
         feature, label = self._parts(column)
-        if label:
+        if label or feature in PHRASES:
             return worded(PHRASES, feature, label)
         meaning = self.meaning(column).rstrip(".")
         aside_free = not re.search(r"[;:“]|, (?!in [\w ]+$)(?!\w+,? or )", meaning)

@@ -50,7 +50,7 @@ def verdict(found: PieceExplanation) -> str:
         answer = f"{found.answer:.5g}"
     else:
         first, second = (found.probabilities[str(name)] for name in (found.answer, found.runner_up))
-        answer = f"{found.answer} ({first:.0%}), before {found.runner_up} ({second:.0%})"
+        answer = f"{found.answer} ({_share(first)}), before {found.runner_up} ({_share(second)})"
     if found.predicted is None:
         return f"no answer: {found.status}. If pressed, the model says {answer}"
     return answer
@@ -78,7 +78,7 @@ def neighbour_line(neighbour: Neighbour) -> str:
 
 def passage_line(passage: Passage) -> str:
     share = passage.shares.get(passage.leans)
-    lean = f"{share:.0%}" if share is not None else f"{passage.shares['estimate']:.5g}"
+    lean = _share(share) if share is not None else f"{passage.shares['estimate']:.5g}"
     return f"{passage.unit} {passage.start:g} to {passage.end:g}: {passage.leans} ({lean})"
 
 
@@ -127,6 +127,10 @@ def page_section(
 def explanations_page(pieces: list[dict[str, Any]], models: str, glossary: Glossary) -> str:
     terms = _terms([piece["found"] for piece in pieces], glossary)
     return render("explain_pieces.html", pieces=pieces, models=models, terms=terms)
+
+
+def _share(share: float) -> str:
+    return "over 99%" if share > 0.99 else "under 1%" if share < 0.01 else f"{share:.0%}"
 
 
 def _plot(reason: Reason, found: PieceExplanation, glossary: Glossary) -> Plot:

@@ -17,6 +17,10 @@ from musfeat.tables.folds import numbered
 MOST_PLOTTED = 100
 _MOST_POINTS = 600
 _ROWS_TO_FOLD = 2000
+_MARGIN = 2
+"""Columns share their random deals and depend on each other, so their p-values are approximate.
+Without this factor, random labels give a finding in just about one run in twenty.
+"""
 
 
 def contrast(data: Dataset, by: str, ignore_groups: bool, seed: int) -> Contrast:
@@ -31,7 +35,7 @@ def contrast(data: Dataset, by: str, ignore_groups: bool, seed: int) -> Contrast
         effects = between.compare(measures, targets, grouping, seed)
     ranked, q = _ranked(measures, effects)
     if len(data.classes) == 2:
-        effects = effects._replace(target=np.ones_like(effects.target))
+        effects = _of_the_smaller_class(effects, data.labels)
 
     # A point is a group, or what a group has of one class.
     cells = Grouping(numbered(list(zip(data.groups.tolist(), _kinds(data), strict=True))))
@@ -69,6 +73,13 @@ def _targets(data: Dataset) -> np.ndarray:
     return members[:, len(data.classes) == 2 :].astype(float)
 
 
+def _of_the_smaller_class(effects: Effects, labels: np.ndarray) -> Effects:
+    """Of two classes, the second was tested. A reader wants to hear of the special one."""
+    if labels.mean() <= 0.6:
+        return effects._replace(target=np.ones_like(effects.target))
+    return effects._replace(size=-effects.size, low=-effects.high, high=-effects.low)
+
+
 def _kinds(data: Dataset) -> list[int]:
     """Each row's class or, for a number, its third of the range of pieces: 0, 1 or 2."""
     if data.targets is None:
@@ -83,7 +94,7 @@ def _ranked(measures: Measures, effects: Effects) -> tuple[np.ndarray, np.ndarra
     tested = (np.isfinite(effects.size) & np.isfinite(effects.p)).nonzero()[0]
     q = np.ones(len(measures))
     if len(tested):
-        q[tested] = false_discovery_control(effects.p[tested].clip(0, 1))
+        q[tested] = false_discovery_control((_MARGIN * effects.p[tested]).clip(0, 1))
     order = tested[np.lexsort((-abs(effects.size[tested]), q[tested] > FALSE_DISCOVERY_RATE))]
     firsts = np.unique(measures.sources[order], return_index=True)[1]
     return order[np.sort(firsts)], q
