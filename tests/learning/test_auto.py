@@ -57,6 +57,12 @@ def test_it_finds_one_column_among_many_and_an_exclusive_or(random):
         assert accuracy(auto(data[:150], 0), data[150:]) > 0.9
 
 
+def test_it_finds_a_sharp_rule_among_many_columns(random):
+    cells = random.normal(size=(500, 200))
+    data = dataset(cells, (abs(cells[:, 3]) < 1) & (cells[:, 4] > -0.5))
+    assert accuracy(auto(data[:250], 0), data[250:]) > 0.96
+
+
 def test_twins_do_not_make_it_sure_of_noise(random):
     cells, labels = random.normal(size=(200, 10)), random.integers(2, size=200)
     data = dataset(np.tile(cells, (2, 1)), np.tile(labels, 2), group=np.arange(400) % 200)

@@ -7,7 +7,6 @@ import numpy as np
 from musfeat.learning.dataset import Dataset
 from musfeat.learning.explain.explanation import Branch, branches, by_class
 from musfeat.learning.learners import encoding, named, small_tree
-from musfeat.learning.learners.conversion import summed
 from musfeat.learning.learners.encoding import Kinds
 from musfeat.learning.models import steps
 from musfeat.learning.models.model import Model
@@ -16,8 +15,6 @@ _ROWS = 5000
 """More pieces than this are sampled."""
 _ROWS_TO_SCREEN = 400
 _CANDIDATES = 3
-_QUANTILES = (0.05, 0.2, 0.5, 0.8, 0.95)
-_ROWS_FOR_QUANTILES = 100
 _RANGES = 4
 """A numeric target is cut into this many classes."""
 
@@ -54,8 +51,9 @@ def _rule_for_classes(data: Dataset, seed: int) -> tuple[Model, Branch]:
     best = max(right for right, *_ in candidates)
     enough = best - (best * (1 - best / len(data))) ** 0.5  # less one standard error
     _, place, encoded, nodes = next(found for found in candidates if found[0] >= enough)
-    tree = summed([nodes._replace(values=nodes.values / nodes.values.sum(axis=1, keepdims=True))])
-    model = Model(data.classes, steps.chain(encoded.step, tree)).on_columns([place])
+    model = Model(data.classes, steps.chain(encoded.step, small_tree.shares(nodes))).on_columns(
+        [place]
+    )
     only = replace(data, columns=[data.columns[place]], places=data.places[[place]])
     return model, branches(nodes, encoded, only, values[:, [place]])
 
@@ -65,20 +63,11 @@ def _promising_columns(values: np.ndarray, members: np.ndarray, kinds: Kinds) ->
 
     Categories come first and counts last.
     """
-
-    def gains(indicators: np.ndarray) -> np.ndarray:
-        return small_tree.gains((members.T @ indicators.astype(np.float32)).T, members.sum(axis=0))
-
-    sample = np.sort(values[:: len(values) // _ROWS_FOR_QUANTILES + 1], axis=0)
-    known = np.maximum((~np.isnan(sample)).sum(axis=0), 1)
-    cuts = (sample[(share * known).astype(int), np.arange(len(known))] for share in _QUANTILES)
-    # A cut at the highest value would set nothing apart, so there the rows below it are taken.
-    below_highest = np.nextafter(np.fmax.reduce(values), -np.inf)
-    by_cut = np.array([gains(values > np.fmin(cut, below_highest)) for cut in cuts])
-    single = np.maximum(by_cut.max(axis=0), gains(np.isnan(values)))
+    by_cut = small_tree.gains_of_some_cuts(values, members)
+    single = np.maximum(by_cut.max(axis=0), small_tree.gains_of(np.isnan(values), members))
     together = by_cut.sum(axis=0)
     indicators = encoding.one_hot(values, kinds.categories)
-    by_value = gains(indicators(values))
+    by_value = small_tree.gains_of(indicators(values), members)
     single[kinds.categories] = together[kinds.categories] = 0
     np.maximum.at(single, indicators.sources, by_value)
     np.add.at(together, indicators.sources, by_value)

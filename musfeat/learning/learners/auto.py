@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from musfeat.learning.dataset import Dataset
-from musfeat.learning.learners import focus, intervals, named, ridge, space
-from musfeat.learning.learners.calibration import bent, calibrate
+from musfeat.learning.learners import focus, intervals, named, ridge, space, thresholds
+from musfeat.learning.learners.calibration import Calibration, bent, calibrate
 from musfeat.learning.learners.conversion import kernel_regression
 from musfeat.learning.learners.settings import Settings, choose_settings, improved
 from musfeat.learning.learners.targets import Targets
@@ -21,6 +21,8 @@ LANDMARKS = 4000
 """New pieces are compared with this many training pieces at most."""
 _ROWS_TO_CALIBRATE = 3000
 _INNER_FOLDS = 4
+_COST_OF_TREE = 2.0
+"""The tree is used only if it lowers the log loss of all rows together by this much."""
 _CHOICES_BY_HELD_OUT = 4
 """Roughly how many free parameters the settings and the calibration amount to."""
 
@@ -48,6 +50,7 @@ def auto(data: Dataset, seed: int) -> Model:
         return named.baseline(data, seed)
     points, targets = landmarks.space.points, landmarks.targets(data)
     first = ridge.Exact(landmarks.kernel, targets, landmarks.settings.ridge)
+    folds = inner_folds(data, _INNER_FOLDS, seed)
     scorers = {
         "kernel": _Scorer(
             kernel_regression(points, landmarks.settings.gamma, first.solution),
@@ -55,9 +58,15 @@ def auto(data: Dataset, seed: int) -> Model:
         ),
         "focus": _Scorer(
             focus.fit(points, targets, first.solution),
-            focus.held_out(points, targets, first, inner_folds(data, _INNER_FOLDS, seed)),
+            focus.held_out(points, targets, first, folds),
         ),
     }
+    if not data.numeric:
+        tree = thresholds.fit(points, targets)
+        # Usually it does worse on its own training rows than the regressions on held-out ones.
+        smooth = sum(scorer.held_out for scorer in scorers.values())
+        if _right(tree(points), data) > _right(np.asarray(smooth), data):
+            scorers["tree"] = _Scorer(tree, thresholds.held_out(points, targets, folds))
     return _model(landmarks, scorers, data)
 
 
@@ -88,7 +97,10 @@ def auto_without_each(common: Dataset, parts: Sequence[Dataset], seed: int) -> I
 
     first = ridge.solve(kernel, targets_of(sample), settings.ridge)
     focused = focus.fit(points, targets_of(sample), first)
-    second = _Scorer(focused, focused(judged_points))
+    others = {"focus": _Scorer(focused, focused(judged_points))}
+    if not common.numeric:
+        tree = thresholds.fit(points, targets_of(sample))
+        others["tree"] = _Scorer(tree, tree(judged_points))
     total, by_part = sums(common[~reserved]), list(map(sums, parts))
 
     @cache
@@ -109,7 +121,7 @@ def auto_without_each(common: Dataset, parts: Sequence[Dataset], seed: int) -> I
             kernel_regression(points, settings.gamma, rest.plus(last).solve(kernel, penalty)),
             rest.solve(kernel, penalty)(judged_kernel),
         )
-        yield _model(landmarks, {"kernel": scorer, "focus": second}, judged)
+        yield _model(landmarks, {"kernel": scorer} | others, judged)
 
 
 def _landmarks(data: Dataset, seed: int) -> _Landmarks | None:
@@ -125,8 +137,17 @@ def _landmarks(data: Dataset, seed: int) -> _Landmarks | None:
 
 def _model(landmarks: _Landmarks, scorers: dict[str, _Scorer], judged: Dataset) -> Model:
     """`judged` are the rows that the scorers' held-out scores belong to."""
+    targets = landmarks.targets(judged)
+
+    def calibrated(names: list[str]) -> Calibration:
+        return calibrate([scorers[name].held_out for name in names], targets, judged)
+
+    options = [["kernel", "focus"], *[["tree"], list(scorers)] * ("tree" in scorers)]
+    kept = min(
+        options, key=lambda names: calibrated(names).loss + _COST_OF_TREE * ("tree" in names)
+    )
+    calibration, scorers = calibrated(kept), {name: scorers[name] for name in kept}
     held_out = [scorer.held_out for scorer in scorers.values()]
-    calibration = calibrate(held_out, landmarks.targets(judged), judged)
     if judged.targets is None:
         blend, margin = bent(calibration, held_out, judged.labels), None
     else:
@@ -143,6 +164,10 @@ def _model(landmarks: _Landmarks, scorers: dict[str, _Scorer], judged: Dataset) 
         space=encoded,
         margin=margin,
     )
+
+
+def _right(scores: np.ndarray, data: Dataset) -> int:
+    return int((scores.argmax(axis=1) == data.labels).sum())
 
 
 def _rows_for_calibration(data: Dataset, seed: int) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""A decision tree on the cells of one column, grown with NumPy alone.
+"""A decision tree on a few columns, grown with NumPy alone.
 
 The audit grows a few hundred of these. With scikit-learn, that and its import took longer than
 all the folds of `auto`.
@@ -8,7 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from musfeat.learning.learners.conversion import Nodes
+from musfeat.learning.learners.conversion import Nodes, summed
+from musfeat.learning.models.steps import Step
+
+_QUANTILES = (0.05, 0.2, 0.5, 0.8, 0.95)
+_ROWS_FOR_QUANTILES = 100
 
 
 class _Split(NamedTuple):
@@ -22,14 +26,13 @@ def grow(cells: np.ndarray, members: np.ndarray, leaves: int) -> Nodes:
     """Split the leaf that lowers Gini's impurity most, until there are this many leaves.
 
     Args:
-        cells: One column of numbers, or an indicator for each value of a category.
         members: For each row, 1 in the column of its class.
     Returns:
         The nodes, whose values are their numbers of rows by class.
     """
-    best_split = _best_cut if cells.shape[1] == 1 else _best_indicator
-    # Splitting keeps the order, so the rows are sorted only once. Missing values come last.
-    rows = [np.argsort(cells[:, 0], kind="stable")]
+    indicators = cells.shape[1] > 1 and np.isin(cells, (0, 1)).all()
+    best_split = _best_indicator if indicators else _best_of_columns
+    rows = [np.arange(len(cells))]
     waiting = {0: best_split(cells[rows[0]], members[rows[0]])}
     made: dict[int, tuple[_Split, int]] = {}
     while len(waiting) < leaves:
@@ -51,7 +54,27 @@ def grow(cells: np.ndarray, members: np.ndarray, leaves: int) -> Nodes:
     return Nodes(columns, thresholds, children, missing_goes_right, counts)
 
 
-def gains(inside: np.ndarray, totals: np.ndarray) -> np.ndarray:
+def shares(nodes: Nodes) -> Step:
+    """Gives the classes' shares in the leaf that a row reaches."""
+    return summed([nodes._replace(values=nodes.values / nodes.values.sum(axis=1, keepdims=True))])
+
+
+def gains_of_some_cuts(values: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """A row of gains for each of a few quantiles: a quick way to find columns that may matter."""
+    sample = np.sort(values[:: len(values) // _ROWS_FOR_QUANTILES + 1], axis=0)
+    known = np.maximum((~np.isnan(sample)).sum(axis=0), 1)
+    cuts = (sample[(share * known).astype(int), np.arange(len(known))] for share in _QUANTILES)
+    # A cut at the highest value would set nothing apart, so there the rows below it are taken.
+    below_highest = np.nextafter(np.fmax.reduce(values), -np.inf)
+    return np.array([gains_of(values > np.fmin(cut, below_highest), members) for cut in cuts])
+
+
+def gains_of(indicators: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """For each column, the fall in impurity if the rows that it marks are set apart."""
+    return _gains((members.T @ indicators.astype(np.float32)).T, members.sum(axis=0))
+
+
+def _gains(inside: np.ndarray, totals: np.ndarray) -> np.ndarray:
     """The fall in impurity for each of some splits. `inside` counts one side of each by class."""
 
     def purity(counts: np.ndarray) -> np.ndarray:
@@ -62,13 +85,21 @@ def gains(inside: np.ndarray, totals: np.ndarray) -> np.ndarray:
 
 
 def _best_indicator(cells: np.ndarray, members: np.ndarray) -> _Split:
-    found = gains(cells.T @ members, members.sum(axis=0))
+    found = gains_of(cells, members)
     return _Split(float(found.max()), int(found.argmax()), 0.5)
 
 
-def _best_cut(cells: np.ndarray, members: np.ndarray) -> _Split:
-    """`cells` are in rising order."""
-    values, running = cells[:, 0], members.cumsum(axis=0)
+def _best_of_columns(cells: np.ndarray, members: np.ndarray) -> _Split:
+    splits = (
+        _best_cut(cells[order, column], members[order])._replace(column=column)
+        for column, order in enumerate(np.argsort(cells.T, axis=1))
+    )
+    return max(splits, key=lambda split: split.gain)
+
+
+def _best_cut(values: np.ndarray, members: np.ndarray) -> _Split:
+    """`values` are in rising order, with the missing ones last."""
+    running = members.cumsum(axis=0)
     known = len(values) - int(np.isnan(values).sum())
     lasts = np.flatnonzero(values[:-1] < values[1:])
     thresholds = values[lasts] / 2 + values[lasts + 1].astype(float) / 2
@@ -80,7 +111,7 @@ def _best_cut(cells: np.ndarray, members: np.ndarray) -> _Split:
         left = running[lasts]
     if not len(left):
         return _Split(0)
-    found = gains(left, running[-1])
+    found = _gains(left, running[-1])
     best = int(found.argmax())
     # If training had no missing value, a new one follows the larger side.
     goes_right = best <= len(lasts) if known < len(values) else 2 * left[best].sum() < known
