@@ -35,7 +35,8 @@ def merged_voices(score: Score) -> Score:
         graces=_in_one_voice(score.graces),
         drums=_in_one_voice(score.drums),
         parts=score.parts[:1],
-        **{name: _in_first_part(getattr(score, name)) for name in ("dynamics", "syllables")},
+        dynamics=_in_first_part(score.dynamics),
+        syllables=_in_first_part(score.syllables),
         bends=[],
         volumes=[],
     )
@@ -62,7 +63,7 @@ def padded_pickup(score: Score) -> Score:
     onsets, downbeats = snap(score.bars.onset + rest), snap(score.bars.downbeat + rest)
     onsets[0] = 0
     bars = score.bars._replace(onset=onsets, downbeat=downbeats)
-    # The signs' places would have to move too, and no feature reads them.
+    # The repeat signs are dropped, so play the repeats first if both are wanted.
     later["repeats"] = Repeats()
     return replace(score, **later, bars=bars, length=snap(score.length + rest))
 

@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable
 from string import Formatter
 
-from musfeat.report.ngram_words import accidentals, numeral
+from musfeat.report.ngram_words import accidentals, numeral, pitch_band
 
 _QUALITIES = {"P": "perfect", "M": "major", "m": "minor", "A": "augmented", "d": "diminished"}
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
@@ -55,6 +55,12 @@ def _numeral_in_mode(label: str) -> str:
     return f"{numeral(name)} in a {mode} key"
 
 
+def _step(label: str) -> str:
+    size = int(label.rpartition("_")[2])
+    distance = f"{abs(size)} semitone{'s' * (abs(size) > 1)} {'higher' if size > 0 else 'lower'}"
+    return distance if size else "of the same pitch"
+
+
 _LABEL_WORDS: dict[str, Callable[[str], str]] = {
     "label": _plain,
     "degree": accidentals,
@@ -69,7 +75,8 @@ _LABEL_WORDS: dict[str, Callable[[str], str]] = {
     "part": lambda label: "an inner part" if label == "inner" else f"the {label} part",
     "statistic": lambda label: _STATISTICS[label.partition("_")[0]],
     "which": lambda label: accidentals(label.partition("_")[2].replace("s", "#")),
-    "band": lambda label: f"the three semitones from {label.replace('s', '♯')}",
+    "band": lambda label: f"from {pitch_band(label.replace('s', '#'), 3)}",
+    "step": _step,
     "aspect": lambda label: _ASPECTS[label.partition("_")[0]],
     "prefix": lambda label: label.partition("_")[0],
 }
@@ -133,24 +140,22 @@ PHRASES = {
     "notes_outside_signature": "the share of notes that are {label} than the key signature",
     "key_regions": "the share of notes in {key}",
     # The keys that are struck
-    "chord_bottom_register": "the root of the share of chords based in {band}",
-    "chord_top_register": "the root of the share of chords that reach up to {band}",
-    "lone_note_register": "the root of the share of notes struck alone that are in {band}",
+    "chord_bottom_register": "the share of chords whose lowest note is {band}",
+    "chord_top_register": "the share of chords whose highest note is {band}",
+    "lone_note_register": "the share of notes struck alone that are {band}",
     "melody_register": "the melody's MIDI pitch at its {label}th percentile",
     "bass_register": "the bass's MIDI pitch at its {label}th percentile",
     "opening_texture": "the mean {aspect} at the first {which} onsets",
     **{f"opening_texture.{key}_1": f"the first onset's {what}" for key, what in _ASPECTS.items()},
     "closing_texture": "the mean {aspect} at the last {which} onsets",
     "intervals_struck_together": (
-        "the root of how often a note is struck with one {label} semitones above it"
+        "the share of notes that are struck with one {label} semitones higher"
     ),
-    "intervals_to_next_onset": (
-        "the root of how often a note is followed by one {label} semitones from it"
-    ),
+    "intervals_to_next_onset": ("the share of notes that are followed by one {step}"),
     "intervals_to_later_onsets": (
-        "the root of how often a note {which} semitones away follows {prefix} onsets later"
+        "the share of notes that are followed, {prefix} onsets later, by one {step}"
     ),
-    "pitch_return": "the root of the share of notes whose pitch comes back after {label} onsets",
+    "pitch_return": "the share of notes whose pitch comes back after {label} onsets",
     "struck_span": "the semitones that an onset's notes span, at the {label}th percentile",
     "pitch_class_colour": "how {prefix} the pitch classes of {which} successive notes are",
     "pitch_classes_in_passages": "the mean number of pitch classes in {label} successive notes",

@@ -69,8 +69,27 @@ def _place(label: str) -> str:
     return f"on {quarters + 1}{_FRACTIONS[str(rest)]}"
 
 
-def _band(preposition: str) -> Callable[[str], str]:
-    return lambda label: f"{preposition} the half octave above {accidentals(label)}"
+def pitch_band(lowest: str, pitches: int) -> str:
+    """Some neighbouring pitches within one octave, from a name such as F#4: "F♯4 to B4"."""
+    name = lowest.rstrip("-0123456789")
+    highest = _PITCH_CLASSES[_PITCH_CLASSES.index(name) + pitches - 1] + lowest.removeprefix(name)
+    return accidentals(f"{lowest} to {highest}")
+
+
+def _compass(term: str) -> str:
+    lowest, highest, size = term.split("@")
+    if size == "1":
+        return f"a single note from {pitch_band(lowest, 6)}"
+    bands = f"its lowest from {pitch_band(lowest, 6)} and its highest from {pitch_band(highest, 6)}"
+    return f"a chord of {_notes(size)}, with {bands},"
+
+
+def _voicing(term: str) -> str:
+    *lower, top = term.split("_")
+    if not lower:
+        return "a note struck alone"
+    above = " and ".join(filter(None, (", ".join(lower[1:]), top)))
+    return f"the chord with notes {above} semitones above its lowest"
 
 
 def _move(label: str) -> str:
@@ -81,6 +100,8 @@ def _notes(size: str) -> str:
     return "one note" if size == "1" else f"{size.replace('+', ' or more')} notes"
 
 
+_PITCH_CLASSES = ("C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B")
+_WHOLE_TERMS = {"compass": _compass, "voicing": _voicing}
 _PACES = {"shorter": "shorter", "same": "as long", "longer": "longer"}
 
 _WORDING: dict[str, tuple[str, list[Callable[[str], str]]]] = {
@@ -88,9 +109,7 @@ _WORDING: dict[str, tuple[str, list[Callable[[str], str]]]] = {
     "bass_interval": ("bass move", [_interval]),
     "interval_ratio": ("melodic move", [_interval, lambda label: f"(length ×{label})"]),
     "interval_pace": ("melodic move", [_interval, lambda label: f"({_PACES[label]})"]),
-    "voicing": ("chord spaced in semitones as", [str]),
     "spacing": ("stack of intervals", [lambda label: _interval(label).removesuffix(" up")]),
-    "compass": ("chord", [_band("from"), _band("to"), lambda size: f"of {_notes(size)}"]),
     "figure": ("accompaniment", [_move, lambda size: f"to {_notes(size)}"]),
     "degree": ("run of scale degrees", [accidentals]),
     "chord": ("chord progression", [numeral]),
@@ -105,6 +124,8 @@ def ngram_words(feature: str, term: str) -> str:
     """Any other count, such as a word, keeps its own name."""
     noun, aspects = _WORDING.get(feature, ("", []))
     try:
+        if feature in _WHOLE_TERMS:
+            return _WHOLE_TERMS[feature](term)
         symbols = [
             " ".join(word(label) for word, label in zip(aspects, symbol.split("@"), strict=True))
             for symbol in term.split("_")

@@ -32,9 +32,9 @@ def test_known_counts(name, term, count):
 
 
 def test_known_values():
-    together = note_pairs.intervals_struck_together(WALTZ) ** 2 * 28
+    together = note_pairs.intervals_struck_together(WALTZ) * 28
     assert {n + 1: round(count) for n, count in enumerate(together) if count} == {3: 8, 4: 8, 7: 8}
-    assert note_pairs.intervals_to_next_onset(WALTZ)[24 + 19] ** 2 == pytest.approx(4 / 28)
+    assert note_pairs.intervals_to_next_onset(WALTZ)[24 + 19] == pytest.approx(4 / 28)
     assert register.lone_note_register(WALTZ).tolist().index(1) == 8
     assert register.opening_texture(WALTZ)[:3] == [48, 48, 1]
     assert variety.amount_of_material(WALTZ)[:3].tolist() == [1, 1, 1]
@@ -54,3 +54,11 @@ def test_a_whole_tone_scale_has_that_colour_alone():
     assert found["pitch_class_colour.whole-tone_48"] == pytest.approx(1)
     assert found["pitch_class_colour.diatonic_48"] == pytest.approx(0, abs=1e-6)
     assert colour.pitch_classes_in_passages(score)[3] == 6
+
+
+def test_chords_are_put_into_words():
+    assert (
+        ngram_words("voicing", "0_4_7") == "the chord with notes 4 and 7 semitones above its lowest"
+    )
+    assert ngram_words("compass", "F#4@F#4@1") == "a single note from F♯4 to B4"
+    assert "2 notes, with its lowest from C4 to F4" in ngram_words("compass", "C4@F#4@2")

@@ -1,7 +1,4 @@
-"""Intervals between all notes that are struck together or soon after each other, in any voices.
-
-Values are square roots of rates, so that a rare interval that occurs at all stands out.
-"""
+"""Intervals between all notes that are struck together or soon after each other, in any voices."""
 
 import numpy as np
 
@@ -20,9 +17,9 @@ _OCTAVE = range(-12, 13)
 _RETURNS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 24, 32)
 
 
-@view
+@view(version=2)
 def _pairs(score: Score) -> np.ndarray:
-    """The root of the pairs per note, by onsets between them and by semitones from -36 up."""
+    """Pairs of notes per note, by onsets between them and by semitones from -36 up."""
     keys = struck(score)
     # One row for each onset, with room around the keyboard, so that no interval leaves its row.
     width = 256
@@ -31,18 +28,18 @@ def _pairs(score: Score) -> np.ndarray:
     roll[place + _WIDEST_TOGETHER] = 1
     around = np.lib.stride_tricks.sliding_window_view(roll, 2 * _WIDEST_TOGETHER + 1)
     counts = [around[place + lag * width].sum(0, np.int32) for lag in range(_LONGEST_LAG + 1)]
-    return np.sqrt(np.array(counts) / len(place))
+    return np.array(counts) / len(place)
 
 
 @feature(columns=range(1, _WIDEST_TOGETHER + 1), family="stacking")
 def intervals_struck_together(score: Score) -> np.ndarray:
-    """Square root of how often a note is struck with one that is 1 to 36 semitones higher."""
+    """Fraction of notes that are struck with a note 1 to 36 semitones higher."""
     return _pairs(score)[0, _WIDEST_TOGETHER + 1 :]
 
 
 @feature(columns=_SEMITONES)
 def intervals_to_next_onset(score: Score) -> np.ndarray:
-    """Square root of how often a note is followed, at the next onset, by one at each interval."""
+    """Fraction of notes that are followed, at the next onset, by a note at each interval."""
     return _pairs(score)[1, _WIDEST_TOGETHER - _WIDEST : _WIDEST_TOGETHER + _WIDEST + 1]
 
 
@@ -51,7 +48,7 @@ def intervals_to_next_onset(score: Score) -> np.ndarray:
     family="figuration",
 )
 def intervals_to_later_onsets(score: Score) -> np.ndarray:
-    """Square root of how often a note is followed 2, 3 and 4 onsets later at each interval.
+    """Fraction of notes that are followed 2, 3 and 4 onsets later by a note at each interval.
 
     Broken chords and other figures show here as pitches that come back.
     """
@@ -60,8 +57,8 @@ def intervals_to_later_onsets(score: Score) -> np.ndarray:
 
 @feature(columns=[*_RETURNS, "more"], family="figuration")
 def pitch_return(score: Score) -> np.ndarray:
-    """Square root of the fraction of notes whose pitch next comes back after so many onsets."""
+    """Fraction of notes whose pitch next comes back after so many onsets."""
     keys = struck(score)
     order = stable_order(keys.pitch)
     onsets = np.diff(keys.chord[order])[np.diff(keys.pitch[order]) == 0]
-    return np.sqrt(shares(np.searchsorted(_RETURNS, onsets), len(_RETURNS) + 1))
+    return shares(np.searchsorted(_RETURNS, onsets), len(_RETURNS) + 1)

@@ -15,7 +15,7 @@ _PERCENTILES = (5, 25, 50, 75, 95)
 
 def _by_band(pitch: ByPiece) -> np.ndarray:
     band = (pitch.values // 3 - 8).clip(0, len(_BANDS) - 1)
-    return np.sqrt(pitch.pieces(band).shares(len(_BANDS)))
+    return pitch.pieces(band).shares(len(_BANDS))
 
 
 def _percentiles(values: ByPiece) -> np.ndarray:
@@ -23,23 +23,23 @@ def _percentiles(values: ByPiece) -> np.ndarray:
     return np.column_stack([ordered.at(values.count * share // 100) for share in _PERCENTILES])
 
 
-@feature(columns=_BANDS)
+@feature(columns=_BANDS, version=2)
 def chord_bottom_register(scores: Scores) -> np.ndarray:
-    """Square root of the fraction of struck chords whose lowest note is in each quarter octave."""
+    """Fraction of struck chords whose lowest note is in each quarter octave."""
     onsets = joined_onsets(scores)
     return _by_band(onsets.lowest.where(onsets.size.values > 1))
 
 
-@feature(columns=_BANDS)
+@feature(columns=_BANDS, version=2)
 def chord_top_register(scores: Scores) -> np.ndarray:
-    """Square root of the fraction of struck chords whose highest note is in each quarter octave."""
+    """Fraction of struck chords whose highest note is in each quarter octave."""
     onsets = joined_onsets(scores)
     return _by_band(onsets.highest.where(onsets.size.values > 1))
 
 
-@feature(columns=_BANDS)
+@feature(columns=_BANDS, version=2)
 def lone_note_register(scores: Scores) -> np.ndarray:
-    """Square root of the fraction of the notes struck alone that are in each quarter octave."""
+    """Fraction of the notes struck alone that are in each quarter octave."""
     onsets = joined_onsets(scores)
     return _by_band(onsets.lowest.where(onsets.size.values == 1))
 
