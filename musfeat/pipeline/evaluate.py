@@ -81,7 +81,11 @@ def evaluate(
         trial = tested(everything, data_hash, stored, names, per)
         training = stored.training()
         explanation, seed = training.explanation, training.seed
-        last = ["--models", models, *(x for name in wanted for x in ("--learner", name))]
+        last: list[object] = [
+            "--models",
+            models,
+            *(x for name in wanted for x in ("--learner", name)),
+        ]
         commands = [*_commands_for_both(everything, stored), training.command]
     else:
         trial = cross_validated(everything, chosen, folding, per, cores, progress)

@@ -1,5 +1,6 @@
 """The verdict of an evaluation, in a few sentences."""
 
+from musfeat.learning.audit.confounds import serious
 from musfeat.learning.scoring.results import Evaluation
 from musfeat.learning.scoring.scores import AnyScores, Scores
 from musfeat.learning.scoring.significance import SIGNIFICANT
@@ -88,6 +89,9 @@ def _judgement(evaluation: Evaluation, result: str) -> list[str]:
         return [f"{result}, but every test piece is {verdict.constant}, so that shows nothing."]
     if verdict.outcome == "unbalanced":
         return [f"{result}, more than {constant}, but that is no clear win."]
+    if verdict.outcome == "confounded":
+        cause = serious(evaluation.audit.confounds)[0].cause
+        return [f"{result}, more than {constant}, but the {cause} may still explain that."]
     nearly = " of very unequal size" if verdict.groups >= 8 else ""
     return [
         f"{result}, but there are too few groups to tell that from {constant}.",

@@ -140,6 +140,13 @@ def test_a_trait_is_a_clue_and_the_verdict_leads_with_what_holds_across_encoding
     assert "the timing (played or quantised) alone gets 100.0%" in warning
 
 
+def test_no_win_is_claimed_while_the_source_predicts_the_class(tmp_path):
+    cells, labels = blobs()
+    result = evaluate(saved(tmp_path / "t.tab", cells, labels, encoder=labels), folds=2)
+    assert result.verdict.scores.p_value < 0.001
+    assert result.verdict.outcome == "confounded"
+
+
 @pytest.mark.parametrize(("name", "warned"), [("edition", True), ("genre", False)])
 def test_a_meta_column_that_predicts_the_class_is_named(name, warned):
     cells, labels = blobs()

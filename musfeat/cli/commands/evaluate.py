@@ -62,7 +62,8 @@ def show(evaluation: "Evaluation", as_json: bool) -> None:
     from musfeat.report.verdict import verdict_text
 
     if as_json:
-        document = evaluation.as_json() | {"methods": methods(evaluation)}
+        document = evaluation.as_json()
+        document["methods"] = methods(evaluation)
         document["verdict"]["text"] = verdict_text(evaluation, glossary())
         click.echo(json.dumps(document, indent=2))
     else:

@@ -7,7 +7,7 @@ import numpy as np
 
 from musfeat.errors import MusfeatError
 from musfeat.learning.audit import labels as audit
-from musfeat.learning.audit.confounds import confound_cautions
+from musfeat.learning.audit.confounds import confound_cautions, serious
 from musfeat.learning.audit.groups import group_cautions
 from musfeat.learning.audit.overlap import learned_from_cautions
 from musfeat.learning.dataset import UNLABELLED, Dataset
@@ -87,6 +87,10 @@ def assess(trial: Trial, everything: Dataset, provenance: Provenance) -> Evaluat
     cautions += learned_from_cautions(data) + audit.failure_cautions(gaps)
     cautions += audit.number_cautions(data)
     failed = everything.failed()
+    verdict = _verdict(trial, truth, learners[first], checks)
+    if verdict.outcome == "better" and serious(trial.confounds):
+        # Traces of an encoding remain even in the notation-free columns.
+        verdict = replace(verdict, outcome="confounded")
     return Evaluation(
         table=data.name,
         method=trial.method,
@@ -102,7 +106,7 @@ def assess(trial: Trial, everything: Dataset, provenance: Provenance) -> Evaluat
         },
         learners=scored(learners),
         leading=first,
-        verdict=_verdict(trial, truth, learners[first], checks),
+        verdict=verdict,
         rounds={
             name: [truth.main_score(outputs[name]) for outputs in rounds]
             for name in (trial.rounds[0] if trial.rounds else ())

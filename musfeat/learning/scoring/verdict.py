@@ -9,7 +9,14 @@ from musfeat.learning.scoring.scores import AnyScores, Scores, Truth
 from musfeat.learning.scoring.significance import SIGNIFICANT
 
 Outcome = Literal[
-    "better", "worse", "unclear", "unbalanced", "too-few-groups", "one-answer", "no-new-pieces"
+    "better",
+    "worse",
+    "unclear",
+    "unbalanced",
+    "confounded",
+    "too-few-groups",
+    "one-answer",
+    "no-new-pieces",
 ]
 Basis = Literal["all", "notation-free", "new-pieces"]
 
@@ -22,6 +29,7 @@ class Verdict:
     """How the learner compares with the best constant answer.
 
     "unbalanced" means that its accuracy is higher, but its balanced accuracy could be chance.
+    "confounded" means that it would win, but the source of the pieces predicts the target too.
     "one-answer" means that all scored pieces have the same class or value, and "no-new-pieces"
     that nearly all have a relative among the training pieces.
     """
