@@ -152,7 +152,10 @@ class ScoreBuilder:
         notes = _as_notes(times, numbers)
         joined = []
         if marks_in_use & TIE_START:
-            breaks = sorted(sign.onset for sign in (*self.repeats.ends, *self.repeats.jumps))
+            breaks = sorted(
+                [end.onset for end in self.repeats.ends]
+                + [jump.onset for jump in self.repeats.jumps]
+            )
             joined = join_ties(notes, breaks)
         times[1] = snap(notes.end - notes.onset)
         if marks_in_use < TIE_START:
@@ -235,7 +238,7 @@ def _sorted_by_onset(marks: list[Placed]) -> list[Placed]:
     onsets = snap(np.array(given)).tolist()
     if onsets != given:
         pairs = zip(marks, onsets, strict=True)
-        marks = [mark if mark[0] == at else mark._make((at, *mark[1:])) for mark, at in pairs]
+        marks = [mark if mark[0] == at else mark._replace(onset=at) for mark, at in pairs]
     # Syllables on one note must stay in the order of their word, so their text is not compared.
     return sorted(marks, key=itemgetter(0, 1, 2))
 

@@ -109,7 +109,11 @@ def _note_columns(track: Track, sounds: Sounds, parts: list[Part]) -> np.ndarray
 
 def _as_columns(numbers: list[int], width: int) -> np.ndarray:
     # Packing is several times quicker than NumPy's conversion of a list.
-    return np.frombuffer(struct.pack(f"{len(numbers)}q", *numbers), np.int64).reshape(-1, width).T
+    return (
+        np.frombuffer(struct.Struct(f"{len(numbers)}q").pack(*numbers), np.int64)
+        .reshape(-1, width)
+        .T
+    )
 
 
 def _read_controllers(file: MidiFile, parts_by_track: list[range], builder: ScoreBuilder) -> None:
@@ -132,9 +136,9 @@ def _pedal(tracks: list[list[int]], targets: list[dict[int | None, int]], quarte
     found = []
     for movements, on in zip(tracks, targets, strict=True):
         if movements:
-            ticks, codes = _as_columns(movements, 2)
+            (codes,) = _as_columns(movements, 1)
             part_of = np.array([on.get(channel, -1) for channel in range(16)])
-            found.append((ticks, part_of[codes >> 8], np.minimum(codes & 0xFF, 127)))
+            found.append((codes >> 12, part_of[codes >> 8 & 0xF], np.minimum(codes & 0xFF, 127)))
     if not found:
         return NO_PEDAL
     ticks, parts, values = map(np.concatenate, zip(*found, strict=True))

@@ -60,7 +60,7 @@ class Track:
     bends: list[ChannelValue] = field(default_factory=list)
     banks: list[ChannelValue] = field(default_factory=list)
     sustain_pedal: list[int] = field(default_factory=list)
-    """Two entries for each movement: its tick, and 256 times its channel plus its value."""
+    """One number a movement, for speed: its tick, four bits of channel and eight of value."""
     soft_pedal: list[int] = field(default_factory=list)
     metas: list[Meta] = field(default_factory=list)
     system_messages: list[tuple[int, bytes]] = field(default_factory=list)
@@ -170,6 +170,7 @@ def _scan_track(data: bytes, tick: int, complete: bool, notice: Callable[[str], 
                 continue
         elif first < 0xF0:
             status, channel = first, first & 0xF
+
             first = next(stream)
         else:
             kind = next(stream) if first == 0xFF else None
@@ -215,9 +216,9 @@ def _scan_track(data: bytes, tick: int, complete: bool, notice: Callable[[str], 
             if status < 0xB0:
                 continue
             if first == _SUSTAIN_PEDAL:
-                sustain += tick, channel * 0x100 + second
+                sustain.append(tick * 0x1000 + channel * 0x100 + second)
             elif first == _SOFT_PEDAL:
-                track.soft_pedal += tick, channel * 0x100 + second
+                track.soft_pedal.append(tick * 0x1000 + channel * 0x100 + second)
             elif first == _BANK:
                 track.banks.append(ChannelValue(tick, channel, second))
             elif first == _VOLUME:
