@@ -43,11 +43,8 @@ def main(rows: int) -> None:
         ]
         print_table(
             f"auto on {tunes.numbers.shape[1] - 1:,} columns",
-            ["Command", "Rows", "CPU seconds", "Peak MB"],
-            (
-                [" ".join(words), count, *run([*MUSFEAT, *words], folder)[1:]]
-                for count, words in steps
-            ),
+            ["Command", "Rows", "Seconds", "CPU seconds", "Peak MB"],
+            ([" ".join(words), count, *run([*MUSFEAT, *words], folder)] for count, words in steps),
         )
 
 

@@ -88,7 +88,7 @@ def auto_without_each(common: Dataset, parts: Sequence[Dataset], seed: int) -> I
         return
     (encoded, points), targets_of, settings, kernel = landmarks
     compare = chain(steps.squared_distances(points), steps.gaussian(settings.gamma))
-    judged_points, judged_targets = apply(encoded, judged), targets_of(judged)
+    judged_points, judged_targets = apply(encoded.step, judged), targets_of(judged)
     judged_kernel, shape = compare(judged_points), (len(points), judged_targets.shape[1])
 
     def sums(rows: Dataset) -> ridge.Sums:
