@@ -128,3 +128,11 @@ def test_the_analysts_of_a_sonata_that_the_model_never_saw_mostly_agree(data):
         compared, key, root, numeral = agreement(piece, labels_of(found))
         assert min(key, root) > 0.75 * compared
         assert numeral > 0.5 * compared
+
+
+def test_a_long_piece_gets_the_same_analysis_in_blocks(monkeypatch):
+    score = bundled("cpebach/h186.mxl")
+    whole = score.harmony.numerals
+    monkeypatch.setattr("musfeat.theory.harmony.analysis._SPANS_AT_ONCE", 50)
+    assert len(whole) > 100
+    assert replace(score).harmony.numerals == whole

@@ -34,6 +34,7 @@ def main() -> None:
     if DATA is None:
         parser.error("MUSFEAT_DATA is not set")
     torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
     torch.manual_seed(SEED)
     random = np.random.default_rng(SEED)
 

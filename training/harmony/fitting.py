@@ -15,12 +15,12 @@ from musfeat.theory.harmony.spans import Spans
 from training.harmony.examples import Examples
 
 CHANGE_CHANNELS = 24
-CHORD_CHANNELS = 24
-SUMMARY_CHANNELS = 8
+CHORD_CHANNELS = 32
+SUMMARY_CHANNELS = 6
 EXCERPT_ROWS = 96
 LEARNING_RATE = 0.006
-WEIGHT_DECAY = 0.1
-DROPOUT = 0.1
+WEIGHT_DECAY = 0.2
+DROPOUT = 0.15
 
 Arrays = dict[str, np.ndarray]
 Tensors = dict[str, torch.Tensor]
@@ -28,10 +28,8 @@ Tensors = dict[str, torch.Tensor]
 
 def _rectify_with_dropout(values: torch.Tensor) -> torch.Tensor:
     """A row loses a channel for all pitch classes at once, which is quicker to draw."""
-    rows, channels = (
-        len(values),
-        values.shape[1] // 12 if values.shape[1] == 12 * CHORD_CHANNELS else values.shape[1],
-    )
+    rows, width = values.shape
+    channels = CHORD_CHANNELS if width == 12 * CHORD_CHANNELS else width
     kept = (torch.rand(rows, 1, channels) > DROPOUT) / (1 - DROPOUT)
     return (values.relu().view(rows, -1, channels) * kept).view(values.shape)
 

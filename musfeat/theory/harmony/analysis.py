@@ -17,6 +17,8 @@ from musfeat.theory.harmony.spans import Spans
 
 _NOTES_AT_ONCE = 4000
 """Small pieces are analysed in groups of about this size, which fit the processor's cache."""
+_SPANS_AT_ONCE = 1500
+"""A long piece goes through the chord network in blocks of this size, to limit memory."""
 
 
 class Harmony(NamedTuple):
@@ -72,9 +74,7 @@ def _analyse_together(pieces: Sequence[HeardNotes], weights: networks.Weights) -
     frames = Frames(pieces)
     odds = networks.change_odds(weights, frame_inputs(frames), frames.timeline)
     spans = Spans(frames, odds)
-    found, confidence = decode(
-        spans, networks.chord_scores(weights, *spans.inputs(), spans.timeline)
-    )
+    found, confidence = decode(spans, np.concatenate(list(_chord_scores(spans, weights))))
     note_harmony, note_role = note_roles(frames, found)
 
     timeline = Timeline(frames.timeline.piece[found.first_frame])
@@ -92,3 +92,14 @@ def _analyse_together(pieces: Sequence[HeardNotes], weights: networks.Weights) -
     ):
         own = [column[start:stop] for column in columns]
         yield Harmony._make([*own, note_harmony[first:last], note_role[first:last], sureness])
+
+
+def _chord_scores(spans: Spans, weights: networks.Weights) -> Iterator[np.ndarray]:
+    """Each block is computed with all the spans around it that the network can see."""
+    (by_class, whole), margin = spans.inputs(), sum(networks.CHORD_REACHES)
+    for start in range(0, len(spans), _SPANS_AT_ONCE):
+        first, stop = max(start - margin, 0), start + _SPANS_AT_ONCE + margin
+        piece = spans.timeline.piece[first:stop]
+        inputs = by_class[12 * first : 12 * stop], whole[first:stop]
+        scores = networks.chord_scores(weights, *inputs, Timeline(piece - piece[0]))
+        yield scores[start - first :][:_SPANS_AT_ONCE]

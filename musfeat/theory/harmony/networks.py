@@ -14,7 +14,7 @@ from musfeat.theory.harmony.frames import Timeline
 from musfeat.theory.harmony.qualities import QUALITIES
 
 CHANGE_REACHES = (1, 2, 4, 1)
-CHORD_REACHES = (1, 2, 4, 10, 1)
+CHORD_REACHES = (1, 2, 5, 14, 1)
 """For each layer, how many rows away the two neighbours are that it looks at."""
 
 COMPARED_INPUTS = 4
