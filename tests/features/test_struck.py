@@ -36,7 +36,7 @@ def test_known_values():
     assert {n + 1: round(count) for n, count in enumerate(together) if count} == {3: 8, 4: 8, 7: 8}
     assert note_pairs.intervals_to_next_onset(WALTZ)[24 + 19] == pytest.approx(4 / 28)
     assert register.lone_note_register(WALTZ).tolist().index(1) == 8
-    assert register.opening_texture(WALTZ)[:3] == [48, 48, 1]
+    assert list(register.opening_texture(WALTZ)[:3]) == [48, 48, 1]
     assert variety.amount_of_material(WALTZ)[:3].tolist() == [1, 1, 1]
 
 
