@@ -35,7 +35,7 @@ def as_strings(paths: StrPath | Iterable[StrPath], name: str = "a path") -> tupl
     )
     for wrong in (path for path in several if not isinstance(path, str | os.PathLike)):
         raise wrong_kind(name, wrong, "text or a path, or a list of them")
-    return tuple(os.fspath(path) for path in several)  # type: ignore[arg-type]
+    return tuple(os.fspath(path) for path in several)
 
 
 def decode(data: bytes, declared: str = "") -> str:

@@ -24,7 +24,7 @@ def is_off_grid(onsets: np.ndarray) -> bool:
     if np.count_nonzero(abs(gaps - nearest) < _ROUNDING) >= _LEAST_ON_GRID * len(gaps):
         return False
     # Quintuplets and the like miss the grid, but they still start exactly on the beats.
-    on_quarters = np.count_nonzero(abs(onsets - np.rint(onsets)) < _ROUNDING / 4)
+    on_quarters = int(np.count_nonzero(abs(onsets - np.rint(onsets)) < _ROUNDING / 4))
     return on_quarters < max(8, _LEAST_ON_QUARTERS * len(onsets))
 
 
@@ -32,7 +32,7 @@ def follows_the_beat(onsets: np.ndarray) -> bool:
     """Whether a performance was played to a click, so that its file's bars are the music's."""
     to_sixteenth, to_triplet = (abs(onsets - np.rint(onsets * n) / n) for n in (4, 3))
     # Half of all times are this near to one of those points.
-    return np.count_nonzero(np.minimum(to_sixteenth, to_triplet) < 0.04) >= 0.8 * len(onsets)
+    return bool(np.count_nonzero(np.minimum(to_sixteenth, to_triplet) < 0.04) >= 0.8 * len(onsets))
 
 
 def looseness(notes: Notes, played: bool) -> float:
@@ -50,7 +50,7 @@ def looseness(notes: Notes, played: bool) -> float:
     limit = min(usual_gap * 0.4, np.sort(notes.duration)[len(notes) // 2] * 0.75)
     if not played:
         # Written onsets stay apart, as they do in the score that the file was made from.
-        limit = min(limit, 0.9 * gaps[min(gaps.searchsorted(_SHORTEST_VALUE), len(gaps) - 1)])
+        limit = min(limit, 0.9 * gaps[min(int(gaps.searchsorted(_SHORTEST_VALUE)), len(gaps) - 1)])
     return float(limit)
 
 

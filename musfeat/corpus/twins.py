@@ -175,7 +175,7 @@ def similarity(one: np.ndarray, other: np.ndarray) -> float:
 
 
 def _commonplace(hashes: np.ndarray) -> int:
-    return np.count_nonzero(hashes & COMMONPLACE == COMMONPLACE)
+    return int(np.count_nonzero(hashes & COMMONPLACE == COMMONPLACE))
 
 
 def _equal_pairs(keys: Sequence[str | bytes]) -> Iterator[tuple[int, int]]:

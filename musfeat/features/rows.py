@@ -154,7 +154,7 @@ def score_window(score: Score, start: float, end: float) -> Score:
 
 def _pedal_between(pedal: Pedal, start: float, end: float) -> Pedal:
     """The pedal's position at the start, and its movements from then on."""
-    first = max(pedal.onset.searchsorted(start, "right") - 1, 0)
+    first = max(int(pedal.onset.searchsorted(start, "right")) - 1, 0)
     kept = slice(first, max(pedal.onset.searchsorted(end), first + 1))
     onset = np.maximum(snap(pedal.onset[kept] - start), 0)
     return Pedal(onset, pedal.part[kept], pedal.value[kept])

@@ -104,8 +104,8 @@ class Selection:
             return module.features_for(argument or "all")
         if _folded(name) in catalogue.SETS:
             return list(catalogue.in_set(_folded(name)))
-        if not self.plugins and (found := _built_in_named(_folded(name))):
-            return found
+        if not self.plugins and (built_in := _built_in_named(_folded(name))):
+            return built_in
         known: list[str] = [DEFAULT, NOTATION_FREE]
         for source in (self._of_plugins, catalogue.built_in, _installed):
             features = tuple(source())

@@ -49,7 +49,7 @@ def has_merged_voices(score: Score) -> bool:
     before, after = score.successions
     # A note that lasts beyond the end of the next is not just played legato.
     outlasting = notes.end[before] >= notes.end[after]
-    return np.count_nonzero(outlasting) > _MOST_OVERLAPPING * len(before)
+    return bool(np.count_nonzero(outlasting) > _MOST_OVERLAPPING * len(before))
 
 
 def has_padded_pickup(score: Score) -> bool:
@@ -82,7 +82,7 @@ def has_written_out_repeats(score: Score) -> bool:
         else:
             echoed = runs[length:] == runs[:-length]
         _mark_repeats(repeated[length:], echoed, length, 0.6 if score.played else 0.8)
-    return np.count_nonzero(repeated) > _LEAST_REPEATED * len(runs)
+    return bool(np.count_nonzero(repeated) > _LEAST_REPEATED * len(runs))
 
 
 def _echoed_roughly(order: np.ndarray, same: np.ndarray, lag: int, slack: int) -> np.ndarray:

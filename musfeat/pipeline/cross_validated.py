@@ -107,7 +107,9 @@ def _measured(
     held_out, mixed = map(trial.units.pooled, (trial.learners[learner], mixed))
     if truth.merits(held_out).mean() >= truth.merits(mixed).mean():
         return found
-    return ForgottenGroup(found.fields, *map(truth.main_score, (held_out, mixed)), quick=False)
+    return ForgottenGroup(
+        found.fields, truth.main_score(held_out), truth.main_score(mixed), quick=False
+    )
 
 
 def _divided_group_cautions(data: Dataset, folds: np.ndarray) -> list[Caution]:

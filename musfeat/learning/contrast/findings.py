@@ -43,7 +43,7 @@ def contrast(data: Dataset, by: str, ignore_groups: bool, seed: int) -> Contrast
     found = ranked[q[ranked] <= FALSE_DISCOVERY_RATE]
     random = np.random.default_rng(seed)
     shown = np.sort(random.permutation(len(cells))[:_MOST_POINTS])
-    findings = []
+    findings: list[Finding] = []
     for place, alike in _folded(data, measures, found, seed).items():
         values = []
         if len(findings) < MOST_PLOTTED:
