@@ -99,4 +99,5 @@ docs: install
 	$(BIN)/python -m docs.generate
 
 speech-music: install
+	$(BIN)/uv pip install --quiet --python $(BIN)/python -c $(CONSTRAINTS) pyworld
 	$(BIN)/python -m training.speech_music

@@ -1,181 +1,169 @@
-"""Train the speech-music model on Debian's recordings, and score it on packages held out.
+"""Train speech-music and speech-music-birds on Debian's recordings, and score them on others.
 
-`python -m training.speech_music [FOLDER]` needs apt-get and dpkg-deb, and keeps about 0.8 GB of
-packages and their contents in the folder. docs/audio.md credits them.
+`python -m training.speech_music [FOLDER]` needs apt-get, dpkg-deb and pyworld. It downloads
+2.8 GB of packages, and keeps their contents and the excerpts' features in the folder.
+docs/audio.md credits the packages.
 """
 
-import subprocess
 import sys
-from collections.abc import Iterator
-from functools import partial
+import warnings
+import zlib
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
-import soundfile
-import soxr
-from scipy.signal import fftconvolve, lfilter
-from sklearn.linear_model import LogisticRegression
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPClassifier
 
-from benchmarks.measure import print_table
+from benchmarks.measure import DATA, print_table
+from musfeat.learning.dataset import Dataset
+from musfeat.learning.models import steps
+from musfeat.learning.models.typicality import Typicality
 from musfeat.pipeline.speech_music import (
     CLASSES,
+    FEATURES,
     SHIPPED,
-    SpeechMusicModel,
+    SOUNDS,
+    Network,
+    SoundModel,
     feature_row,
-    standardised,
 )
-from musfeat.recording import RATE, Recording, Samples
+from musfeat.recording import Recording, Samples
+from musfeat.tables.table import Column, Table
+from training import synthetic_sounds as synthetic
+from training.recordings import HELD_OUT, TRAINING, Package, excerpt, recordings
+from training.synthetic_sounds import Source
 
-TRAINING_EXCERPTS = 400
+TRAINING_SECONDS = np.geomspace(0.3, 8, 300)
 SCORING_EXCERPTS = 100
 SCORING_SECONDS = (1, 5)
+TYPICAL_ROWS = 1000
 
 
-class Package(NamedTuple):
-    name: str
-    label: str
-    files: str
+def source(package: Package, folder: Path) -> Source:
+    return partial(excerpt, recordings(package, folder))
 
 
-TRAINING = (
-    Package("asterisk-core-sounds-en-wav", "speech", "*.wav"),
-    Package("asterisk-core-sounds-it-wav", "speech", "*.wav"),
-    Package("asterisk-core-sounds-ru-wav", "speech", "*.wav"),
-    Package("fillets-ng-data-cs", "speech", "*.ogg"),
-    Package("ktuberling-data", "speech", "*.ogg"),
-    Package("drascula-music", "music", "*.ogg"),
-    Package("fretsonfire-songs-muldjord", "music", "*.ogg"),
-    Package("planetblupi-music-ogg", "music", "*.ogg"),
-    Package("singularity-music", "music", "*.ogg"),
-    Package("wesnoth-1.16-music", "music", "*.ogg"),
-)
-HELD_OUT = (
-    Package("asterisk-core-sounds-fr-wav", "speech", "*.wav"),
-    Package("festvox-ru", "speech", "*.wav"),
-    Package("fillets-ng-data-nl", "speech", "*.ogg"),
-    Package("pocketsphinx-testdata", "speech", "*.wav"),
-    Package("asc-music", "music", "*.mp3"),
-    Package("asterisk-moh-opsound-wav", "music", "*.wav"),
-    Package("fretsonfire-songs-sectoid", "music", "song.ogg"),
-    Package("hyperrogue-music", "music", "music/*.ogg"),
-)
-# Among the telephone prompts are some that nobody speaks.
-_NOT_SPOKEN = ("silence", "beep", "tone", "monkeys")
+def songs(packages: tuple[Package, ...], folder: Path) -> dict[str, Source]:
+    """These packages' voices made to sing, alone and with their music."""
+
+    def sources(label: str) -> list[Source]:
+        return [source(package, folder) for package in packages if package.label == label]
+
+    singer = cache(lambda: synthetic.Singer(sources("speech"), np.random.default_rng(0)))
+
+    def voice(seconds: float, random: np.random.Generator) -> np.ndarray:
+        return singer()(seconds, random)
+
+    return {"singing": voice, "song": synthetic.accompanied(voice, sources("music"))}
 
 
-def recordings(package: Package, folder: Path) -> list[Path]:
-    """The package's sound files, fetched and unpacked if they are not there yet."""
-    unpacked = folder / package.name
-    if not unpacked.exists():
-        subprocess.run(["apt-get", "-qq", "download", package.name], cwd=folder, check=True)
-        archive = max(folder.glob(f"{package.name}_*.deb"))
-        subprocess.run(["dpkg-deb", "-x", archive, folder / "unpacking"], check=True)
-        (folder / "unpacking").rename(unpacked)
-        archive.unlink()
-    return [
-        path
-        for path in sorted(unpacked.rglob(package.files))
-        if not any(word in path.relative_to(unpacked).as_posix() for word in _NOT_SPOKEN)
+def rows_of(
+    name: str, draw: Source, lengths: np.ndarray, folder: Path, change: Callable | None = None
+) -> np.ndarray:
+    """The features of random excerpts. They are kept, since they take most of the time."""
+    columns = " ".join(f"{feature.name} {feature.version}" for feature in FEATURES)
+    path = folder / f"{name}-{zlib.crc32(columns.encode() + lengths.tobytes()):08x}.npy"
+    if not path.exists():
+        random, rows = np.random.default_rng(list(name.encode())), []
+        for seconds in lengths:
+            signal = change(draw(seconds, random), random) if change else draw(seconds, random)
+            rows.append(feature_row(Recording(format="wav", samples=Samples([signal]))))
+        np.save(path, np.array(rows, np.float32))
+    return np.load(path)
+
+
+def training_rows(folder: Path) -> Iterator[tuple[str, str, np.ndarray]]:
+    """The name, class and features of each source of examples."""
+    sources = [
+        (p.name + "-noise" * (p.label == "noise"), p.label, source(p, folder)) for p in TRAINING
     ]
+    sources += [
+        (f"{name}-varied", label, synthetic.as_other_birds(draw))
+        for name, label, draw in sources
+        if label == "birds"
+    ]
+    sources += [(name, "music", draw) for name, draw in songs(TRAINING, folder).items()]
+    sources += [("solo", "music", synthetic.solo_melody)]
+    sources += [(f"noise-{n}", "noise", synthetic.noise) for n in (1, 2)]
+    for name, label, draw in sources:
+        yield name, label, rows_of(name, draw, TRAINING_SECONDS, folder, synthetic.degraded)
 
 
-def excerpt(files: list[Path], seconds: float, random: np.random.Generator) -> np.ndarray:
-    """Sound from a random place; short files, such as single words, are joined to those after."""
-    while True:
-        parts, wanted, index = [], round(seconds * RATE), random.integers(len(files))
-        while wanted > 0:
-            with soundfile.SoundFile(files[index % len(files)]) as file:
-                length = wanted * file.samplerate // RATE + 2
-                file.seek(int(random.integers(max(file.frames - length, 1))))
-                mono = file.read(length, "float32", always_2d=True).mean(axis=1)
-                parts.append(soxr.resample(mono, file.samplerate, RATE)[:wanted])
-            wanted, index = wanted - len(parts[-1]), index + 1
-        if (signal := np.concatenate(parts)).std() > 0.003:
-            return signal
+def fit_network(rows: np.ndarray, labels: np.ndarray) -> Network:
+    # Clipped, so that no one value unlike any in training decides alone.
+    scaled = steps.chain(
+        steps.plus(-rows.mean(axis=0)), steps.times(1 / rows.std(axis=0)), steps.clip(3.0)
+    )
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        fitted = MLPClassifier((64,), alpha=1.0, max_iter=40, random_state=0)
+        fitted.fit(scaled(rows), labels)
+    (first, second), (first_bias, second_bias) = fitted.coefs_, fitted.intercepts_
+    hidden = steps.chain(steps.dot(first), steps.plus(first_bias), steps.positive_part())
+    output = steps.chain(steps.dot(second), steps.plus(second_bias), steps.softmax())
+    return Network(steps.chain(scaled, hidden, output))
 
 
-def solo_melody(seconds: float, random: np.random.Generator) -> np.ndarray:
-    """A random tune on a random synthetic instrument.
-
-    Soundtracks have few solos, and a model that has heard none takes them for speech.
-    """
-    harmonics = np.arange(1, random.integers(2, 20))
-    timbre = random.lognormal(0, 0.7, len(harmonics)) / harmonics ** random.uniform(0.5, 2.5)
-    beat, held, lowest = random.uniform(0.1, 0.4), random.uniform(0.5, 1), random.integers(40, 76)
-    attack, decay = random.uniform(0.003, 0.05), random.choice([0, 1]) * random.uniform(1, 15)
-    vibrato = random.choice([0, 1]) * random.uniform(0, 0.015)
-    notes = []
-    while sum(map(len, notes)) < seconds * RATE:
-        times = np.arange(0, beat * random.choice([1, 1, 1, 2, 3]), 1 / RATE)
-        hertz = 440 * 2 ** ((lowest + random.integers(13) - 69) / 12)
-        phase = 2 * np.pi * hertz * (times + vibrato * np.sin(35 * times) / 35)
-        partials = timbre * (harmonics * hertz < RATE / 2) @ np.sin(np.outer(harmonics, phase))
-        gate = np.clip(np.minimum(times, times[-1] * held - times) / attack, 0, 1)
-        notes.append(partials * gate * np.exp(-decay * times) * random.uniform(0.5, 1))
-    return np.concatenate(notes)[: round(seconds * RATE)]
+def train(folder: Path) -> SoundModel:
+    names, labels, tables = zip(*training_rows(folder), strict=True)
+    rows = np.vstack(tables)
+    classes = np.repeat([SOUNDS.index(label) for label in labels], len(TRAINING_SECONDS))
+    # A whole package is held out at a time when the limit of typicality is set.
+    groups = np.repeat([name.removesuffix("-varied") for name in names], len(TRAINING_SECONDS))
+    wanted = np.flatnonzero(classes != SOUNDS.index("noise"))
+    chosen = np.random.default_rng(0).choice(wanted, TYPICAL_ROWS, replace=False)
+    columns = [Column("group", "string", "meta")]
+    columns += [Column(n, attributes={"family": f.family}) for f in FEATURES for n in f.columns]
+    columns += [Column("class", "discrete", "class", SOUNDS)]
+    numbers = np.column_stack([rows, classes])[chosen].astype(np.float32)
+    table = Table(columns, numbers, {"group": groups[chosen].tolist()})
+    return SoundModel(fit_network(rows, classes), Typicality.fit(Dataset.of(table, "sounds"), 0))
 
 
-def degraded(signal: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """The same chances of a room, noise and a telephone line for both classes.
-
-    Otherwise the model would learn that speech is what is dry and lacks treble.
-    """
-    if random.random() < 0.3:
-        times = np.arange(RATE // 2) / RATE
-        echoes = random.standard_normal(len(times)) * np.exp(-times / random.uniform(0.02, 0.12))
-        echoes[0] = np.linalg.norm(echoes) * random.uniform(0.7, 3)
-        signal = fftconvolve(signal, echoes)[: len(signal)]
-    if random.random() < 0.4:
-        noise = lfilter([1], [1, -random.uniform(0, 0.98)], random.standard_normal(len(signal)))
-        signal = signal + noise * signal.std() / noise.std() * 10 ** -random.uniform(0.5, 2)
-    if random.random() < 0.3:
-        signal = soxr.resample(soxr.resample(signal, RATE, 8000), 8000, RATE)
-    return signal
+def outcomes(model: SoundModel, rows: np.ndarray, name: str) -> np.ndarray:
+    """Each row's class, or "?" if it is declined."""
+    answers = model.answers(rows, CLASSES[name])
+    return np.array(["?" if doubt else max(given, key=given.get) for given, _, doubt in answers])
 
 
-def row(signal: np.ndarray) -> np.ndarray:
-    return feature_row(Recording(format="wav", samples=Samples([signal])))
+def held_out_scores(model: SoundModel, folder: Path) -> Iterator[list[str]]:
+    sources = [(p.name, p.label, source(p, folder)) for p in HELD_OUT]
+    made = [(f"{name}, resynthesised", "music", s) for name, s in songs(HELD_OUT, folder).items()]
+    by_class: dict[str, list[list[float]]] = {}
+    for name, label, draw in sources + made:
+        lengths = (np.full(SCORING_EXCERPTS, seconds) for seconds in SCORING_SECONDS)
+        tables = [rows_of(name, draw, each, folder) for each in lengths]
+        shares = [np.mean(outcomes(model, t, "speech-music-birds") == label) for t in tables]
+        shares.append(np.mean(outcomes(model, tables[-1], "speech-music-birds") == "?"))
+        if not name.endswith("resynthesised"):
+            by_class.setdefault(label, []).append(shares)
+        yield [name, label, *(f"{share:.0%}" for share in shares)]
+    for label, table in by_class.items():
+        yield ["all packages", label, *(f"{share:.1%}" for share in np.mean(table, axis=0))]
 
 
-def train(folder: Path) -> SpeechMusicModel:
-    random = np.random.default_rng(0)
-    sources = [(p.label, partial(excerpt, recordings(p, folder))) for p in TRAINING]
-    rows, is_speech = [], []
-    for label, draw in [*sources, ("music", solo_melody)]:
-        for seconds in np.geomspace(0.3, 8, TRAINING_EXCERPTS):
-            rows.append(row(degraded(draw(seconds, random), random)))
-            is_speech.append(label == "speech")
-    table = np.array(rows)
-    centre, scale = table.mean(axis=0), table.std(axis=0)
-    fitted = LogisticRegression(C=0.05, class_weight="balanced", max_iter=1000)
-    fitted.fit(standardised(table, centre, scale), is_speech)
-    return SpeechMusicModel(centre, scale, fitted.coef_[0], fitted.intercept_[0])
-
-
-def scores(model: SpeechMusicModel, folder: Path) -> Iterator[list[str]]:
-    random = np.random.default_rng(1)
-    shares = []
-    for package in HELD_OUT:
-        files = recordings(package, folder)
-        shares.append([])
-        for seconds in SCORING_SECONDS:
-            rows = [row(excerpt(files, seconds, random)) for _ in range(SCORING_EXCERPTS)]
-            chosen = model.probabilities(np.array(rows)).argmax(axis=1)
-            shares[-1].append(np.mean(chosen == CLASSES.index(package.label)))
-        yield [package.name, package.label, *(f"{share:.0%}" for share in shares[-1])]
-    yield ["all", "", *(f"{share:.1%}" for share in np.mean(shares, axis=0))]
+def other_scores(model: SoundModel, folder: Path) -> Iterator[list[str]]:
+    """Synthetic noise, and real sounds that are in none of the packages."""
+    sources: dict[str, Source] = {"synthetic noise": synthetic.noise}
+    for sounds in sorted(DATA.glob("esc10/*/")) if DATA else ():
+        sources[f"ESC-10 {sounds.name}"] = partial(excerpt, sorted(sounds.glob("*.ogg")))
+    for name, draw in sources.items():
+        given = outcomes(model, rows_of(name, draw, np.full(40, 4.9), folder), "speech-music-birds")
+        yield [name, *(f"{np.mean(given == each):.0%}" for each in ("?", *SOUNDS[:3]))]
 
 
 def main(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     model = train(folder)
     model.save(SHIPPED)
+    right = [f"Right in {seconds} s" for seconds in SCORING_SECONDS]
     print_table(
-        f"speech-music on packages held out, {SCORING_EXCERPTS} excerpts a cell",
-        ["Package", "Class", *(f"Right in {seconds} s" for seconds in SCORING_SECONDS)],
-        scores(model, folder),
+        f"speech-music-birds on packages held out, {SCORING_EXCERPTS} excerpts a cell",
+        ["Package", "Class", *right, f"Declined in {SCORING_SECONDS[-1]} s"],
+        held_out_scores(model, folder),
     )
+    print_table("Other sounds", ["Sound", "Declined", *SOUNDS[:3]], other_scores(model, folder))
 
 
 if __name__ == "__main__":

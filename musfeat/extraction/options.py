@@ -46,8 +46,8 @@ class TableOptions(TypedDict, total=False):
     features: Annotated[
         str | Sequence[str] | None,
         Option(
-            "Sets, families, features, jSymbolic codes, notation-free, music21:ID, kernels:FILE "
-            "or patterns:FILE.",
+            "Sets, families, features, jSymbolic codes, notation-free, music21:ID, kernels:FILE, "
+            "patterns:FILE or hub:MODEL.",
             "NAME,...",
             default=(),
             shown_default="all that suits the input",

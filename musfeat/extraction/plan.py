@@ -18,7 +18,7 @@ from musfeat.extraction.recipe import Like, Recipe
 from musfeat.extraction.request import Request
 from musfeat.extraction.work import FeatureWork
 from musfeat.features.rows import Rows
-from musfeat.features.selection import Selection, families_of
+from musfeat.features.selection import Selection, families_of, fetch_models
 from musfeat.progress import Progress, silent
 from musfeat.readers.formats import ReadOptions
 from musfeat.tables.write import check_output_name, check_sentinel
@@ -40,6 +40,7 @@ class Plan:
         self.request, self.progress, self.shard = request, progress, shard
         self.limits = Limits.of(request.jobs, request.timeout, request.memory)
         _check(request)
+        fetch_models(request.features)
         self.like = like or (Like(request.like) if request.like else None)
         recipe = (self.like.recipe if self.like else Recipe()).adapted_to(request)
         selection = (

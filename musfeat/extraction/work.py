@@ -161,6 +161,9 @@ class FeatureWork(PieceWork):
         self._measurers: dict[tuple[str, ...], Measurer] = {}
         if not self.only <= self._families.keys():
             raise MusfeatError("a feature's code or data file changed during the run; run again")
+        for feature in (f for column in self.only for f in self._families[column].features):
+            if feature.prepare:
+                feature.prepare()
 
     def compute(
         self, keys: list[str], pieces: list[list[Piece]], columns: tuple[str, ...]

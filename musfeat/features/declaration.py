@@ -48,6 +48,8 @@ class Feature:
     counts: bool = False
     vocabulary: Vocabulary | None = None
     attributes: tuple[tuple[str, str], ...] = ()
+    prepare: Callable[[], object] | None = None
+    """Loads what `compute` needs. A worker calls it once, outside any piece's time limit."""
     for_scores: Callable[[Scores], Any] | None = None
     """The declared function, if it takes `Scores`. `compute` then calls it with one score."""
 

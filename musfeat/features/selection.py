@@ -18,6 +18,7 @@ DEFAULT = "default"
 NOTATION_FREE = "notation-free"
 
 _MODULES = {"music21": "music21_extractors", "kernels": "learned", "patterns": "dictionary"}
+_MODULES |= {"hub": "hub", "hub-classes": "hub_classes"}
 _MUSIC21_ID = re.compile(r"[A-Za-z]{1,3}\d+")
 _RESERVED = (*METAS, "fold", "class")
 
@@ -37,6 +38,13 @@ def split_names(features: str | Iterable[str] | None) -> tuple[str, ...]:
 def is_from_outside(name: str) -> bool:
     """Whether the name has a prefix, as `kernels:FILE` has."""
     return name.partition(":")[0].lower() in _MODULES
+
+
+def fetch_models(names: Iterable[str]) -> None:
+    """Download the models of the hub that these names, which the user typed, refer to."""
+    for prefix, _, model in (name.partition(":") for name in names):
+        if prefix.lower() in ("hub", "hub-classes") and model:
+            import_module("musfeat.pretrained.folders").fetch(model)
 
 
 @dataclass(frozen=True)
@@ -99,7 +107,8 @@ class Selection:
         if is_from_outside(name):
             prefix, _, argument = name.partition(":")
             if not argument and prefix.lower() != "music21":
-                raise UsageError(f"{prefix} needs a file; write {prefix}:FILE")
+                needed = "model" if prefix.lower().startswith("hub") else "file"
+                raise UsageError(f"{prefix} needs a {needed}; write {prefix}:{needed.upper()}")
             module = import_module(f"musfeat.features.{_MODULES[prefix.lower()]}")
             return module.features_for(argument or "all")
         if _folded(name) in catalogue.SETS:
@@ -109,7 +118,7 @@ class Selection:
         known: list[str] = [DEFAULT, NOTATION_FREE]
         for source in (self._of_plugins, catalogue.built_in, _installed):
             features = tuple(source())
-            if found := _by_name(features).get(_folded(name)):
+            if found := _by_name(features).get(_folded(name), []):
                 return found
             known += [each for feature in features for each in _names_of(feature)]
         remedy = suggestion(name, known).replace("...", "... (see musfeat features)")

@@ -22,6 +22,8 @@ from musfeat.progress import Progress, counted, examples, log, silent
 from musfeat.tables.read import read_table
 from musfeat.tables.table import Table
 
+_SHIPPED = ("speech-music", "speech-music-birds")
+
 
 def predict(
     models: StrPath,
@@ -40,7 +42,9 @@ def predict(
     """Ask a folder of models about the pieces of any sources, or the rows of tables.
 
     Args:
-        models: A folder from `train`, or "speech-music" for the model that ships with musfeat.
+        models: A folder from `train`, or one of the models that ship with musfeat:
+            "speech-music" and "speech-music-birds". "hub:MODEL" is an audio classifier of the
+            Hugging Face hub, or in a folder.
         learner: Which model to ask; by default the first that was trained, majority aside.
         per: A meta column, such as "work", whose values each get one answer: the mean of their
             rows' answers. By default, windows and parts are judged by their piece; "id" judges
@@ -50,8 +54,17 @@ def predict(
         kind: Which files to take where a model of words finds both scores and texts.
     """
     given = as_arguments(sources)
-    if models == "speech-music" and not Path(models, MANIFEST).exists():
-        return _speech_or_music(given, jobs, corpora, progress)
+    if models in _SHIPPED and not Path(models, MANIFEST).exists():
+        from musfeat.pipeline import speech_music
+
+        names = [feature.name for feature in speech_music.FEATURES]
+        request = Request.of(given, features=names, jobs=jobs, corpora=corpora)
+        return speech_music.classify(str(models), request, always, progress)
+    if isinstance(models, str) and models.lower().startswith("hub:"):
+        from musfeat.pipeline import hub_classifier
+
+        request = Request.of(given, jobs=jobs, corpora=corpora)
+        return hub_classifier.classify(models.partition(":")[2], request, progress)
 
     stored = StoredModels(models)
     name = stored.learner(learner)
@@ -120,14 +133,3 @@ def _extracted(stored: StoredModels, request: Request, progress: Progress) -> Ta
             f"it, {rebuilding_advice(stored)}"
         ) from None
     return table_of(plan)
-
-
-def _speech_or_music(
-    sources: tuple[str, ...], jobs: int | None, corpora: StrPath | None, progress: Progress
-) -> list[Prediction]:
-    from musfeat.pipeline.speech_music import classify
-
-    return [
-        Prediction(*about, max(given, key=given.__getitem__, default=None), given)
-        for about, given in classify(sources, jobs, corpora, progress)
-    ]

@@ -143,5 +143,6 @@ def _rows(text: str, separator: str, name: str = "") -> Iterator[tuple[int, list
                 f'{name}, line {start}: a " opens a cell and is never closed; close it'
             )
         if any(cells):
-            yield start, cells
+            # Exports from databases may pad their cells with NUL characters.
+            yield start, [cell.rstrip("\0") for cell in cells]
         start = taken + 1

@@ -13,6 +13,7 @@ SEMICOLONS = "file;genre\na.mid;Ländler\nb.mid;jig, slip\nc.mid;\n"
     [
         *(CLEAN.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252")),
         SEMICOLONS.encode(),
+        SEMICOLONS.replace("slip", "slip\0\0").encode(),
         SEMICOLONS.replace(";", "\t").encode(),
         SEMICOLONS.replace(";", " ; ").encode(),
         ("sep=;\n" + SEMICOLONS).encode(),

@@ -35,9 +35,9 @@ if TYPE_CHECKING:
 def predict(models: str, sources: tuple[str, ...], as_json: bool, **settings: Any) -> None:
     """Give classes and probabilities, or numbers, for new pieces.
 
-    MODELS is a folder from train, or speech-music for the shipped model that tells speech from
-    music. A SOURCE may also be a table with the models' columns. A piece that is unlike the
-    training pieces gets ? and the reason.
+    MODELS is a folder from train; speech-music or speech-music-birds, which ship with musfeat; or
+    hub:MODEL, an audio classifier of the Hugging Face hub. A SOURCE may also be a table with the
+    models' columns. A piece that is unlike the training pieces gets ? and the reason.
 
     \b
     Example:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from musfeat.readers.markup import Element, child_named
+from musfeat.readers.markup import Element
 from musfeat.readers.musescore.timeline import Timeline
 from musfeat.readers.musescore.values import integer, quarters, values_of
 
@@ -44,7 +44,7 @@ class Lines:
         else:
             return line
         if element.tag == "Spanner":
-            distance = values_of(child_named(element, "next")[0])
+            distance = values_of(element.find("next/location"))
             bars = integer(distance.get("measures", "0"), 0, 10**6)
             end = bar + bars, offset + quarters(distance.get("fractions", "0"))
         self._found.append((line.tag, numbers, (bar, offset), end))

@@ -122,7 +122,7 @@ class StaffReader:
                 if marks & INVALID:
                     continue
                 if marks & TRILL and heads:
-                    heads, marks = ((*heads[0][:2], heads[0][2] | TRILL), *heads[1:]), marks ^ TRILL
+                    heads, marks = [(*heads[0][:2], heads[0][2] | TRILL), *heads[1:]], marks ^ TRILL
             marks |= staff_marks
             for pitch, fifths, bits in heads:
                 notes.append(

@@ -11,6 +11,7 @@ from musfeat.repeat_signs import Jump, Marker, RepeatEnd
 from musfeat.score import Metre
 
 _MOST_PASSES = 1000
+_JUMP_LABELS = ("jumpTo", "playUntil", "continueAt")
 # A plain "D.C." is stored as lasting to the "end", but players stop at a "Fine".
 _LABELS = {"coda": "to coda", "codab": "coda", "end": ""}
 
@@ -88,8 +89,10 @@ class Timeline:
         if self._passes:
             builder.repeats.ends.append(RepeatEnd(end, self._passes))
         for jump in self._jumps:
-            labels = [_label(jump.get(name, "")) for name in ("jumpTo", "playUntil", "continueAt")]
-            builder.repeats.jumps.append(Jump(end, *labels, jump.get("playRepeats") == "1"))
+            to, until, resume = (_label(jump.get(name, "")) for name in _JUMP_LABELS)
+            builder.repeats.jumps.append(
+                Jump(end, to, until, resume, jump.get("playRepeats") == "1")
+            )
         if self._passes or self._ends_section or self._ends_movement:
             builder.section_starts.append(end)
         if self._ends_movement:
