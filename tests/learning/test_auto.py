@@ -106,3 +106,10 @@ def test_models_that_share_their_sums_know_the_other_parts_and_not_their_own(mon
     )
     np.testing.assert_allclose(before[0], after[0], atol=1e-4)
     assert abs(before[1] - after[1]).max() > 0.02
+
+
+def test_a_piece_that_is_played_twice_gets_the_same_answer(random):
+    columns = [Column(f"interval:{n}", attributes={"counts": "interval"}) for n in range(20)]
+    counts = random.poisson(1 + np.eye(2, 20)[np.arange(40) % 2])
+    model = auto(dataset(counts, np.arange(40) % 2, columns), 0)
+    np.testing.assert_allclose(model.outputs(2 * counts), model.outputs(counts), atol=1e-4)

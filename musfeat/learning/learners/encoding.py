@@ -109,13 +109,16 @@ def one_hot(values: np.ndarray, places: Sequence[int]) -> Encoding:
 
 
 def tf_idf(values: np.ndarray, places: Sequence[int], *, damped: bool = True) -> Encoding:
-    """Counts, or their logarithms, weighted by rarity and scaled to length 1."""
+    """Counts, or their square roots, weighted by rarity and scaled to length 1.
+
+    With roots, unlike logarithms, a piece stays where it is if it is played twice.
+    """
     pieces_with_term = (values.take(places, axis=1) > 0).sum(axis=0)
     rarity = np.log((1 + len(values)) / (1 + pieces_with_term)) + 1
     return each(
         places,
         steps.positive_part(),
-        *([steps.log1p()] if damped else []),
+        *([steps.power(0.5)] if damped else []),
         steps.times(rarity.astype(np.float32)),
         steps.unit_length(),
     )
