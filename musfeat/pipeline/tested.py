@@ -1,6 +1,7 @@
 """`evaluate` with models: their answers for a test table, and what it shares with training."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -34,7 +35,7 @@ def tested(
             f"{data.name} has {kinds[0]} as its target, but the models predict {kinds[1]}; "
             f"extract it with {'--label' if known else '--target'}"
         )
-    rows = stored.training_rows()
+    rows = stored.training_rows(features=False)
     related = overlap.related_rows(data, data_hash, training.seen, rows, per)
     cautions = overlap.twin_cautions(related)
     if unseen := [name for name in data.present_classes() if name not in known]:
@@ -48,7 +49,7 @@ def tested(
     # Whoever asks `split` to deal at random or in turn wants the score of exactly that test.
     halves = overlap.are_halves(data, training.seen)
     trial.related = np.zeros(len(data), bool) if halves else related
-    _note_forgotten_group(trial, rows, halves, training.seed)
+    _note_forgotten_group(trial, stored, rows, halves, training.seed)
 
     checks = stored.audit_models()
     if leading(names) != leading(stored.names()):
@@ -79,14 +80,21 @@ def _unfamiliar_cautions(familiarity: Familiarity, stored: StoredModels) -> list
     return [Caution("unfamiliar", " ".join(messages))] if messages else []
 
 
-def _note_forgotten_group(trial: Trial, training: Dataset | None, halves: bool, seed: int) -> None:
+def _note_forgotten_group(
+    trial: Trial, stored: StoredModels, training: Dataset | None, halves: bool, seed: int
+) -> None:
     """Either `split` kept the group together, or the test pieces that share it are set aside."""
     test = trial.data
     last = history.splits(test.table.columns)[-1:] if halves else []
     if last and last[0].together:
         trial.forgotten = ForgottenGroup(last[0].together, last[0].held_out, last[0].mixed, True)
     elif training and not (last and last[0].method == "grouped"):
-        found = find_forgotten_group(training, seed, shared_with=test)
+        whole = cache(stored.training_rows)
+
+        def with_features(rows: Dataset) -> Dataset:
+            return replace((whole() or rows)[rows.rows], groups=rows.groups)
+
+        found = find_forgotten_group(training, seed, with_features=with_features, shared_with=test)
         if found:
             trial.related |= shares_values(test, training, found.fields)
             trial.forgotten = replace(found, kept_together=False)

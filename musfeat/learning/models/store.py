@@ -17,7 +17,7 @@ from musfeat.learning.models.model import AuditModels, Model, leading
 from musfeat.learning.models.packing import Fitted, unpack
 from musfeat.learning.models.scope import Scope
 from musfeat.learning.models.typicality import Typicality
-from musfeat.tables.read import read_columns, read_table
+from musfeat.tables.read import StoredTable, read_columns
 from musfeat.tables.table import Column
 
 if TYPE_CHECKING:
@@ -112,12 +112,13 @@ class StoredModels:
 
         return msgspec.json.decode(self._read(manifest.TRAINING), type=Training)
 
-    def training_rows(self) -> Dataset | None:
+    def training_rows(self, *, features: bool = True) -> Dataset | None:
         """The rows that the models were fitted on, with their metas. Format 1 did not keep them."""
         if self._pickled:
             return None
         path = self._checked_path(manifest.ROWS)
-        data = Dataset.of(read_table(path), str(path))
+        only = None if features else {c.name for c in self.header if c.role != "feature"}
+        data = Dataset.of(StoredTable(path).whole(only), str(path))
         return data.with_classes(data.present_classes()) if data.classes else data
 
     @cached_property
