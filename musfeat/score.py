@@ -203,15 +203,22 @@ class Score(Piece, Tabular):
         """Indices into `notes` of one note for each onset: the highest that starts there."""
         return skyline.outermost(self.notes, self.chord_starts, 1)
 
-    @view_property(version=3)
+    @view_property
+    def held_notes(self) -> Notes:
+        """`notes` as they are heard: in a performance, an early release leaves no gap in a line."""
+        if not self.played:
+            return self.notes
+        return timing.held_to_the_next(self.notes, self.chord_starts, self.chord_index)
+
+    @view_property(version=4)
     def melody(self) -> np.ndarray:
         """Indices into `notes` of the highest notes, without those of the accompaniment."""
-        return skyline.outer_line(self.notes, self.chord_starts, 1, self.played)
+        return skyline.outer_line(self.held_notes, self.chord_starts, 1, self.played)
 
-    @view_property(version=3)
+    @view_property(version=4)
     def bass(self) -> np.ndarray:
         """Indices into `notes` of the lowest notes, without those that move above the bass."""
-        return skyline.outer_line(self.notes, self.chord_starts, -1, self.played)
+        return skyline.outer_line(self.held_notes, self.chord_starts, -1, self.played)
 
     @property
     def harmony(self) -> "Harmony":

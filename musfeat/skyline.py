@@ -27,7 +27,9 @@ _PLAYED_OVERLAP = 0.35
 """A held note also hides one that starts in its first half. Players let go early, so for them it is
 enough that the note goes on for this share of the time that it has lasted."""
 _FINGER_LEGATO = 2
-"""Players often hold a note over the next one if that is within this many semitones."""
+"""Players often hold a note over the next one if that is within this many semitones and in the same
+voice. Then the next one is hidden only if it is covered for nearly all of its length."""
+_COVERED = 0.95
 
 
 def outermost(notes: Notes, starts: np.ndarray, upward: int) -> np.ndarray:
@@ -70,20 +72,25 @@ def without_hidden(notes: Notes, candidates: np.ndarray, upward: int, played: bo
         return candidates
     kept: list[int] = []
     near, lag_share = (_FINGER_LEGATO, _PLAYED_OVERLAP) if played else (0, 1)
-    held_onset = held_end = held_height = -np.inf
-    for index, onset, end, height in zip(
+    held_onset = held_end = held_height = held_voice = -np.inf
+    for index, onset, end, height, voice in zip(
         candidates.tolist(),
         onsets.tolist(),
         ends.tolist(),
         (notes.pitch[candidates] * upward).tolist(),
+        notes.voice[candidates].tolist(),
         strict=True,
     ):
-        if held_end > onset and height < held_height - near:
-            overlap, lag = held_end - onset, onset - held_onset
-            if overlap >= lag_share * lag or overlap >= _HIDING_OVERLAP * (end - onset):
+        if held_end > onset and height < held_height:
+            overlap = held_end - onset
+            starts_early = overlap >= lag_share * (onset - held_onset)
+            if height >= held_height - near and voice == held_voice:
+                if starts_early and overlap >= _COVERED * (end - onset):
+                    continue
+            elif starts_early or overlap >= _HIDING_OVERLAP * (end - onset):
                 continue
         kept.append(index)
-        held_onset, held_end, held_height = onset, end, height
+        held_onset, held_end, held_height, held_voice = onset, end, height, voice
     return np.array(kept, np.intp)
 
 

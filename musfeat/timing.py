@@ -1,9 +1,11 @@
-"""Telling played onsets from quantised ones, and gathering the notes of a spread chord."""
+"""Telling played onsets from quantised ones, and allowing for spread chords and early releases."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from musfeat.notes import Notes
-from musfeat.runs import changes
+from musfeat.runs import changes, distinct
 
 _GRID = 24
 """Points in a quarter note: enough for thirty-second notes and their triplets."""
@@ -15,6 +17,12 @@ _SHORTEST_VALUE = 0.03
 _LEAST_ON_GRID = 0.6
 """Ornaments take a quantised file a little off the grid. A player hits it a fifth of the time."""
 _LEAST_ON_QUARTERS = 0.18
+
+_LEAST_HELD = 0.55
+"""A note that lasts for less than this share of the time to the next is followed by a rest."""
+_MOST_IN_CHORDS = 0.1
+"""A voice is one line if no more of its notes than this lie under others."""
+_STEPS = np.arange(-2, 3)
 
 
 def is_off_grid(onsets: np.ndarray) -> bool:
@@ -65,3 +73,27 @@ def chord_starts(notes: Notes, looseness: float) -> np.ndarray:
     # In a fast run, unlike a chord, a note ends about when the next starts.
     spread = (gap < looseness) & (shortest[:-1] > 1.5 * gap)
     return starts[np.concatenate(([True], ~spread))]
+
+
+def held_to_the_next(notes: Notes, starts: np.ndarray, chord: np.ndarray) -> Notes:
+    """A performance's notes, each lengthened up to the next of its line unless a rest comes first.
+
+    In a voice that has chords, the next note of a line is the next one within a whole tone.
+
+    Args:
+        starts: The index of each chord's first note.
+        chord: For each note, its index into `starts`.
+    """
+    voice = notes.voice.astype(np.int64)
+    onsets_of_voice = np.bincount(distinct(voice << 32 | chord) >> 32)
+    is_line = onsets_of_voice >= (1 - _MOST_IN_CHORDS) * np.bincount(voice)
+    line = voice << 9 | np.where(is_line[voice], 0, notes.pitch) + len(_STEPS)
+    keys = np.append(np.sort(line << 32 | chord), -1)
+    following = np.full(len(notes), len(starts))
+    for wanted in line + _STEPS[:, None]:
+        found = keys[keys[:-1].searchsorted(wanted << 32 | chord, "right")]
+        np.minimum(following, found - (wanted << 32), out=following, where=found >> 32 == wanted)
+    until = np.append(notes.onset[starts], np.inf)[following]
+    held = (until > notes.end) & (notes.duration >= _LEAST_HELD * (until - notes.onset))
+    end = np.where(held, until, notes.end)
+    return replace(notes, end=end, duration=end - notes.onset)

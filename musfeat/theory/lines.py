@@ -110,12 +110,13 @@ def bass(score: Score) -> Line:
     return _with_two_notes(bass_line(score))
 
 
-@view(version=2)
+@view(version=3)
 def voice_lines(score: Score) -> list[Line]:
     """The melody of each voice of each part."""
     if len(score.lines) == 1:
         return [melody_line(score)]
-    return [Line(score, without_hidden(score.notes, own, 1, score.played)) for own in score.lines]
+    notes = score.held_notes
+    return [Line(score, without_hidden(notes, own, 1, score.played)) for own in score.lines]
 
 
 def moves(intervals: np.ndarray) -> np.ndarray:

@@ -39,12 +39,12 @@ def is_single_line(score: Score) -> bool:
     return len(score.melody) >= _MOSTLY_MELODY * len(score.notes)
 
 
-@view
+@view(version=2)
 def slices(score: Score) -> Slices:
     """What sounds at each onset. Undefined for a single line, even if it is played legato."""
     if is_single_line(score):
         raise Undefined("no notes sound together")
-    notes = score.notes
+    notes = score.held_notes
     times, start = notes.onset[score.chord_starts], score.chord_index
     count = times.searchsorted(notes.end - score.looseness) - start
     count = np.minimum(np.maximum(count, 1), _MOST_SLICES)

@@ -1,5 +1,6 @@
 """The contract of `notation-free`: its features hold when the same music is encoded otherwise."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -72,3 +73,18 @@ def test_what_needs_bars_is_missing_in_a_performance():
     needs_bars = {"onsets_in_bar", "time_signature_numerator", "duration_position", "part_density"}
     assert needs_bars <= reasons.keys() and needs_bars.isdisjoint(row(score)[1])
     assert np.isfinite(values["mean_rhythmic_value"]).all()  # jSymbolic's keep their definitions
+
+
+@pytest.mark.parametrize("tracks", ["separate", "merged"])
+def test_an_early_release_lets_no_inner_voice_into_the_melody(tracks):
+    score = abc("L:1/8\nV:1\ne2 d2 c2 d2|e2 d2 c4|\nV:2\ncG BF AE BF|cG BF A4|")
+    random = np.random.default_rng(0)
+    onset = abs(score.notes.onset + random.normal(0, 0.01, len(score.notes)))
+    duration = 0.6 * score.notes.duration
+    notes = replace(score.notes, onset=onset, duration=duration, end=onset + duration)
+    played = replace(score, notes=notes[onset.argsort()], format="midi")
+    played = REENCODERS["merged voices"](played) if tracks == "merged" else played
+    assert played.played
+    for line in "melody", "bass":
+        pitches = [each.notes.pitch[getattr(each, line)].tolist() for each in (score, played)]
+        assert pitches[0] == pitches[1]
