@@ -52,11 +52,16 @@ def encoding_of(data: bytes, declared: str = "") -> str:
     if wide := _WIDE_UNICODE.match(data):
         return str(wide.lastgroup)
     if is_utf8(data):
-        return "utf-8"
+        return "iso2022_jp" if b"\x1b" in data and _is_jis(data) else "utf-8"
     from chardetng_py import detect
 
     name = _code_page(declared) or codecs.lookup(detect(data)).name
     return _SUPERSETS.get(name, name)
+
+
+def _is_jis(data: bytes) -> bool:
+    """Japanese mail and older editors write ASCII bytes, with escapes around the Japanese."""
+    return data.isascii() and b"\x1b$B" in data
 
 
 def is_utf8(data: bytes) -> bool:

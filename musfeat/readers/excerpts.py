@@ -15,7 +15,7 @@ _DECLARED_ENCODING = re.compile(rb"(?:I: *|%%)(?:abc-charset|encoding)[ \t]+([\w
 
 def with_plain_line_ends(data: bytes) -> bytes:
     """The bytes with "\\n" before every line, even the first, for patterns to search for."""
-    if b"\0" in data:
+    if b"\0" in data or (b"\x1b" in data and data.isascii()):
         data = decode(data).encode()
     # Files joined end to end have a byte-order mark in the middle too.
     return b"\n" + data.replace(codecs.BOM_UTF8, b"").replace(b"\r\n", b"\n").replace(b"\r", b"\n")

@@ -17,7 +17,10 @@ MAX_UNPACKED_BYTES = 256 << 20
 MAX_CELLS = 20_000_000
 """From the first filled cell to the last, empty ones included."""
 
-_CELL_NAME = re.compile(rb'<(?:\w+:)?c [^>]{0,100}?\br="([A-Z]{1,3})(\d{1,7})"[^>]{0,100}(?<!/)>')
+_CELL_NAME = re.compile(
+    rb'<(?:\w+:)?c [^>]{0,100}?\br="([A-Z]{1,3})(\d{1,7})"[^>]{0,100}(?<!/)>(?!</)'
+)
+"""A cell with content. One that only has a colour or a format takes no room."""
 
 Rows = list[tuple[int, list[str]]]
 """The rows that are not empty, with their numbers."""

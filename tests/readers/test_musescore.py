@@ -179,3 +179,18 @@ def test_songs_agree_with_their_exports():
     for path in sorted(Path(os.environ["MUSFEAT_DATA"], "musescore4").glob("*.mscz"))[::4]:
         exported = read(".mxl", path.with_suffix(".mxl").read_bytes())
         assert facts(read(".mscz", path.read_bytes()))["notes"] == facts(exported)["notes"]
+
+
+def test_silent_notes_on_a_small_staff_are_an_ossia():
+    silent = "<play>0</play>"
+    staves = bar(chord(72, in_note=silent) + chord(74)), bar(chord(60, in_note=silent))
+    score = read(".mscx", mscx(*staves, listed=["<StaffType><small>1</small></StaffType>", ""]))
+    assert (score.notes.pitch.tolist(), score.left_out) == ([60, 74], 1)
+
+
+def test_a_multi_bar_rest_of_one_bar_adds_no_bar():
+    bars = (
+        bar("") + bar("", "<multiMeasureRest>1</multiMeasureRest>") + bar("<Spanner/>" + chord(60))
+    )
+    score = read(".mscx", mscx(bars))
+    assert (heard(score.notes), score.notices) == ([(2, 1, 60)], [])

@@ -66,3 +66,13 @@ def test_a_merged_cell_labels_all_its_rows():
 def test_errors_name_the_cause(data, message):
     with pytest.raises(MusfeatError, match=message):
         read_sheet(data, "labels", ["file", "genre"])
+
+
+def test_an_empty_cell_far_out_takes_no_room():
+    with zipfile.ZipFile(io.BytesIO(xlsx(S=ROWS))) as source:
+        members = {name: source.read(name) for name in source.namelist()}
+    far = b'<row r="1048576"><c r="XFD1048576" t="n"></c></row></sheetData>'
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content.replace(b"</sheetData>", far))
+    assert len(read_sheet(file.getvalue(), "labels", ["file", "year"]).rows) == 2

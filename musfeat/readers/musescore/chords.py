@@ -10,7 +10,16 @@ from functools import lru_cache
 
 from musfeat.notes import ACCENT, FERMATA, ORNAMENT, SLUR_START, SLUR_STOP, STACCATO, TENUTO, TRILL
 from musfeat.readers.builder import check_note_count
-from musfeat.readers.marks import CUE, GRACE, HIDDEN, TIE_START, TIE_STOP, TOUCHED, TREMOLO
+from musfeat.readers.marks import (
+    CUE,
+    GRACE,
+    HIDDEN,
+    TIE_OVER_GAP,
+    TIE_START,
+    TIE_STOP,
+    TOUCHED,
+    TREMOLO,
+)
 from musfeat.readers.markup import Element, child_named, parse_tree
 from musfeat.readers.musescore.values import (
     INVALID_VALUE,
@@ -27,6 +36,8 @@ from musfeat.readers.spelling import interval_fifths
 AFTER_ITS_NOTE = 1 << 40
 """A grace note that follows its main note. The file has it before that note, like any other."""
 SMALL = 1 << 41
+NOT_PLAYED = 1 << 42
+"""On a small staff, such a note is part of an ossia."""
 INVALID = 1 << 43
 OWN_BITS = AFTER_ITS_NOTE | INVALID
 
@@ -184,13 +195,13 @@ def _note(children: bytes, in_small_chord: int) -> Note | None:
     marks = _HEADS.get(values.get("head", ""), 0)
     marks |= HIDDEN if values.get("visible") == "0" else 0
     # A small note that is switched off for playback is a cue.
-    if values.get("play") == "0" and (in_small_chord or values.get("small") == "1"):
-        marks |= CUE
+    if values.get("play") == "0":
+        marks |= CUE if in_small_chord or values.get("small") == "1" else NOT_PLAYED
     marks |= TIE_START if "Tie" in values else 0
     marks |= TIE_STOP if "endSpanner" in values else 0
     for spanner in note.iterchildren("Spanner"):
         if spanner.get("type") == "Tie":
-            marks |= TIE_START if child_named(spanner, "prev") is None else TIE_STOP
+            marks |= TIE_START if child_named(spanner, "prev") is None else TIE_STOP | TIE_OVER_GAP
     try:
         pitch = integer(values["pitch"], 0, 127)
     except INVALID_VALUE:

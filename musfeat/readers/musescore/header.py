@@ -30,6 +30,7 @@ class Staff(NamedTuple):
     """For all of its notes: `DRUM`, `TABLATURE`, or `CUE` for an ossia or a linked copy."""
     transposition: int
     """From written to sounding pitch, in steps on the line of fifths."""
+    is_small: bool
 
 
 def read_part(part: Element, index: int, staves_above: int) -> tuple[Part, list[Staff]]:
@@ -46,6 +47,7 @@ def read_part(part: Element, index: int, staves_above: int) -> tuple[Part, list[
             4 * place,
             _staff_marks(staff, staves_above + place + 1) | (DRUM if drums else 0),
             transposition_of(instrument),
+            any(small.text == "1" for small in staff.iter("small")),
         )
         for place, staff in enumerate(part.iterchildren("Staff"))
     ]

@@ -8,7 +8,7 @@ from musfeat.readers.builder import ScoreBuilder, WrittenNote, check_note_count
 from musfeat.readers.marks import CUE, DRUM, GRACE
 from musfeat.readers.markup import Element, child_named
 from musfeat.readers.musescore import signs
-from musfeat.readers.musescore.chords import AFTER_ITS_NOTE, INVALID, OWN_BITS, Chord
+from musfeat.readers.musescore.chords import AFTER_ITS_NOTE, INVALID, NOT_PLAYED, OWN_BITS, Chord
 from musfeat.readers.musescore.header import Staff, transposition_of
 from musfeat.readers.musescore.lines import LINE_KINDS, Lines
 from musfeat.readers.musescore.timeline import Timeline
@@ -112,7 +112,7 @@ class StaffReader:
 
     def _add_chords(self, chords: list[Chord]) -> None:
         notes, position, scale = self.notes, self._position, self._scales[-1]
-        part, first_voice, staff_marks, _ = self.staff
+        part, first_voice, staff_marks, _, _ = self.staff
         usual_voice = first_voice + self._voice
         for length, marks, given_voice, tuplet, heads, lyrics in chords:
             length *= scale if tuplet is None else scale * self._numbered_tuplets.get(tuplet, 1.0)
@@ -228,6 +228,8 @@ class StaffReader:
         notes, bar_lines = self.notes, self._timeline.bar_lines
         if self.staff.marks & DRUM:
             notes = [(*note[:3], UNSPELLED, *note[4:]) for note in notes]
+        if self.staff.is_small:
+            notes = [(*note[:7], note[7] | CUE) if note[7] & NOT_PLAYED else note for note in notes]
         if not self._repeated_bars:
             return notes
         notes.sort(key=itemgetter(0))
