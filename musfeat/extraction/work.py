@@ -90,7 +90,7 @@ class PieceWork:
 
     @property
     def is_built_in(self) -> bool:
-        return self.kind != "audio" and self.reading.options.reader == "musfeat"
+        return self.reading.options.reader == "musfeat"
 
     def prepare(self) -> None:
         """Nothing to load."""

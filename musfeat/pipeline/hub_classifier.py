@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from musfeat.errors import UsageError
 from musfeat.extraction.plan import Plan
 from musfeat.extraction.request import Request
 from musfeat.extraction.table import table_of
@@ -11,6 +12,8 @@ from musfeat.progress import Progress
 
 
 def classify(name: str, request: Request, progress: Progress) -> list[Prediction]:
+    if not name:
+        raise UsageError("hub needs a model; write hub:MODEL")
     table = table_of(Plan(request.with_options(features=(f"hub-classes:{name}",)), progress))
     classes = folders.find(name).classes
     numeric = [column for column in table.columns if column.type != "string"]
