@@ -99,7 +99,9 @@ def main() -> None:
         for encoding in ENCODINGS[:2]:
             found = [analysis_of(piece.score, encoding, weights) for piece in pieces]
             print_table(
-                f"DCML's cadences: {encoding}", cadences.HEADER, cadences.rows(pieces, found)
+                f"DCML's cadences; analysis: {encoding}",
+                cadences.HEADER,
+                cadences.rows(pieces, found),
             )
     print_agreement("music21's corpus", list(music21_analyses()), weights)
     print_table(

@@ -5,18 +5,18 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.accuracy import available, extracted
 from benchmarks.measure import print_table
-from musfeat.features.selection import Selection, families_of
+from musfeat.pipeline.datasets import load
 from musfeat.pipeline.evaluate import evaluate
 
 TASKS = ["ryan-types", "lieder", "piano-composers"]
-ANALYSED = ("harmony", "implied_harmony", "phrasing", "chord")
+ANALYSED = ("harmony", "implied_harmony", "phrasing", "texture_ngrams")
 
 
 def row(name: str, folder: Path) -> list[object]:
-    families = [family.name for family in families_of(Selection().features("score"))]
-    others = "+".join(family for family in families if family not in ANALYSED)
-    sets = [others, "+".join(ANALYSED)]
-    result = evaluate(extracted(name, folder), learners="auto", compare=sets, jobs=1)
+    table = extracted(name, folder, jobs=1)
+    families = {column.attributes.get("family", "") for column in load(table).columns} - {""}
+    sets = ["+".join(sorted(own)) for own in (families - {*ANALYSED}, families & {*ANALYSED})]
+    result = evaluate(table, learners="auto", compare=sets, jobs=1)
     scores = [result.learners["auto"], *(result.audit.feature_sets[each] for each in sets)]
     return [name, result.pieces, *(f"{each.accuracy:.1%}" for each in scores)]
 

@@ -22,8 +22,10 @@ from musfeat.theory.harmony.qualities import DOMINANT_SEVENTH, QUALITIES
 from musfeat.theory.harmony.views import tonal_harmony
 from musfeat.theory.metre import WEIGHT_NAMES, metric_weight, whole_bar_index
 
-_POSITIONS = ("triad_root", "triad_first", "triad_second")
-_POSITIONS += ("seventh_root", "seventh_first", "seventh_second", "seventh_third")
+_POSITIONS = (
+    *("triad_root", "triad_first", "triad_second"),
+    *("seventh_root", "seventh_first", "seventh_second", "seventh_third"),
+)
 
 
 @view

@@ -15,13 +15,9 @@ from musfeat.theory.metre import whole_bar_index
 _NAMES = with_other(
     degree_numeral(MAJOR, root, lower_case) for lower_case in (False, True) for root in range(12)
 )
+_COLUMNS: dict[tuple[int, ...], range] = {(4, 1): range(12), (-3, 1): range(12, 24)}
 # By quality and root, the column of the major or minor triad that a chord contains.
-_TRIADS = np.array(
-    [
-        {(4, 1): np.arange(12), (-3, 1): np.arange(12, 24)}.get(members[1:3], np.full(12, 24))
-        for members in MEMBERS.values()
-    ]
-)
+_TRIADS = np.array([_COLUMNS.get(members[1:3], [24] * 12) for members in MEMBERS.values()])
 
 
 @feature(columns=_NAMES, notation=True)

@@ -15,10 +15,10 @@ from musfeat.theory.harmony.numerals import roman_text
 from musfeat.theory.harmony.qualities import BASS_ABOVE_ROOT
 from musfeat.theory.harmony.spans import Spans
 
-_NOTES_AT_ONCE = 4000
-"""Small pieces are analysed in groups of about this size, which fit the processor's cache."""
-_SPANS_AT_ONCE = 1500
-"""A long piece goes through the chord network in blocks of this size, to limit memory."""
+_NOTES_AT_ONCE = 8000
+"""Small pieces are analysed in groups of about this size."""
+_SPANS_AT_ONCE = 400
+"""Spans go through the chord network in blocks of this size, which fit the processor's cache."""
 
 
 class Harmony(NamedTuple):

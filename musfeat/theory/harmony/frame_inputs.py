@@ -94,7 +94,7 @@ def _set_tables() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each set of pitch classes: its size, its notes outside the nearest chord (both halved),
     and whether it contains a whole triad."""
     sets = np.arange(4096)
-    size = sum((sets >> bit & 1).astype(np.float32) for bit in range(12)) / np.float32(2)
+    size = (sets[:, None] >> np.arange(12) & 1).sum(axis=1, dtype=np.float32) / 2
     triads = PITCH_CLASS_SETS[:, :AUGMENTED_TRIAD].reshape(-1, 1)
     sevenths = PITCH_CLASS_SETS[:, [DOMINANT_SEVENTH, MINOR_SEVENTH, DIMINISHED_SEVENTH]]
     outside_triad = size[sets & ~triads].min(axis=0)

@@ -11,7 +11,7 @@ from musfeat.theory.harmony.frames import ABOVE, BELOW, NO_METRE, Frames, Timeli
 
 _THRESHOLD = -2.2
 """A span starts where a new chord has at least these log odds: a probability of 0.1."""
-_SINGLE_LINE_THRESHOLD = -0.3
+_SINGLE_LINE_THRESHOLD = 0.0
 """In a single line almost any note might start a chord, so more is asked."""
 
 _LONGEST_FRAME = 6

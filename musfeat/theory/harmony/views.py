@@ -16,10 +16,10 @@ from musfeat.theory.harmony.hearing import heard_notes
 from musfeat.theory.slices import is_single_line
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
-VERSION = 4
+VERSION = 5
 """Raise it when the weights, or any step from the notes to the harmonies, change."""
 
-_LEAST_CONFIDENCE = 0.55
+_LEAST_CONFIDENCE = 0.45
 _LEAST_CONFIDENCE_IN_A_TUNE = 0.2
 """A single line fits several chords at most places, so the model is never very sure of one."""
 _LEAST_TONAL_EVIDENCE = 1.1
