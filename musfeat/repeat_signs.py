@@ -48,9 +48,17 @@ class Section(NamedTuple):
     name: str
 
 
+class OpenTie(NamedTuple):
+    """A tie that leads to no note as written. It may lead to one after a repeat sign or jump."""
+
+    end: float
+    part: int
+    pitch: int
+
+
 @dataclass(slots=True)
 class Repeats:
-    """Each list but `order` is sorted by onset."""
+    """Each list but `order` is sorted by time."""
 
     starts: list[float] = field(default_factory=list)
     ends: list[RepeatEnd] = field(default_factory=list)
@@ -62,6 +70,7 @@ class Repeats:
     """The names of the sections in playing order: ABC's P: field, or an expansion list."""
     order_includes_repeats: bool = False
     """True for an expansion list, which names a repeated section twice."""
+    open_ties: list[OpenTie] = field(default_factory=list)
 
     def add(self, sign: Jump | Marker, onset: float) -> None:
         if isinstance(sign, Jump):

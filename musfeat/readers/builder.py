@@ -150,13 +150,13 @@ class ScoreBuilder:
     ) -> tuple[Notes, Notes, Notes]:
         """The pitched notes, the grace notes and the drums, with ties joined and no doubles."""
         notes = _as_notes(times, numbers)
-        joined = []
+        joined: list[int] = []
         if marks_in_use & TIE_START:
             breaks = sorted(
                 [end.onset for end in self.repeats.ends]
                 + [jump.onset for jump in self.repeats.jumps]
             )
-            joined = join_ties(notes, breaks)
+            joined, self.repeats.open_ties = join_ties(notes, breaks)
         times[1] = snap(notes.end - notes.onset)
         if marks_in_use < TIE_START:
             return notes, _NO_NOTES, _NO_NOTES
@@ -164,7 +164,7 @@ class ScoreBuilder:
         kind[joined] = -1
         if marks_in_use & MAY_BE_LEFT_OUT:
             whole = (kind >= 0).nonzero()[0]
-            silent = whole[doubles.left_out(notes[whole], marks_in_use)]
+            silent = whole[doubles.left_out(notes[whole], marks_in_use, self.parts)]
             kind[silent] = -1
             self.left_out += len(silent)
             notes.voice[:] = distinct(notes.voice[kind >= 0]).searchsorted(notes.voice)

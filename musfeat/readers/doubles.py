@@ -5,7 +5,9 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from musfeat.notes import ORNAMENT, TRILL, Notes
+from musfeat.readers.instruments import VOICE_PROGRAM
 from musfeat.readers.marks import CUE, DRUM, GRACE, HIDDEN, STOPPED, TABLATURE, TOUCHED, TREMOLO
+from musfeat.score import Part
 
 _QUICK = 0.25
 """In quarter notes: the longest that a note of a trill or turn lasts."""
@@ -13,40 +15,56 @@ _NEIGHBOURS = range(-3, 4)
 """In semitones: how far the notes of a trill, turn or mordent lie from the printed note."""
 
 
-def left_out(notes: Notes, marks_in_use: int) -> np.ndarray:
+def left_out(notes: Notes, marks_in_use: int, parts: list[Part]) -> np.ndarray:
     """Whether each note is a cue or a double, judged by the bits of `readers.marks`."""
     silent = notes.marks & CUE != 0
-    for bits, find in (
-        (TABLATURE, _tablature_doubles),
-        (HIDDEN, _hidden_ornament_notes),
-        (TOUCHED | STOPPED, _fingerings_of_harmonics),
-    ):
-        if marks_in_use & bits:
-            rest = (~silent).nonzero()[0]
-            silent[rest] = find(notes[rest])
+    if marks_in_use & TABLATURE:
+        rest = (~silent).nonzero()[0]
+        silent[rest] = _tablature_doubles(notes[rest], parts)
+    if marks_in_use & HIDDEN:
+        for part in set(notes.part[notes.marks & HIDDEN != 0].tolist()):
+            rest = (~silent & (notes.part == part)).nonzero()[0]
+            silent[rest] = _hidden_ornament_notes(notes[rest])
+    if marks_in_use & (TOUCHED | STOPPED):
+        # In a singer's part a diamond is a shape note.
+        singers = [index for index, part in enumerate(parts) if part.program == VOICE_PROGRAM]
+        rest = (~silent & ~np.isin(notes.part, singers)).nonzero()[0]
+        silent[rest] = _fingerings_of_harmonics(notes[rest])
     return silent
 
 
-def _tablature_doubles(notes: Notes) -> np.ndarray:
+def _may_be_one_player(first: Part, second: Part) -> bool:
+    """False for instruments of two families. The piano, program 0, is often only a default."""
+    return not first.program or not second.program or first.program // 8 == second.program // 8
+
+
+def _tablature_doubles(notes: Notes, parts: list[Part]) -> np.ndarray:
     """Tablature notes that a staff of their own part shows too, or that copy another part."""
     in_tablature = notes.marks & TABLATURE != 0
     parts_at: dict[tuple[float, int], set[int]] = defaultdict(set)
     staffed = notes[~in_tablature]
-    for onset, pitch, part in np.array([staffed.onset, staffed.pitch, staffed.part]).T.tolist():
+    columns = staffed.onset.tolist(), staffed.pitch.tolist(), staffed.part.tolist()
+    for onset, pitch, part in zip(*columns, strict=True):
         parts_at[onset, pitch].add(part)
     rows: dict[int, list[tuple[int, set[tuple[int, int]]]]] = defaultdict(list)
     for i in in_tablature.nonzero()[0].tolist():
         onset, pitch = notes.onset.item(i), notes.pitch.item(i)
         # Guitar music is written an octave high, and files do not always say so.
         found = {
-            (part, shift) for shift in (0, 12) for part in parts_at.get((onset, pitch + shift), ())
+            (part, shift)
+            for shift in (0, 12, -12)
+            for part in parts_at.get((onset, pitch + shift), ())
         }
         rows[notes.part.item(i)].append((i, found))
     doubles = np.zeros(len(notes), bool)
     for own, matches in rows.items():
         counts = Counter(source for _, found in matches for source in found)
         # Another player may share some notes, but only a copy has nearly all of them.
-        copied = {source for source, count in counts.items() if count >= 0.9 * len(matches)}
+        copied = {
+            (part, shift)
+            for (part, shift), count in counts.items()
+            if count >= 0.9 * len(matches) and _may_be_one_player(parts[own], parts[part])
+        }
         doubles[[i for i, found in matches if found & copied or (own, 0) in found]] = True
     return doubles
 

@@ -64,17 +64,17 @@ FORMATS = {
 
 VERSIONS = {
     # Raise a reader's number when its output changes: only its files are then read again.
-    "abc": 3,
+    "abc": 4,
     # Humdrum
-    "kern": 2,
+    "kern": 3,
     # Plain and compressed
-    "musicxml": 3,
+    "musicxml": 4,
     # Standard MIDI files and karaoke files
-    "midi": 3,
+    "midi": 4,
     # Music Encoding Initiative
-    "mei": 3,
+    "mei": 4,
     # Versions 2, 3 and 4
-    "musescore": 1,
+    "musescore": 2,
     # The rarer formats, and every score under --reader music21
     "through_music21": 2,
     # Recordings

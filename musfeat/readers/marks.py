@@ -17,4 +17,10 @@ TOUCHED = 1 << 24
 STOPPED = 1 << 25
 """Where a string is stopped for a harmonic. It is left out beside the sounding note."""
 
+TIE_OVER_GAP = 1 << 26
+"""The file says that the tie which ends here passes over other notes."""
+SHARP_IN_PRINT = 1 << 27
+FLAT_IN_PRINT = 1 << 28
+"""Only a printed accidental gives the pitch. A note tied to it has the same, but shows none."""
+
 MAY_BE_LEFT_OUT = CUE | HIDDEN | TABLATURE | TOUCHED | STOPPED

@@ -9,7 +9,7 @@ import numpy as np
 from musfeat.files import decode, encoding_of
 from musfeat.notes import UNRELEASED, UNSPELLED
 from musfeat.piece import Document
-from musfeat.readers.bars import snap
+from musfeat.readers.bars import MAX_QUARTERS, snap
 from musfeat.readers.builder import ScoreBuilder, check_note_count
 from musfeat.readers.marks import DRUM
 from musfeat.readers.midi_events import (
@@ -55,7 +55,10 @@ def read(document: Document) -> Score:
         if track.notes:
             tables.append(_note_columns(track, sounds, builder.parts))
         parts_by_track.append(range(first_part, len(builder.parts)))
-        builder.length = max(builder.length, track.length / quarter)
+        if track.length / quarter > MAX_QUARTERS:
+            builder.notice("passed over the end of a track, whose time cannot be right")
+        else:
+            builder.length = max(builder.length, track.length / quarter)
     if any(t.bends or t.volumes or t.sustain_pedal or t.soft_pedal for t in file.tracks):
         _read_controllers(file, parts_by_track, builder)
     _read_signatures(file, builder)

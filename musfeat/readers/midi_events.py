@@ -91,7 +91,7 @@ def scan(data: bytes, notice: Callable[[str], None]) -> MidiFile:
         for body, complete in _track_chunks(data, at + 8 + size, count, notice):
             start = tracks[-1].length if tracks and format == 2 else 0
             tracks.append(_scan_track(body, start, complete, partial(_in_track, notice, tracks)))
-    except (struct.error, StopIteration):
+    except struct.error:
         raise ReadError(_CUT_SHORT) from None
     _join_unused_ports(tracks)
     smpte, frames = division >= 0x8000, 256 - (division >> 8)
@@ -116,29 +116,34 @@ def _track_chunks(
 ) -> Iterator[tuple[bytes, bool]]:
     """The bytes of each track, and whether the file holds as many as the track says it has."""
     found = 0
-    while found < count:
+    while found < count or data.startswith(b"MTrk", at):
         if not data.startswith(b"MTrk", at):
-            following = data.find(b"MTrk", at)
-            if following < 0 and not _is_last_chunk(data, at):
-                raise ReadError(_CUT_SHORT)
-            skipped = (following if following >= 0 else len(data)) - at
-            notice(f"passed over {skipped} bytes after track {found} that are not a track")
+            following = _next_track(data, at)
             if following < 0:
-                return
+                # What is left may be the first bytes of a track that was cut off.
+                if not found or at > len(data) or data[at:] in (b"M", b"MT", b"MTr"):
+                    raise ReadError(_CUT_SHORT)
+                break
+            notice(f"passed over {following - at} bytes after track {found} that are not a track")
             at = following
         start = at + 8
         at = start + struct.unpack_from(">I", data, at + 4)[0]
         found += 1
         if found < count and not data.startswith(b"MTrk", at):
-            # A length that is too large would swallow the start of the next track.
+            # The track's length may be too large or too small.
             following = data.find(b"\xff\x2f\x00MTrk", start, at + 4)
+            if following < 0 and not data.endswith(b"\xff\x2f\x00", start, at):
+                following = data.find(b"\xff\x2f\x00MTrk", start, data.find(b"MTrk", at) + 4)
             at = following + 3 if following >= 0 else at
         yield data[start:at], at <= len(data)
+    if found != count:
+        notice(f"the header announces {count} tracks, but the file has {found}")
 
 
-def _is_last_chunk(data: bytes, at: int) -> bool:
-    """Whether a chunk of another kind ends the file. Some programs count it among the tracks."""
-    return at + 8 + int.from_bytes(data[at + 4 : at + 8]) == len(data)
+def _next_track(data: bytes, at: int) -> int:
+    """Where the next track starts after a chunk of another kind or stray bytes, or else -1."""
+    after_chunk = at + 8 + int.from_bytes(data[at + 4 : at + 8])
+    return after_chunk if data.startswith(b"MTrk", after_chunk) else data.find(b"MTrk", at)
 
 
 def _in_track(notice: Callable[[str], None], earlier: list[Track], text: str) -> None:
@@ -147,9 +152,30 @@ def _in_track(notice: Callable[[str], None], earlier: list[Track], text: str) ->
 
 def _scan_track(data: bytes, tick: int, complete: bool, notice: Callable[[str], None]) -> Track:
     track = Track()
-    notes, sustain = track.notes, track.sustain_pedal
-    # For each sounding key, where in `notes` its end goes. Further strikes wait in `doubled`.
     sounding: dict[int, int] = {}
+    try:
+        is_closed = _scan_events(data, tick, track, sounding, notice)
+    except (StopIteration, ValueError):
+        is_closed = False
+        # The time of the damaged event is not to be trusted.
+        track.length = max(tick, *track.notes[START::WIDTH], *track.notes[END::WIDTH], 0)
+        notice("passed over the rest of the track after a damaged event")
+    if not is_closed and not complete:
+        raise ReadError(_CUT_SHORT)
+    if sounding:
+        _end_at_next_release(track.notes, set(sounding))
+    return track
+
+
+def _scan_events(
+    data: bytes, tick: int, track: Track, sounding: dict[int, int], notice: Callable[[str], None]
+) -> bool:
+    """Fill the track, and return whether it has its closing event.
+
+    `sounding` holds, for each key that is down, where in the track's notes its end goes.
+    """
+    notes, sustain = track.notes, track.sustain_pedal
+    # Further strikes of a sounding key wait here.
     doubled: dict[int, deque[int]] = {}
     # An iterator is faster than an index, which allocates an integer at each step.
     stream = iter(data)
@@ -175,14 +201,15 @@ def _scan_track(data: bytes, tick: int, complete: bool, notice: Callable[[str], 
         else:
             kind = next(stream) if first == 0xFF else None
             if kind == _END_OF_TRACK:
-                break
+                track.length = tick
+                return True
             if first not in (0xF0, 0xF7, 0xFF):
                 bytes(islice(stream, _DATA_BYTES.get(first, 0)))
                 notice(f"passed over the status byte {first:X}")
                 continue
             length = _variable_length(stream)
             if len(content := bytes(islice(stream, length))) < length:
-                raise ReadError(_CUT_SHORT)
+                raise ValueError("the event is longer than its track")
             if kind is None:
                 track.system_messages.append((tick, content))
             elif kind in (_PORT, _DEVICE_NAME):
@@ -232,13 +259,8 @@ def _scan_track(data: bytes, tick: int, complete: bool, notice: Callable[[str], 
         elif status >= 0xE0:
             value = (next(stream) & 0x7F) << 7 | first & 0x7F
             track.bends.append(ChannelValue(tick, channel, value - 8192))
-    else:
-        if not complete:
-            raise ReadError(_CUT_SHORT)
     track.length = tick
-    if sounding:
-        _end_at_next_release(notes, set(sounding))
-    return track
+    return False
 
 
 def _end_at_next_release(notes: list[int], keys: set[int]) -> None:
@@ -266,4 +288,4 @@ def _variable_length(stream: Iterator[int], *read: int) -> int:
         value = value << 7 | byte & 0x7F
         if byte < 0x80:
             return value
-    raise ReadError("the MIDI file is damaged: a time or length has more than four bytes")
+    raise ValueError("a time or length has more than four bytes")

@@ -39,11 +39,20 @@ def played_spans(repeats: Repeats, length: float) -> list[Span]:
 def _ordered_sections(repeats: Repeats, length: float) -> list[Span]:
     """The sections in the order that the file gives, after any music that precedes them all."""
     edges = [*(section.onset for section in repeats.sections), length]
+    names = [section.name for section in repeats.sections]
+    if not names or names == repeats.order:
+        # Labels that are used twice may head different music.
+        return list(pairwise([0.0, *edges])) if names else []
     named: dict[str, Span] = {}
     for section, span in zip(repeats.sections, pairwise(edges), strict=True):
         named.setdefault(section.name, span)
-    ordered = [named[name] for name in repeats.order if name in named]
-    return [(0.0, edges[0]), *ordered] if ordered else []
+    if named.keys().isdisjoint(repeats.order):
+        return []
+    opening = [(0.0, edges[0])]
+    if repeats.order[0] not in named:
+        # The first section often lacks its label.
+        named[repeats.order[0]] = opening.pop()
+    return opening + [named[name] for name in repeats.order if name in named]
 
 
 @dataclass(eq=False)

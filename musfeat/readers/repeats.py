@@ -14,7 +14,7 @@ from musfeat.readers.playing_order import played_spans
 from musfeat.repeat_signs import Repeats
 from musfeat.score import Bars, Score
 
-VERSION = 2
+VERSION = 3
 """Raise it when the playing order changes, so that checkpoints compute played pieces again."""
 
 _NOTES = "notes", "graces", "drums"
@@ -71,7 +71,10 @@ def _played_notes(score: Score, passages: list[_Passage]) -> np.ndarray:
     ends = snap(onsets + table[:, _DURATION])
     reach = np.maximum.accumulate(ends)
     played: list[np.ndarray] = []
-    count, ending, ending_cut = 0, table[:0], np.zeros(0, bool)
+    open_ties: dict[float, list[int]] = {}
+    for tie in score.repeats.open_ties:
+        open_ties.setdefault(tie.end, []).append(tie.part * 128 + tie.pitch)
+    count, tied = 0, np.zeros(0, bool)
     for start, end, shift in passages:
         last = len(table) if end == score.length else onsets.searchsorted(end)
         near = np.arange(reach.searchsorted(start), last)
@@ -82,11 +85,12 @@ def _played_notes(score: Score, passages: list[_Passage]) -> np.ndarray:
         rows[:, _ONSET] = np.maximum(written_onsets, start)
         rows[:, _DURATION] = np.minimum(written_ends, end) - rows[:, _ONSET]
         rows[:, _ONSET] += shift
-        starting_cut = written_onsets < start
-        if ending_cut.any() or starting_cut.any():
-            _tie_across(played, ending, ending_cut, rows, written_onsets <= start, starting_cut)
+        if tied.any():
+            _tie_across(played[-1], tied, rows, written_onsets <= start)
         played.append(rows)
-        ending, ending_cut = written_ends >= end, written_ends > end
+        tied = written_ends > end
+        if end in open_ties:
+            tied |= (written_ends == end) & np.isin(_keys(rows), open_ties[end])
     return np.vstack(played)
 
 
@@ -96,22 +100,15 @@ def _rows(notes: Notes, bit: int) -> np.ndarray:
 
 
 def _tie_across(
-    played: list[np.ndarray],
-    ending: np.ndarray,
-    ending_cut: np.ndarray,
-    rows: np.ndarray,
-    starting: np.ndarray,
-    starting_cut: np.ndarray,
+    before: np.ndarray, tied: np.ndarray, rows: np.ndarray, starting: np.ndarray
 ) -> None:
-    """A note that is tied into a first ending is also tied into the second, and the reverse."""
-    if not played:
-        return
-    before = played[-1]
-    keys_before, keys_after = (each[:, _PART] * 128 + each[:, _PITCH] for each in (before, rows))
-    cut = np.concatenate([keys_before[ending_cut], keys_after[starting_cut]])
-    before[ending & np.isin(keys_before, cut), _MARKS] += TIE_START
-    tied = np.intersect1d(cut, keys_before[ending])
-    rows[starting & np.isin(keys_after, tied), _MARKS] += TIE_STOP
+    """A tie at the end of a passage leads to the same pitch at the start of the next one played."""
+    before[tied, _MARKS] += TIE_START
+    rows[starting & np.isin(_keys(rows), _keys(before)[tied]), _MARKS] += TIE_STOP
+
+
+def _keys(rows: np.ndarray) -> np.ndarray:
+    return rows[:, _PART] * 128 + rows[:, _PITCH]
 
 
 def _played_signs(signs: list[Any], passages: list[_Passage]) -> list[Any]:

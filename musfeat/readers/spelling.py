@@ -9,15 +9,16 @@ ACCIDENTALS = {
         -3: "triple-flat",
         -2: "flat-flat double-slash-flat flat-flat-up flat-flat-down",
         -1: "flat natural-flat three-quarters-flat flat-down slash-flat flat-3 flat-4",
-        0: "natural quarter-flat natural-down flat-up koron flat-1 flat-2 sharp-1 sharp-2",
-        1: "sharp natural-sharp quarter-sharp natural-up sharp-down sori slash-quarter-sharp"
-        " sharp-3 sharp-5",
+        0: "natural quarter-flat natural-down flat-up koron flat-1 flat-2 sharp-1 sharp-2"
+        " quarter-sharp",
+        1: "sharp natural-sharp natural-up sharp-down sori slash-quarter-sharp sharp-3 sharp-5",
         2: "double-sharp sharp-sharp three-quarters-sharp sharp-up slash-sharp double-sharp-down",
         3: "triple-sharp double-sharp-up",
     }.items()
     for name in names.split()
 }
-"""The nearest semitone for each of MusicXML's accidentals. Quarter tones are rounded upward."""
+"""The nearest semitone for each of MusicXML's accidentals. Quarter tones are rounded upward,
+except "quarter-sharp": in Turkish scores, which give no <alter>, it is a ninth of a tone."""
 
 MODES = {
     "major": 0,

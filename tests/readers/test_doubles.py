@@ -170,3 +170,26 @@ def test_only_sibelius_shifts_the_octave_beforehand(names, part, clef_octave, ex
     listing = f"<part-name>{part}</part-name>"
     piece = xml(settings + note("C4", 2), head=software(*names), listing=listing)
     assert pitches(piece) == [expected]
+
+
+def test_a_hidden_note_is_kept_beside_a_trill_of_another_part():
+    assert pitches(xml(note("C5", 2, TRILL), hidden("D5") + hidden("C5"))) == [72, 74, 72]
+
+
+@pytest.mark.parametrize(("name", "expected"), [("Guitar", [52]), ("Bass Guitar", [40, 52])])
+def test_tablature_of_another_instrument_is_no_copy(name, expected):
+    text = musicxml(note("E3"), f"<attributes>{TAB}</attributes>{note('E2')}")
+    for each in ("Guitar", name):
+        text = text.replace("<part-name/>", f"<part-name>{each}</part-name>", 1)
+    assert pitches(read(".xml", text)) == expected
+
+
+def test_a_singer_s_diamond_is_a_shape_note():
+    chord = note("G4", 2) + note("B4", 2, "<notehead>diamond</notehead>", "<chord/>")
+    assert pitches(xml(chord, listing="<part-name>Soprano</part-name>")) == [67, 71]
+
+
+def test_an_old_mei_ossia_keeps_all_its_numbered_staves():
+    layers = ("", MEI_B), (' n="1"', MEI_C), (' n="2"', MEI_C)
+    staves = "".join(f"<staff{n}><layer>{notes}</layer></staff>" for n, notes in layers)
+    assert pitches(read(".mei", mei(f"<measure><ossia>{staves}</ossia></measure>"))) == [60, 60]

@@ -152,7 +152,7 @@ def test_what_is_passed_over_is_reported(records, said, line):
         ("**kern  **kern / 4c  4e", "tabs", 1),
         ("**mens / sc / *-", "no \\*\\*kern spine", 0),
         ("**kern / c / *-", "has a duration", 0),
-        ("**kern / 1%99999c / 4c / *-", "longer than", 2),
+        ("**kern / 1%40000c / 1%40000c / *-", "longer than", 3),
         (", ".join(["**kern"] * 1001), "1,000 spines", 1),
         ("!" * 2**24 + " / **kern", "16 MB", 0),
     ],

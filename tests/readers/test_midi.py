@@ -99,8 +99,8 @@ def test_karaoke_words():
     [
         (b"", "not a MIDI file"),
         (midi(MIDDLE_C)[:-6], "cut short"),
-        (midi(MIDDLE_C, MIDDLE_C)[:-20], "cut short"),
-        (midi("FFFFFFFF00 903C40"), "damaged"),
+        (midi(MIDDLE_C, MIDDLE_C)[:-14], "cut short"),
+        (midi(MIDDLE_C, MIDDLE_C)[: len(midi(MIDDLE_C)) + 2], "cut short"),
         (midi(MIDDLE_C, division=0), "no ticks"),
         (midi("FFFFFF7F 903C40"), "longer than"),
         (midi(MIDDLE_C) + bytes(midi_events.MAX_BYTES), "16 MB"),
@@ -200,3 +200,34 @@ def test_one_fault_gives_a_notice(data):
 def test_a_wrong_track_length_costs_nothing():
     data = WHOLE[:21] + bytes([WHOLE[21] + 3]) + WHOLE[22:]
     assert heard(read(".mid", data).notes) == [(0, 1, 60)] * 2
+
+
+TWO_TRACKS, SECOND = midi(MIDDLE_C, MIDDLE_C), len(midi(MIDDLE_C))
+
+
+def announcing(count, data):
+    return data[:11] + bytes([count]) + data[12:]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        announcing(3, TWO_TRACKS),
+        announcing(1, TWO_TRACKS),
+        announcing(3, TWO_TRACKS[:SECOND] + b"XFIH\0\0\0\2ab" + TWO_TRACKS[SECOND:]),
+        TWO_TRACKS[:SECOND] + b"XFIH\0\0\0\x08MTrk\0\0\0\1" + TWO_TRACKS[SECOND:],
+        midi(MIDDLE_C + " 00 FF017F41", MIDDLE_C),
+        midi(MIDDLE_C + " FFFFFFFFFF00", MIDDLE_C),
+        midi(MIDDLE_C + " FFFFFF7F B00700", MIDDLE_C),
+    ],
+    ids=["fewer", "more", "counted chunk", "chunk holds MTrk", "long text", "bad time", "late end"],
+)
+def test_one_wrong_number_does_not_cost_the_piece(data):
+    piece = read(".mid", data)
+    assert heard(piece.notes) == heard(read(".mid", TWO_TRACKS).notes)
+    assert piece.notices
+
+
+def test_a_track_that_is_longer_than_it_says_is_read_whole():
+    data = TWO_TRACKS[:21] + bytes([TWO_TRACKS[21] - 6]) + TWO_TRACKS[22:]
+    assert heard(read(".mid", data).notes) == heard(read(".mid", TWO_TRACKS).notes)

@@ -196,3 +196,46 @@ def test_any_signs_give_a_sound_score():
         ]
         played = play_repeats(builder.build())
         assert np.array_equal(played.notes.onset, np.arange(played.length)), signs
+
+
+@pytest.mark.parametrize(
+    ("music", "lengths"),
+    [
+        ("|:C|D|C-:|E|]", [4, 4, 8, 4, 4, 4]),
+        ("|:C-|1D:|2C|]", [4, 4, 8]),
+        ("C-|:C|C:|", [8, 4, 4, 4]),
+    ],
+    ids=["back to the start", "into the second ending only", "into the repeat only"],
+)
+def test_a_tie_leads_to_the_note_that_is_played_next(music, lengths):
+    assert play_repeats(abc(music)).notes.duration.tolist() == lengths
+
+
+@pytest.mark.parametrize(
+    ("music", "played"), [("P:A\nC|\nP:B\nD|\nP:A\nE|", "CDE"), ("C|\nP:B\nD|", "CDC")]
+)
+def test_abc_parts_labelled_twice_or_not_at_all(music, played):
+    assert letters(abc(music, "P:A-B-A\n")) == played
+
+
+def test_an_absurd_order_of_parts_gets_a_notice():
+    piece = abc("P:A\nC|", "P:A99999\n")
+    assert letters(piece) == "C" and "P:A99999" in piece.notices[0].text
+
+
+def test_an_absurd_count_is_refused():
+    sign = '<barline><repeat direction="backward" times="999999999"/></barline>'
+    with pytest.raises(ReadError, match="too many"):
+        play_repeats(read(".xml", musicxml(attributes() + note("C4", 2) + sign)))
+
+
+@pytest.mark.parametrize(
+    ("records", "played"),
+    [
+        ("*>[A,A,B] *>A 1c *>B 1d == *>A *>[A,A] 1e ==", "CCDEE"),
+        ("!!LO:TX:a:t=Fine 1c =2|| !!LO:TX:a:t=D.C. 1d ==", "CDC"),
+    ],
+    ids=["a list for each movement", "printed words"],
+)
+def test_kern_movements_and_words(records, played):
+    assert letters(read(".krn", "\n".join(["**kern", *records.split(), "*-"]))) == played

@@ -172,9 +172,9 @@ def _quarters(numerator: str, denominator: str | None) -> float:
 
 def order_of(value: str) -> list[str]:
     """The parts that a P: field such as "A(BC)2" names, or none if it is a remark."""
-    if not re.fullmatch(r"[A-Z\d(). ]{2,200}", value):
+    if not re.fullmatch(r"[A-Z\d()., -]{2,200}", value) or re.search(r"\d{3}", value):
         return []
-    order = re.sub(r"[. ]", "", value)
+    order = re.sub(r"[., -]", "", value)
     # The innermost brackets, or a single letter, and the count after them.
     while repeated := re.search(r"\(([A-Z]*)\)(\d{0,2})|([A-Z])(\d{1,2})", order):
         parts = (repeated[1] or repeated[3] or "") * int(repeated[2] or repeated[4] or 1)

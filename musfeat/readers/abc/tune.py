@@ -68,7 +68,16 @@ class _Tune:
         elif letter == MUSIC:
             self._read_music(value, number)
         else:
+            self._read_field_or_pass(letter, value, number)
+
+    def _read_field_or_pass(self, letter: str, value: str, number: int) -> None:
+        """Once the music has begun, a bad field leaves the key or the unit as it was."""
+        try:
             self._read_field(letter, value)
+        except ReadError:
+            if letter not in "KLM" or not (self.voice and self.voice.time):
+                raise
+            self.score.notice(f"passed over {letter}:{value[:30]}, which is not valid", number)
 
     def _read_music(self, text: str, number: int) -> None:
         self._place_lyrics()
@@ -76,14 +85,14 @@ class _Tune:
         line = map(tokens.parse_token, tokens.find_tokens(text))
         for kind, value in line:
             if kind == tokens.FIELD:
-                self._read_field(*value)
+                self._read_field_or_pass(value[0], value[1], number)
                 continue
             voice = self._current_voice()
             if not self.continued:
                 self.underlays[voice].line_start = len(voice.rows)
                 self.continued = True
             if inline := voice.read_tokens(chain([(kind, value)], line), number):
-                self._read_field(*inline)
+                self._read_field_or_pass(*inline, number)
         self.continued = text.endswith("\\")
         if self.voice and not self.continued:
             self.voice.end_line()
@@ -163,6 +172,8 @@ class _Tune:
     def _read_part(self, value: str) -> None:
         if self.in_header:
             self.order = fields.order_of(value)
+            if not self.order and re.fullmatch(r"[A-Z(][A-Z\d(). ]*\d", value):
+                self.score.notice(f"passed over the order P:{value[:30]}, which cannot be played")
         elif label := re.match(r"[A-Z](?![A-Za-z])", value):
             self.sections.append(Section(self.voice.time if self.voice else 0.0, label[0]))
 

@@ -14,7 +14,7 @@ from musfeat.readers.builder import MAX_NOTES, ScoreBuilder, check_note_count, n
 from musfeat.readers.credits import encoder_name
 from musfeat.readers.excerpts import piece_text
 from musfeat.readers.kern.chords import CHORD_SPINES
-from musfeat.readers.kern.sections import endings_of, read_section
+from musfeat.readers.kern.sections import Sections
 from musfeat.readers.kern.spines import MANIPULATORS, MAX_SPINES, Spine, Spines, Track
 from musfeat.readers.kern.tokens import parse_token
 from musfeat.readers.marks import DRUM, TIE_START, TIE_STOP
@@ -25,6 +25,7 @@ from musfeat.score import ChordSymbol, Dynamic, KeySignature, Metre, Score, Syll
 MAX_MEGABYTES = 16
 
 _REFERENCE = re.compile(r"!!!([^\s:!][^:]*):(.*)")
+_PRINTED_WORDS = re.compile(r":t=([^:\t]{1,100})")
 _METRE = re.compile(r"\*M([0-9]{1,3}(?:\+[0-9]{1,3}){0,30})/([0-9]{1,3})(?:%([0-9]{1,2}))?")
 _TEMPO = re.compile(r"\*MM([0-9]{1,4}(?:\.[0-9]+)?)")
 _KEY = re.compile(r"\*([A-Ga-g])([#-]?):([a-z]*)")
@@ -52,6 +53,7 @@ class _Piece:
     def __init__(self) -> None:
         self.score = ScoreBuilder("kern")
         self.spines = Spines(0)
+        self.sections = Sections(self.score.repeats)
         self.now = 0.0
         self.spines_agree = True
         self.timed_spines: list[tuple[int, Spine, int]] = []
@@ -64,6 +66,8 @@ class _Piece:
         if first == "!":
             if reference := _REFERENCE.match(line):
                 self._read_reference(reference[1].strip(), reference[2].strip())
+            elif "LO:TX" in line and (words := _PRINTED_WORDS.search(line)):
+                self.sections.read_words(words[1], self.now)
             return
         tokens = line.split("\t")
         if len(tokens) != len(self.spines.open):
@@ -115,15 +119,15 @@ class _Piece:
                     if spine.end > after and self.spines_agree:
                         self._report_disagreeing_spines(token, number)
                     spine.end, moves = now + length, True
-                elif heads and spine.end < after:
+                elif heads and spine.end < after and not fault:
                     grace = True
                 if fault and spine.track.kind == "**kern" and token.strip() != ".":
                     self.score.notice(f"{token[:20]!r} {fault}", number)
             if after < spine.end < next_end:
                 next_end = spine.end
-        for column, spine, _ in self.text_spines:
+        for column, spine, strophe in self.text_spines:
             if tokens[column] != ".":
-                self._read_text(tokens[column].strip(), spine.track)
+                self._read_text(tokens[column].strip(), spine.track, strophe)
         # A record lasts until the first of its notes ends. One with a grace note takes no time.
         if moves and not grace and next_end < inf:
             self.now = next_end
@@ -154,8 +158,8 @@ class _Piece:
         self.spines_agree = False
         self.score.notice(f"the spines' durations disagree: {token[:20]!r} comes too early", number)
 
-    def _read_text(self, token: str, track: Track) -> None:
-        """A chord symbol, a dynamic or a syllable."""
+    def _read_text(self, token: str, track: Track, strophe: int) -> None:
+        """A chord symbol, a dynamic or a syllable. Each branch of a split text is a verse."""
         if track.kind in CHORD_SPINES:
             if chord := CHORD_SPINES[track.kind](token):
                 self.score.chord_symbols.append(ChordSymbol(self.now, *chord))
@@ -165,10 +169,12 @@ class _Piece:
                     Dynamic(self.now, track.staff, _HAIRPINS.get(mark, mark))
                 )
         elif text := html.unescape(token).strip("-_|%"):
-            syllable = Syllable(self.now, track.staff, track.verse, text, token.endswith("-"))
+            verse = track.verse + strophe
+            syllable = Syllable(self.now, track.staff, verse, text, token.endswith("-"))
             self.score.syllables.append(syllable)
 
     def _read_bar_line(self, token: str) -> None:
+        self.sections.end_bar(self.now)
         if number := _BAR_NUMBER.match(token):
             self.score.bar_starts[self.now] = int(number[1])
         else:
@@ -203,7 +209,7 @@ class _Piece:
         elif token.startswith("*clef"):
             track.drum = DRUM if token.startswith("*clefX") else 0
         elif token.startswith("*>"):
-            read_section(token[2:], self.now, self.score.repeats)
+            self.sections.read(token[2:], self.now)
         elif token.startswith("*part"):
             track.part = token
         elif token.startswith("*k["):
@@ -245,7 +251,7 @@ class _Piece:
         if self.spines.open:
             score.notice("the spines do not end with *-: the file may be cut short")
         score.length, score.keys = self.now, self._keys()
-        score.repeats.endings = endings_of(score.repeats.sections, self.now)
+        self.sections.finish(self.now)
         score.parts, part_of = self.spines.parts()
         score.dynamics = [mark._replace(part=part_of[mark.part]) for mark in score.dynamics]
         score.syllables = [word._replace(part=part_of[word.part]) for word in score.syllables]

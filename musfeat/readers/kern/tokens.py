@@ -4,7 +4,8 @@ import re
 from functools import lru_cache
 
 from musfeat import notes
-from musfeat.readers.marks import DRUM, GRACE, HIDDEN, TIE_START, TIE_STOP
+from musfeat.readers.bars import MAX_QUARTERS
+from musfeat.readers.marks import DRUM, GRACE, HIDDEN, TIE_OVER_GAP, TIE_START, TIE_STOP
 from musfeat.readers.spelling import spell
 
 _DURATION = re.compile(r"([0-9]{1,9})(?:%([0-9]{1,9}))?")
@@ -58,6 +59,8 @@ def parse_token(token: str) -> Event:
         marks = 0 if shared and not grace else GRACE
         for sign in word:
             marks |= _MARKS.get(sign, 0)
+        if "]]" in word or "__" in word:
+            marks |= TIE_OVER_GAP
         if "yy" in word and _HIDDEN.search(word):
             marks |= HIDDEN
         duration = 0.0 if marks & GRACE else latest
@@ -93,4 +96,5 @@ def _duration(word: str) -> float | None:
         return None
     divisor = int(match[1])
     wholes = int(match[2] or 1) / divisor if divisor else 2 ** len(match[1])
-    return 4 * wholes * (2 - 0.5 ** word.count(".")) or None
+    quarters = 4 * wholes * (2 - 0.5 ** word.count("."))
+    return quarters if 0 < quarters <= MAX_QUARTERS else None

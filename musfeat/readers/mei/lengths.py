@@ -11,6 +11,8 @@ from musfeat.readers.signs import whole_number
 
 EVENTS = frozenset(("note", "chord", "rest", "space"))
 GROUPS = frozenset(("beam", "tuplet", "bTrem", "fTrem", "graceGrp", "ligature"))
+_DEEPEST = 6
+"""The `tuplet` attribute has six levels."""
 
 
 def group_scale(group: Element) -> float:
@@ -41,18 +43,30 @@ def open_length(layer: Element, bar_length: float, ratios: dict[Element, float])
 def implied_tuplets(layer: Element, bar_length: float) -> dict[Element, float]:
     """The ratio for each event of the tuplets that only `tuplet="i1"` to `"t1"` mark."""
     groups: list[dict[Element, float]] = []
-    is_open, total = False, 0.0
+    # The lengths in each open tuplet, outermost first, and the ratios of those within others.
+    opened: list[dict[Element, float]] = []
+    inner: dict[Element, float] = {}
+    total = 0.0
     for event, length, place in _written_lengths(layer, 1.0):
         total += max(length, 0)
-        if "i" in place and not is_open:
-            is_open = next(event.iterancestors("tuplet"), None) is None
-            groups += [{}] * is_open
-        if is_open and length > 0:
-            groups[-1][event] = length
-        is_open = is_open and "t" not in place
-    groups = [group for group in groups if group]
+        if "i" in place and next(event.iterancestors("tuplet"), None) is None:
+            is_nested = "m" in place or "i1" not in place
+            starts = min(place.count("i"), _DEEPEST - len(opened))
+            opened += [{} for _ in range(starts if is_nested or not opened else 0)]
+        if opened and length > 0:
+            opened[-1][event] = length
+        for _ in range(min(place.count("t"), len(opened))):
+            group = opened.pop()
+            if not opened:
+                groups.append(group)
+            elif group:
+                ratio = _usual_base(count := _tuplet_count(group)) / count
+                inner |= {each: inner.get(each, 1.0) * ratio for each in group}
+                opened[-1] |= {each: written * ratio for each, written in group.items()}
+    groups = [group for group in groups + opened[:1] if group]
     if not groups or isclose(total, bar_length):
         return {}
+    total -= sum(group[e] / inner[e] - group[e] for group in groups for e in group if e in inner)
     sums = [sum(group.values()) for group in groups]
     counts = list(map(_tuplet_count, groups))
     ratios = [_usual_base(count) / count for count in counts]
@@ -61,12 +75,13 @@ def implied_tuplets(layer: Element, bar_length: float) -> dict[Element, float]:
     base = needed * counts[0]
     if len(set(counts)) == 1 and counts[0] > 3 and 0.5 < needed < 2 and isclose(base, round(base)):
         ratios = [needed] * len(groups)
-    return {event: ratio for group, ratio in zip(groups, ratios, strict=True) for event in group}
+    pairs = zip(groups, ratios, strict=True)
+    return {event: ratio * inner.get(event, 1.0) for group, ratio in pairs for event in group}
 
 
 def _tuplet_count(group: dict[Element, float]) -> int:
     """3 for a triplet or sextuplet, 5 for a quintuplet, and so on."""
-    count = Fraction(sum(group.values())).numerator
+    count = Fraction(sum(group.values())).limit_denominator(1 << 16).numerator or 1
     odd = count // (count & -count)
     return odd if odd > 1 else 2 if len(group) < 4 else 4
 

@@ -62,8 +62,8 @@ def _ossias(ossia: Element) -> list[Element]:
     """The children that are alternatives. Before MEI 4, these were staves without a number."""
     if named := list(ossia.iterchildren("oStaff", "oLayer")):
         return named
-    regular = [child for child in ossia if child.get("n")] or ossia[:]
-    return [child for child in ossia if child is not regular[-1]]
+    unnumbered = [child for child in ossia if not child.get("n")]
+    return unnumbered if 0 < len(unnumbered) < len(ossia) else ossia[:-1]
 
 
 class _Copier:

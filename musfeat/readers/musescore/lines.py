@@ -35,7 +35,7 @@ class Lines:
         if element.tag == "endSpanner":
             self._ends[end] = bar, offset
             return None
-        if element.tag == "Spanner" and (line := element[0]).tag not in LINE_KINDS:
+        if element.tag == "Spanner" and (not len(line) or (line := line[0]).tag not in LINE_KINDS):
             return None
         if line.tag == "Ottava":
             numbers: tuple[int, ...] = (_OCTAVE_LINES[values_of(line).get("subtype", "8va")],)

@@ -66,7 +66,7 @@ class StaffReader:
 
     def read_measure(self, measure: Element) -> None:
         # A rest of several bars is stored in addition to the bars that it stands for.
-        if "len" in measure.attrib and child_named(measure, "multiMeasureRest") is not None:
+        if child_named(measure, "multiMeasureRest") is not None:
             return
         timeline = self._timeline
         if self._bar == len(timeline.bar_lines) - 1 and not self._is_top:

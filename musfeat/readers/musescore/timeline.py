@@ -10,8 +10,8 @@ from musfeat.readers.musescore.values import integer, quarters, values_of
 from musfeat.repeat_signs import Jump, Marker, RepeatEnd
 from musfeat.score import Metre
 
-_MOST_PASSES = 1000
 _JUMP_LABELS = ("jumpTo", "playUntil", "continueAt")
+_MOST_PASSES = 10**12
 # A plain "D.C." is stored as lasting to the "end", but players stop at a "Fine".
 _LABELS = {"coda": "to coda", "codab": "coda", "end": ""}
 

@@ -166,7 +166,7 @@ def _bar_line(barline: Element) -> Iterator[Event]:
         if sign.tag == "repeat" and sign.get("direction") == "forward":
             starts_repeat = True
         elif sign.tag == "repeat":
-            times = max(whole_number(sign.get("times", "")) or 2, 1)
+            times = max(int(first_number(sign.get("times"))) or 2, 1)
         elif sign.tag == "ending" and sign.get("type") == "start":
             passes = ending_passes(sign.get("number", "")) or ending_passes(text_of(sign))
         elif sign.tag == "ending":

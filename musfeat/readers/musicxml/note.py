@@ -42,9 +42,11 @@ _MARKS |= dict.fromkeys(("mordent", "inverted-mordent", "schleifer", "haydn", "t
 _MARKS |= dict.fromkeys(("delayed-turn", "inverted-turn", "delayed-inverted-turn"), ORNAMENT)
 _MARKS |= dict.fromkeys(("vertical-turn", "inverted-vertical-turn"), ORNAMENT)
 _KINDS = {"grace": bits.GRACE, "unpitched": bits.DRUM, "cue": WRITTEN_AS_CUE}
-_HEADS = {"slash": SLASH, "diamond": bits.TOUCHED}
+_HEADS = {"slash": SLASH, "diamond": bits.TOUCHED, "none": bits.HIDDEN}
 _SLURS = {"start": SLUR_START, "stop": SLUR_STOP}
 _TIES = {"start": bits.TIE_START, "stop": bits.TIE_STOP}
+_TIES["continue"] = bits.TIE_START | bits.TIE_STOP
+_IN_PRINT = {1: bits.SHARP_IN_PRINT, -1: bits.FLAT_IN_PRINT}
 _QUARTERS = {"maxima": 32.0, "long": 16, "breve": 8, "whole": 4, "half": 2, "quarter": 1}
 _QUARTERS |= {"eighth": 1 / 2, "32nd": 1 / 8}
 _QUARTERS |= {f"{value}th": 4 / value for value in (16, 64, 128, 256, 512, 1024)}
@@ -67,6 +69,7 @@ def note_events(pitch: Pitch | None, body: NoteBody) -> tuple[Event, ...]:
         # Files written by hand or by scripts often have the accidental without <alter>.
         if accidental and not has_alter:
             number, fifths = number + accidental, fifths + 7 * accidental
+            values = (values[0], values[1] | _IN_PRINT.get(accidental, 0), *values[2:])
         return ((NOTE, (number, fifths) + values),) + dynamics  # noqa: RUF005 (unpacking is slower)
     if is_rest:
         return (NOTE, (None, 0, *values)), *dynamics
