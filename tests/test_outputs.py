@@ -97,6 +97,7 @@ def test_no_output_replaces_an_input(cli, inputs, name):
     ],
 )
 def test_a_strangers_file_is_never_replaced(cli, inputs, arguments, strangers):
+    shutil.rmtree("models")
     for name in strangers.split():
         write_files(".", {name: "my\tnotes\n1\t2\n"})
         done = cli(*arguments.split())
@@ -122,3 +123,15 @@ def test_its_own_files_are_replaced(cli, inputs, arguments):
 def test_a_sheet_of_song_texts_in_the_source_folder_is_an_input(cli):
     write_files("songs", {"a.csv": "text\nla la la\n", "b.csv": "text\nsing me a song\n"})
     assert "also an input" in cli("extract", "songs", "-o", "songs/a.csv").err
+
+
+def test_the_sheet_that_labelled_a_table_is_an_input_of_later_steps(cli, inputs):
+    cli("extract", *LABELLED[0].split(), "-o", "new.tab", "--features", "starter", "--jobs", "1")
+    assert "also an input" in cli("evaluate", "new.tab", "--predictions", "l.csv").err
+
+
+def test_other_options_are_named_before_the_columns_that_a_table_lacks(cli, inputs):
+    cli("extract", "tunes", "-o", "b.tab", "--label", "folder", "--features", "sharps", "-j", "1")
+    command = "run: musfeat extract tunes --label folder -o b.tab --like models/columns.tab"
+    assert command in cli("evaluate", "b.tab", "--models", "models").err
+    assert cli("extract", "tunes", "-o", "b.tab", "--like", "models", "-j", "1").code == 0

@@ -108,9 +108,16 @@ def _keyed(sources: Any) -> Iterable[tuple[object, Any]]:
     one = isinstance(sources, str | bytes) or is_music(sources) or hasattr(sources, "piece")
     if not hasattr(sources, "items") and (one or not isinstance(sources, Iterable)):
         return [(0, sources)]
-    if isinstance(sources, Mapping) and not any(map(is_music, sources.values())):
+    if isinstance(sources, Mapping) and _has_paths_as_keys(sources):
         return [(path, path) for path in sources]
     return sources.items() if hasattr(sources, "items") else enumerate(sources)
+
+
+def _has_paths_as_keys(sources: Mapping[Any, Any]) -> bool:
+    """As in a mapping from paths to labels, and not in one from names to pieces or their paths."""
+    first = next(iter(sources.values()), None)
+    is_a_file = isinstance(first, str | os.PathLike) and os.path.isfile(first)  # noqa: PTH113
+    return not is_a_file and not any(map(is_music, sources.values()))
 
 
 def _typed(path: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any
 
+from musfeat.corpus.in_memory import InMemory
 from musfeat.errors import UsageError, suggestion, wrong_kind
 from musfeat.extraction.options import OPTIONS
 from musfeat.features.selection import split_names
@@ -87,9 +88,11 @@ def _rule(name: str, value: Any, sources: Sequence[str], keys: Sequence[object])
     if not pairs:
         raise UsageError(f"{name} is empty; give a value for each piece")
     given = [key for key, _ in pairs]
-    if keys and hasattr(value, "items") and set(given) <= set(keys) and len(set(keys)) == len(keys):
+    # Either Series may be a filtered part of the other's sheet.
+    shares_index = set(given) <= set(keys) or set(keys) <= set(given)
+    if keys and hasattr(value, "items") and shares_index and len(set(keys)) == len(keys):
         source_of = dict(zip(keys, sources, strict=True))
-        pairs = [(source_of[key], own) for key, own in pairs]
+        pairs = [(source_of[key], own) for key, own in pairs if key in source_of]
     elif not isinstance(value, Mapping) and all(isinstance(key, Integral) for key in given):
         if len(pairs) != len(sources):
             raise UsageError(
@@ -98,7 +101,8 @@ def _rule(name: str, value: Any, sources: Sequence[str], keys: Sequence[object])
             )
         pairs = [(source, own) for source, (_, own) in zip(sources, pairs, strict=True)]
     values: dict[str, str] = {}
-    for key, own in pairs:
+    in_memory = {id(source.music): source for source in sources if isinstance(source, InMemory)}
+    for key, own in ((in_memory.get(id(key), key), own) for key, own in pairs):
         piece, text = os.fspath(key) if isinstance(key, os.PathLike) else str(key), _text(own)
         if values.setdefault(piece, text) != text:
             raise UsageError(f"{name} makes {piece} both {values[piece]} and {text}; keep one")

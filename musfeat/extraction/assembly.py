@@ -90,7 +90,7 @@ class Assembler:
         yield from in_threads(filled, pairwise([*firsts, len(pieces)]), cores)
         if self._unlisted:
             names = examples(sorted(self._unlisted))
-            log.warning("values that the earlier table does not list are missing in %s", names)
+            log.warning("%s: a value that the earlier table never had counts as missing", names)
 
     def _place(self, found: Found, block: np.ndarray, rows: np.ndarray) -> None:
         places, values = self._places[found.column], to_numbers(found.flat("values"))

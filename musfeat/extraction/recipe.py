@@ -102,6 +102,8 @@ class Like:
         """With `columns` nothing is read, and `path` only names the table in messages."""
         from musfeat.tables.read import read_columns
 
+        if columns is None and (of_models := Path(path, "columns.tab")).is_file():
+            path = str(of_models)
         self.path = path
         columns = read_columns(path) if columns is None else columns
         self.columns = [column for column in columns if column.role == "feature"]
@@ -131,10 +133,15 @@ class Like:
         }
         if not known.issuperset(self._sources):
             unknown = [column.name for column in self.columns if _source(column) not in known]
-            plugins = " ".join(f"--plugin {path}" for path in self.recipe.plugins)
-            remedy = (
-                f"add {plugins}" if plugins else "name a table from extract, or add its --plugin"
-            )
+            given = {Path(path).name for path in request.plugins}
+            lacking = [path for path in self.recipe.plugins if Path(path).name not in given]
+            plugins = " ".join(f"--plugin {path}" for path in lacking)
+            if plugins:
+                remedy = f"add {plugins}"
+            elif self.recipe.versions:
+                remedy = "they were renamed or removed since, so extract that table again"
+            else:
+                remedy = "name a table from extract, or add its --plugin"
             message = (
                 f"{self.path} has {counted(len(unknown), 'column')} that no feature gives "
                 f"({examples(unknown)}); {remedy}"
@@ -175,11 +182,13 @@ class Like:
         """A column of the same name and another meaning would mislead a model."""
         if not (changed := self.changed_features(features)):
             return
-        if changed[0].family in carried_files.PREFIXES:
-            raise MusfeatError(
-                f"{self.path} was made with another {changed[0].family} file; name that one with "
-                "--features, or extract and train again"
-            )
+        for feature in (f for f in changed if f.family in carried_files.PREFIXES):
+            # The file's hash comes first in the version, and the versions of views after it.
+            if not self.recipe.version_of(feature.name).startswith(str(feature.own_version)):
+                raise MusfeatError(
+                    f"{self.path} was made with another {feature.family} file; name that one with "
+                    "--features, or extract and train again"
+                )
         names = [f.name for f in changed]
         raise ChangedFeatures(
             f"{examples(names)} changed since {self.path} was made, so its "
@@ -200,16 +209,25 @@ class Like:
                 f"{self.recipe.described(name)}, so their values cannot be compared; run: "
                 f"{self._command_for(columns, path)}"
             )
-        names = dict.fromkeys(_source(column).partition(".")[0] for column in self.columns)
+        present = {column.name for column in columns if column.role != "class"}
+        shared = (column for column in self.columns if column.name in present)
+        names = dict.fromkeys(_source(column).partition(".")[0] for column in shared)
         if changed := [n for n in names if other.version_of(n) != self.recipe.version_of(n)]:
             raise MusfeatError(
                 f"{path} has {examples(changed)} from another plugin, file or version than "
-                f"{self.path}; extract it with --like {self.path}"
+                f"{self.path}; extract it with --like {self.path}, or extract both again"
+            )
+        if lacking := [column.name for column in self.columns if column.name not in present]:
+            raise MusfeatError(
+                f"{path} lacks {counted(len(lacking), 'column')} of {self.path}, such as "
+                f"{lacking[0]}; run: {self._command_for(columns, path)}"
             )
 
     def _command_for(self, columns: Sequence[Column], path: str) -> str:
         """The command that makes a table of another's pieces with this table's options."""
         recorded = next((c.attributes["command"] for c in columns if "command" in c.attributes), "")
+        if path.startswith("<"):  # a table in memory
+            return f"musfeat.extract_frame(..., like={self.path!r})"
         words = ["musfeat", "extract", "SOURCES", "--label", "RULE"]
         with suppress(ValueError):
             words = _without_options(shlex.split(recorded), _DECIDED_BY_LIKE) or words

@@ -31,6 +31,8 @@ def public(function: Callable[..., Any]) -> Callable[..., Any]:
     def called(*args: Any, **kwargs: Any) -> Any:
         for name in () if takes_any_keyword else kwargs.keys() - signature.parameters.keys():
             remedy = suggestion(name, signature.parameters)
+            if name in ("label", "target", "group") and "table" in signature.parameters:
+                remedy = f"give it musfeat.as_table(table, {name}={kwargs[name]!r:.40})"
             raise UsageError(f"{function.__name__} has no option {name}; {remedy}")
         try:
             bound = signature.bind(*args, **kwargs)
@@ -63,9 +65,20 @@ def _checked(function: str, parameter: inspect.Parameter, value: Any) -> Any:
     if name == "progress" and not callable(value):
         raise wrong_kind(name, value, "a function of what is counted, how many are done, and all")
     if not _fits(value, parameter.annotation):
-        raise wrong_kind(name, value, _described(parameter.annotation))
+        raise _misfit(name, value, parameter.annotation)
+    if name == "seed" and not 0 <= value < 2**32:
+        raise UsageError(f"seed cannot be {value}; give a whole number from 0 to {2**32 - 1}")
     # NumPy's numbers cannot be written as JSON.
     return value.item() if type(value).__module__ == "numpy" and not value.ndim else value
+
+
+def _misfit(name: str, value: Any, hint: Any) -> UsageError:
+    if name in ("label", "target", "group", "fold"):
+        return wrong_kind(name, value, "a rule such as 'folder', a mapping, a Series or a list")
+    wanted = "names, as in ['auto', 'svm:c=10']" if name == "learners" else _described(hint)
+    if isinstance(value, list | tuple) and _fits([], hint):
+        name, value = f"an item of {name}", next(each for each in value if not _fits([each], hint))
+    return wrong_kind(name, value, wanted)
 
 
 def _in_memory(value: Any) -> MemoryTable:

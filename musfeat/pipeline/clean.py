@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from musfeat.corpus.items import Item, Loader, list_items
 from musfeat.corpus.kinds import choose_kind
-from musfeat.corpus.sources import as_arguments, find_sources
+from musfeat.corpus.sources import File, Source, as_arguments, find_sources
 from musfeat.errors import MusfeatError, ReadError, UsageError
 from musfeat.files import StrPath, atomic_write
 from musfeat.outputs import claim, writes
@@ -43,7 +44,7 @@ def clean(
     if rate is not None and rate not in RATES:
         raise UsageError(f"--rate {rate} is not from {RATES[0]} to {RATES[-1]} samples a second")
     _, found = choose_kind(find_sources(as_arguments(sources), corpora), ["audio"])
-    items, load = list_items(found), Loader()
+    items, load = list_items([_without_results(s, Path(output)) for s in found]), Loader()
     options, written = ReadOptions(trim_silence=trim_silence, denoise=denoise), []
     for done, (item, target) in enumerate(zip(items, _targets(items, Path(output)), strict=True)):
         try:
@@ -60,6 +61,21 @@ def clean(
         raise MusfeatError("no recording could be read, so nothing was written")
     log.info("wrote %s to %s", counted(len(written), "recording"), output)
     return written
+
+
+def _without_results(source: Source, output: Path) -> Source:
+    """Without what an earlier run wrote for its other files, if the output lies in the source."""
+    folder = output.resolve()
+    origins: dict[Path, set[str]] = {}
+    for name in (file.name for file in source.files):
+        for target in (folder / name).with_suffix(".wav"), folder / f"{name}.wav":
+            origins.setdefault(target, set()).add(name)
+
+    def is_result(file: File) -> bool:
+        path = Path(file.path).resolve()
+        return bool(origins.get(path, set()) - {file.name}) and is_own_wav(path)
+
+    return replace(source, files=[file for file in source.files if not is_result(file)])
 
 
 def _targets(items: list[Item], output: Path) -> list[Path]:

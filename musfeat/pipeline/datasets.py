@@ -19,9 +19,8 @@ def load(table: StrPath) -> Dataset:
 
 def for_models(data: Dataset, stored: StoredModels, origin: str) -> Dataset:
     """With the models' columns, which must mean the same. `origin` is a table to extract like."""
-    data = conformed(data, stored.columns(), origin)
     like(stored).check_table(data.table.columns, data.name)
-    return data
+    return conformed(data, stored.columns(), origin)
 
 
 def like(stored: StoredModels) -> Like:

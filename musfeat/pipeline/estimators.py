@@ -175,6 +175,11 @@ class _Auto(BaseEstimator):
     def _rows(self, X: Any, fitting: bool = False) -> Dataset:
         if not fitting:
             check_is_fitted(self)
+        if _holds_pieces(X):
+            raise UsageError(
+                "X holds pieces, not features; use make_pipeline(musfeat.Extractor(), "
+                f"musfeat.{type(self).__name__}())"
+            )
         if not _has_roles(X):
             values = validate_data(
                 self, X, reset=fitting, dtype=float, ensure_all_finite="allow-nan"
@@ -201,6 +206,13 @@ def _in_double_precision(step: Any) -> Any:
     if step.operation == "single_precision":
         return steps.chain()
     return steps.Step(step.operation, _in_double_precision(step.arguments))
+
+
+def _holds_pieces(X: Any) -> bool:
+    if not (isinstance(X, list | tuple | pd.Series) and len(X)):
+        return False
+    first = next(iter(X))
+    return isinstance(first, str | os.PathLike) or is_music(getattr(first, "piece", first))
 
 
 def _has_roles(X: Any) -> bool:

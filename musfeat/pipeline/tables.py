@@ -48,7 +48,19 @@ def as_table(
 
     known = header_of(table) or _recognised(map(str, table.columns))
     wanted = as_strings(features, "features")
-    return from_frame(table, known, label=label, target=target, group=group, features=wanted)
+    made = from_frame(table, known, label=label, target=target, group=group, features=wanted)
+    _join_twins(made)
+    return made
+
+
+def _join_twins(table: Table) -> None:
+    """Put twins in one group again, since frames get concatenated and given other groups."""
+    from musfeat.corpus.twins import merge_groups, sketch_of_cell
+
+    texts = table.texts
+    if {"id", "group", "fingerprint", "sketch"} <= texts.keys() and len(table) > 1:
+        sketches = list(map(sketch_of_cell, texts["sketch"]))
+        texts["group"] = merge_groups(texts["id"], texts["group"], texts["fingerprint"], sketches)
 
 
 def is_table_object(value: object) -> bool:

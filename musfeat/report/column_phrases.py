@@ -7,6 +7,7 @@ is the column's label, put into words by the function of that name in `_LABEL_WO
 
 import re
 from collections.abc import Callable
+from fractions import Fraction
 from string import Formatter
 
 from musfeat.report.ngram_words import accidentals, numeral, pitch_band
@@ -77,6 +78,9 @@ _LABEL_WORDS: dict[str, Callable[[str], str]] = {
     "which": lambda label: accidentals(label.partition("_")[2].replace("s", "#")),
     "band": lambda label: f"from {pitch_band(label.replace('s', '#'), 3)}",
     "step": _step,
+    "of_12": lambda label: str(Fraction(int(label), 12)),
+    "of_16": lambda label: str(Fraction(int(label), 16)),
+    "of_48": lambda label: str(Fraction(int(label), 48)),
     "aspect": lambda label: _ASPECTS[label.partition("_")[0]],
     "prefix": lambda label: label.partition("_")[0],
 }
@@ -247,12 +251,12 @@ PHRASES = {
     "rhythmic_value_variability_in_run_lengths_histogram": (
         "the relative variation in the length of runs of {label} notes"
     ),
-    "onsets_in_bar": "the share of onsets that fall {label}/48 of the way through the bar",
+    "onsets_in_bar": "the share of onsets that fall {of_48} of the way through the bar",
     "onsets_in_bar.0": "the share of onsets on the downbeat",
-    "onsets_in_beat": "the share of onsets that fall {label}/12 of the way through the beat",
+    "onsets_in_beat": "the share of onsets that fall {of_12} of the way through the beat",
     "onsets_in_beat.0": "the share of onsets on a beat",
     "onsets_in_closing_bars": (
-        "the share of onsets, in the sparsest bars, that fall {label}/16 of the way through"
+        "the share of onsets, in the sparsest bars, that fall {of_16} of the way through"
     ),
     "onsets_in_four_bar_group": "the share of onsets in the {nth} bar of a group of four",
     "onsets_per_bar.mean": "the mean number of onsets in a bar",

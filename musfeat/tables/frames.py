@@ -1,29 +1,28 @@
-"""Tables as pandas DataFrames, and DataFrames as tables.
+"""Tables as pandas DataFrames, and DataFrames as tables."""
 
-A frame carries its table's header in `attrs`, as JSON text: pandas copies `attrs` in nearly every
-operation, and copying a string costs nothing.
-"""
-
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import msgspec
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
 from musfeat.errors import UsageError, suggestion
-from musfeat.progress import examples, log
+from musfeat.progress import counted, examples, log
+from musfeat.tables import frame_header
 from musfeat.tables.header import is_number
 from musfeat.tables.table import RESERVED_NAMES, Column, Table
 
-_HEADER = "musfeat"
+_HEADER = frame_header.KEY
 _TARGET_NAMES = ("class", "target", "label")
+_ROW_NUMBERS = re.compile(r"index|level_0|Unnamed: 0(\.\d+)?")
+"""What pandas calls an old index. Rows are often sorted by class, so it would give that away."""
 
 
 class FeatureFrame(pd.DataFrame):
-    """A DataFrame that keeps its header in `merge` and `join`, where pandas drops `attrs`."""
+    """A DataFrame that keeps its header in `merge`, `join` and `concat`, where pandas drops it."""
 
     @property
     def _constructor(self) -> type["FeatureFrame"]:
@@ -37,8 +36,14 @@ class FeatureFrame(pd.DataFrame):
         if method in ("merge", "concat"):
             parts = getattr(other, "objs", None) or getattr(other, "input_objs", None)
             parts = parts or (other.left, other.right)
-            if len(headers := {part.attrs.get(_HEADER) for part in parts} - {None}) == 1:
-                self.attrs[_HEADER] = headers.pop()
+            headed = {part.attrs[_HEADER]: part for part in parts if _HEADER in part.attrs}
+            if len(headed) == 1:
+                self.attrs[_HEADER] = next(iter(headed))
+            elif headed:
+                stacked = method == "concat" and len(self) == sum(map(len, parts))
+                headers = list(map(header_of, headed.values()))
+                columns = frame_header.combined(headers, stacked=stacked)
+                self.attrs[_HEADER] = frame_header.encoded(columns)
         return self
 
 
@@ -70,17 +75,13 @@ def to_frame(table: Table, *, only_features: bool = False) -> FeatureFrame:
         joined = pd.concat([block, pd.DataFrame(others)], axis=1)
         block = joined.reindex(columns=[column.name for column in kept])
     frame = FeatureFrame(block)
-    frame.attrs[_HEADER] = msgspec.json.encode(kept).decode()
+    frame.attrs[_HEADER] = frame_header.encoded(kept)
     return frame
 
 
 def header_of(frame: pd.DataFrame) -> dict[str, Column]:
     """By name, the columns of the table that the frame came from; none for any other frame."""
-    try:
-        columns = msgspec.json.decode(frame.attrs.get(_HEADER, "[]"), type=list[Column])
-    except (msgspec.DecodeError, TypeError):
-        return {}
-    return {column.name: column for column in columns}
+    return frame_header.decoded(frame.attrs)
 
 
 def from_frame(
@@ -93,6 +94,7 @@ def from_frame(
     features: Sequence[str] = (),
 ) -> Table:
     """`known` are the columns whose roles and attributes are known. `as_table` has the rules."""
+    _refuse_header_rows(frame)
     frame = _with_plain_names(frame)
     for name in filter(None, (label, target, group, *features)):
         if name not in frame:
@@ -101,12 +103,12 @@ def from_frame(
         frame = frame.assign(id=frame.index.astype(str))  # its attributes describe the table
     if group:
         frame = frame.assign(group=frame[group])
+    frame = _without_partial_features(frame, known, features)
     predicted = label or target or _target_name(frame, known)
     columns, added = [], []
     for name, dtype in frame.dtypes.items():
-        column = known.get(name) or Column(
-            name, role="meta" if known or name in (*RESERVED_NAMES, group) else "feature"
-        )
+        describes = known or name in (*RESERVED_NAMES, group) or _ROW_NUMBERS.fullmatch(name)
+        column = known.get(name) or Column(name, role="meta" if describes else "feature")
         if name == predicted:
             own = (
                 known[name].type == "continuous"
@@ -120,8 +122,8 @@ def from_frame(
             column = replace(column, role="feature")
         elif column.role == "class" or name == group:
             column = replace(column, role="meta")
-        elif known and name not in known and name not in RESERVED_NAMES and is_numeric_dtype(dtype):
-            added.append(name)
+        elif known and name not in known and is_numeric_dtype(dtype):
+            added += [] if name in RESERVED_NAMES or _ROW_NUMBERS.fullmatch(name) else [name]
         columns.append(_typed(column, dtype, name in known, name in features))
     if added:
         log.warning(
@@ -130,6 +132,42 @@ def from_frame(
             *(examples(added), added[0]),
         )
     return _filled(frame, columns)
+
+
+def _refuse_header_rows(frame: pd.DataFrame) -> None:
+    """Refuse a table's file that pandas read with its rows of types and flags as data."""
+    if len(frame) > 1 and len(frame.columns) and "musfeat=" in str(frame.iat[1, 0]):
+        raise UsageError(
+            "the DataFrame's first two rows are the types and flags of a musfeat table; read its "
+            "file with musfeat.read_table(path).to_frame()"
+        )
+
+
+def _without_partial_features(
+    frame: pd.DataFrame, known: dict[str, Column], wanted: Sequence[str]
+) -> pd.DataFrame:
+    """Without the features that only some of the frames in a concatenation had.
+
+    Each extraction chooses its own n-grams and words, so their gaps would give the class away.
+    """
+    partial = [name for name in frame if name in known and known[name].role == "ignore"]
+    terms: dict[str, list[str]] = {}
+    for column in (known[name] for name in frame if name in known):
+        if column.role == "feature" and "counts" in column.attributes:
+            terms.setdefault(column.attributes["counts"], []).append(column.name)
+    # A frame may have lost the record of its concatenation. A piece has all counts of a feature or
+    # none, so gaps among them show it too.
+    for names in terms.values():
+        gaps = frame[names].isna().to_numpy()
+        partial += np.array(names)[gaps[~gaps.all(axis=1)].any(axis=0)].tolist()
+    if not (partial := [name for name in partial if name not in wanted]):
+        return frame
+    log.warning(
+        "%s left out, such as %s, which only some of the concatenated frames have; to keep all, "
+        "extract the pieces in one call",
+        *(counted(len(partial), "column"), partial[0]),
+    )
+    return frame.drop(columns=partial)
 
 
 def _with_plain_names(frame: pd.DataFrame) -> pd.DataFrame:
@@ -147,9 +185,14 @@ def _target_name(frame: pd.DataFrame, known: dict[str, Column]) -> str | None:
     own = [column.name for column in known.values() if column.role == "class"]
     present = [name for name in (*own, *_TARGET_NAMES) if name in frame]
     present = [name for name in present if name in own or name not in known]
-    return next(
-        (name for name in present if frame[name].notna().any()), present[0] if present else None
-    )
+    filled = [name for name in dict.fromkeys(present) if frame[name].notna().any()]
+    if len(filled) > 1 and not frame[filled[0]].astype(str).equals(frame[filled[1]].astype(str)):
+        raise UsageError(
+            f"the DataFrame has both {filled[0]} and {filled[1]}; drop one, or say which to "
+            f"predict, as in musfeat.as_table(frame, "
+            f"{'target' if filled[1] == 'target' else 'label'}={filled[1]!r})"
+        )
+    return next(iter(filled or present), None)
 
 
 def _as_target(column: Column, dtype: Any, is_a_number: bool) -> Column:

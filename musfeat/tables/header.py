@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import zip_longest
 
 from musfeat.errors import MusfeatError
-from musfeat.tables.table import METAS, Column, ColumnType, Role
+from musfeat.tables.table import METAS, RESERVED_NAMES, Column, ColumnType, Role
 
 MISSING = ("?", "", "NA", "nan", ".", "~")
 """The cells that Orange takes for missing, even in a column that lists them as values."""
@@ -182,7 +182,9 @@ def from_one_row(cells: Sequence[str]) -> tuple[list[Column], set[int]]:
         types.append("".join(filter(str.isupper, letters)))
         flags.append("".join(filter(str.islower, letters)))
     folded = [name.casefold() for name in names]
-    if not any(flags) and "class" in folded:
+    if not any(flags) and {"id", "fingerprint", "sketch"} <= set(folded):
+        _as_extracted(folded, types, flags)
+    elif not any(flags) and "class" in folded:
         flags[folded.index("class")] = "class"
         for position, name in enumerate(folded):
             if name in (*METAS, "fold"):
@@ -192,6 +194,20 @@ def from_one_row(cells: Sequence[str]) -> tuple[list[Column], set[int]]:
         if _ROW_NUMBERS.fullmatch(name) or (not name and not position and any(names)):
             flags[position] = flags[position] or "meta"
     return _from_three_rows(names, types, flags)
+
+
+def _as_extracted(names: list[str], types: list[str], flags: list[str]) -> None:
+    """Restore the roles in a table from `extract` that was saved with only its names, as by pandas.
+
+    Its metas end with `sketch`, and whatever follows its class was added later.
+    """
+    target = next((names.index(name) for name in ("class", "target") if name in names), len(names))
+    last_meta = names.index("sketch")
+    for position, name in enumerate(names):
+        if position == target:
+            types[position], flags[position] = "discrete" if name == "class" else "", "class"
+        elif position <= last_meta or position > target > last_meta or name in RESERVED_NAMES:
+            types[position], flags[position] = "string", "meta"
 
 
 def with_distinct_names(columns: list[Column]) -> list[Column]:

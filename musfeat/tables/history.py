@@ -1,6 +1,7 @@
 """What `split` records in the header of its two tables, and the commands that made a table."""
 
 import json
+import re
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -10,6 +11,7 @@ from musfeat.tables.table import Column
 
 SPLITS = "splits"
 """The attribute that lists every split which led to a table."""
+_SHEET_RULE = re.compile(r"(?:[^:]*=)?csv:(.+):[^:]+", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,15 @@ def commands(columns: Sequence[Column], rows: int, name: str, other_half: str = 
         options = ["--method", split.method, "--test-size", split.test_size, "--seed", split.seed]
         lines.insert(0, command_line("split", name, "--train", train, "--test", test, *options))
     return [f"{extract} -o {shlex.quote(name)}", *lines] if extract else lines
+
+
+def sheets(columns: Sequence[Column]) -> list[str]:
+    """The spreadsheets that a table's labels, targets, groups and metas were taken from."""
+    try:
+        words = shlex.split(_attribute(columns, "command"))
+    except ValueError:
+        return []
+    return [found[1] for word in words if (found := _SHEET_RULE.fullmatch(word))]
 
 
 def command_line(*words: object) -> str:

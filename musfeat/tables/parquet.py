@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from typing import BinaryIO
 
 import numpy as np
@@ -12,7 +13,7 @@ import pyarrow.parquet as pq
 from musfeat.arrow import from_numbers, from_strings
 from musfeat.errors import MusfeatError
 from musfeat.files import StrPath
-from musfeat.tables import header
+from musfeat.tables import frame_header, header
 from musfeat.tables.source import Batch, as_matrix
 from musfeat.tables.table import Column, Table
 
@@ -30,7 +31,8 @@ def parquet_writer(file: BinaryIO, columns: list[Column]) -> Iterator[Callable[[
         nonlocal writer
         table = pa.Table.from_arrays(_arrays(columns, block), [column.name for column in columns])
         if writer is None:
-            schema = table.schema.with_metadata({_KEY: json.dumps(described)})
+            for_pandas = {frame_header.PARQUET_KEY: frame_header.for_parquet(columns)}
+            schema = table.schema.with_metadata({_KEY: json.dumps(described), **for_pandas})
             writer = stack.enter_context(
                 pq.ParquetWriter(file, schema, compression="zstd", write_statistics=False)
             )
@@ -83,6 +85,19 @@ class ParquetSource:
         if not self.described or [column.name for column in self.columns] != self.names:
             self.described = False
             self.columns, self.untyped = header.from_one_row(self.names)
+            if known := frame_header.from_parquet(schema.metadata or {}):
+                self._as_in_frame(known)
+
+    def _as_in_frame(self, known: dict[str, Column]) -> None:
+        """A DataFrame from musfeat was saved by pandas. Columns that were added to it are metas."""
+        for position, name in enumerate(self.names):
+            if column := known.get(name):
+                # The classes may have been changed in the frame, so they are listed afresh.
+                values = () if column.role == "class" else column.values
+                self.columns[position] = replace(column, values=values)
+                self.untyped.discard(position)
+            elif self.columns[position].role == "feature":
+                self.columns[position] = replace(self.columns[position], role="meta")
 
     def batches(self, numbers: Sequence[int], texts: Sequence[int]) -> Iterator[Batch]:
         number_names, text_names = ([self.names[n] for n in some] for some in (numbers, texts))

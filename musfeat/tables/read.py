@@ -11,7 +11,7 @@ from musfeat.arrow import to_numbers
 from musfeat.errors import MusfeatError
 from musfeat.files import StrPath
 from musfeat.outputs import note_inputs
-from musfeat.tables import guess, header
+from musfeat.tables import guess, header, history
 from musfeat.tables.delimited import TextSource
 from musfeat.tables.names import FileType
 from musfeat.tables.source import Batch, Source
@@ -57,6 +57,7 @@ class StoredTable:
                 "upgrade musfeat, or extract the table again"
             )
         self.is_extracted = bool(versions)
+        note_inputs(history.sheets(source.columns))  # no output may replace the table's labels
         self.columns = guess.completed(source)
         if self.is_extracted:
             self._mend_edited_header(source)

@@ -66,3 +66,11 @@ def test_what_would_clip_is_turned_down(cli):
     write("a.wav", tone(440, amplitude=2), subtype="FLOAT")
     cli("clean", "a.wav", "-o", "b.wav")
     assert soundfile.read("b.wav")[0] == pytest.approx(tone(440, amplitude=1), abs=1e-4)
+
+
+@pytest.mark.parametrize("output", ["in", "in/cleaned"])
+def test_a_rerun_does_not_take_its_own_results_for_sources(cli, output):
+    write("in/a.flac", tone(440))
+    for _ in range(2):
+        assert cli("clean", "in", "-o", output).code == 0
+    assert written("in") == ["a.flac", f"{output}/a.wav".removeprefix("in/")]

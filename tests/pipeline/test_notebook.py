@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import musfeat
+from musfeat.tables.write import table_writer
 from tests.tunes import dances, tune
 
 QUICK = {"features": "starter,interval", "jobs": 1}
@@ -180,3 +181,60 @@ def test_every_kind_of_result_is_a_frame_and_html(frame, tunes):
     }
     for column, result in results.items():
         assert column in result.to_frame() and f"<th>{column}</th>" in result._repr_html_()
+
+
+def test_concatenated_frames_do_not_show_which_one_a_row_came_from(tunes, tmp_path):
+    files = sorted(tunes.glob("jig/*"))
+    parts = [musfeat.extract_frame(some, **QUICK) for some in (files[:4], files[3:])]
+    shared = set(parts[0]) & set(parts[1])
+    both = pd.concat([part.assign(label=name) for part, name in zip(parts, "ab", strict=True)])
+    assert len(both.columns) > len(shared) + 1
+    zeros = dict.fromkeys(both.select_dtypes("number"), 0)
+    for joined in both.fillna(zeros), pd.DataFrame(both.to_dict("list")):
+        table = musfeat.as_table(joined.assign(group=list("abcdefghi")))
+        assert {column.name for column in table.columns} == {*shared, "label"}
+        assert table.texts["group"] == list("abcddfghi")  # one tune is in both frames
+    assert "recipe" in musfeat.as_table(both).columns[0].attributes
+
+
+def test_parquet_keeps_the_header_between_musfeat_and_pandas(frame, stored, tmp_path):
+    table = musfeat.read_table(stored)
+    path = tmp_path / "own.parquet"
+    with path.open("wb") as file, table_writer(file, path, table.columns) as write:
+        write(table)
+    assert_same(musfeat.as_table(pd.read_parquet(path)), table)
+    frame.to_parquet(tmp_path / "saved.parquet")
+    assert musfeat.read_table(tmp_path / "saved.parquet").columns == musfeat.as_table(frame).columns
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_the_metas_of_a_frame_that_pandas_saved_are_not_learned_from(frame, tmp_path, suffix):
+    getattr(frame.assign(year=range(16)), f"to_{suffix}")(tmp_path / f"f.{suffix}")
+    tables = musfeat.read_table(tmp_path / f"f.{suffix}"), musfeat.as_table(frame)
+    saved, own = ([c.name for c in table.columns if c.role == "feature"] for table in tables)
+    assert saved == own
+
+
+def test_an_old_index_is_not_learned_from():
+    frame = pd.DataFrame({"x": [1.5, 2.5], "class": ["a", "b"]}).reset_index()
+    assert [c.role for c in musfeat.as_table(frame).columns] == ["meta", "feature", "class"]
+
+
+def test_labels_fit_a_filtered_sheet_and_named_paths(tunes):
+    sheet = pd.DataFrame({"path": sorted(tunes.glob("jig/*"))[:3], "kind": ["a", "b", "c"]})
+    some = musfeat.extract_frame(sheet["path"][1:], label=sheet["kind"], **QUICK)
+    named = musfeat.extract_frame({"x": sheet["path"][0]}, label={"x": "a"}, **QUICK)
+    assert [*some["class"], *named["class"]] == ["b", "c", "a"]
+
+
+def test_common_slips_name_their_remedy(frame, stored):
+    for remedy, call in {
+        "target='target'": lambda: musfeat.evaluate(frame.assign(target=range(16))),
+        "as_table.table, label='genre'": lambda: musfeat.evaluate(frame, label="genre"),
+        "read_table": lambda: musfeat.evaluate(pd.read_csv(stored, sep="\t")),
+        "an item of learners": lambda: musfeat.evaluate(frame, learners=["auto", object()]),
+        "from 0": lambda: musfeat.evaluate(frame, seed=-1),
+        "Extractor": lambda: musfeat.AutoClassifier().fit(["a.abc", "b.abc"], [0, 1]),
+    }.items():
+        with pytest.raises(musfeat.UsageError, match=remedy):
+            call()

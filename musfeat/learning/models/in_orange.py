@@ -5,7 +5,7 @@ from typing import Any, NoReturn
 import Orange.base
 import Orange.data
 
-from musfeat.errors import UsageError
+from musfeat.errors import UsageError, wrong_kind
 from musfeat.learning.dataset import Dataset, for_training
 from musfeat.learning.learners.choice import Learner
 from musfeat.learning.models.export import to_orange
@@ -26,6 +26,8 @@ class AutoLearner(Orange.base.Learner):
         self.seed = seed
 
     def __call__(self, data: Orange.data.Table, progress_callback: Any = None) -> Orange.base.Model:
+        if not isinstance(data, Orange.data.Table):
+            raise wrong_kind("data", data, "an Orange table, or use musfeat.AutoClassifier")
         rows = for_training(Dataset.of(from_orange(data), data.name))
         model = Learner(self.name, "auto", seed=self.seed)(rows)
         return to_orange(model, self.name, rows)

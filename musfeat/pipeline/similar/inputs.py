@@ -110,8 +110,8 @@ def as_features(
         else:
             request = Request.of(query, corpora=settings["corpora"], jobs=settings["jobs"])
             table = table_of(Plan(request, progress, like=like), quiet=True)
+        like.check_table(table.columns, query)
         queries = conformed(_rows(table, query), corpus.columns, sources[0])
-        like.check_table(queries.table.columns, query)
     values = corpus.values()
     if not (np.fmax.reduce(values) > np.fmin.reduce(values)).any():
         raise MusfeatError(f"no feature varies in {sources[0]}; give more pieces or --features")
