@@ -65,6 +65,7 @@ def whole_number(text: str) -> int | None:
     return int(text) if re.fullmatch(r"[+-]?\d{1,3}", text) else None
 
 
+@lru_cache(1024)
 def first_number(text: str | None) -> float:
     """The first number in a text such as "c. 60-66", or else 0."""
     found = text and re.search(r"-?\d{1,9}(?:\.\d{1,9})?", text)

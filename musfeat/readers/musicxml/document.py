@@ -29,12 +29,14 @@ from musfeat.readers.signs import bar_number, whole_number
 from musfeat.score import Part, Score
 
 _FIRST_PART = re.compile(rb"<part[\s>]")
+_COMMENT = re.compile(rb"<!--(?:[^<\n-]|-(?!-))*+-->")
+"""Only comments within one line, so that line numbers stay right."""
 _UNLISTED = Listing(Part(), {}, False)
 
 
 def read(document: Document) -> Score:
     xml = xml_bytes(document.data)
-    if b"<score-partwise" in xml[:1000] and (score := _read_with_cache(xml)):
+    if b"<score-partwise" in xml[:1000] and (score := _read_with_cache(xml) or _uncommented(xml)):
         return score
     namespace, _, root = score_root(xml, document.suffix).lstrip("{").rpartition("}")
     if root == "mei":
@@ -96,6 +98,13 @@ def _read_with_cache(xml: bytes, with_lines: bool = False) -> Score | None:
     if parts.builder.notices and not with_lines:
         return _read_with_cache(xml, with_lines=True)
     return assemble(parts.readers, parts.builder)
+
+
+def _uncommented(xml: bytes) -> Score | None:
+    """The fast way once more, for a file whose comments stand inside its notes."""
+    if b"<![CDATA[" in xml or (plain := _COMMENT.sub(b"", xml)) == xml:
+        return None
+    return _read_with_cache(plain)
 
 
 def _read_as_tree(xml: bytes, partwise: bool) -> Score:
