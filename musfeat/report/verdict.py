@@ -13,6 +13,7 @@ from musfeat.tables.fields import field_words
 
 _UNEVEN = 1.5
 """Classes are uneven if the largest has this many times the pieces of the smallest."""
+_FEW_PIECES = 20
 _RELATIONS = {"better": "beats", "worse": "is worse than", "unclear": "cannot be told from"}
 
 
@@ -84,7 +85,9 @@ def _judgement(evaluation: Evaluation, result: str) -> list[str]:
     else:
         constant = f"always answering {verdict.constant} ({verdict.constant_score:.1%})"
     if verdict.outcome in _RELATIONS:
-        return [f"{result}, which {_RELATIONS[verdict.outcome]} {constant}."]
+        few = f"With only {counted(verdict.pieces, 'test piece')}, even a large gap can be chance."
+        is_small = verdict.outcome == "unclear" and verdict.pieces < _FEW_PIECES
+        return [f"{result}, which {_RELATIONS[verdict.outcome]} {constant}.", *[few] * is_small]
     if verdict.outcome == "one-answer":
         return [f"{result}, but every test piece is {verdict.constant}, so that shows nothing."]
     if verdict.outcome == "unbalanced":

@@ -4,6 +4,10 @@ import re
 from collections.abc import Sequence
 
 FOLDER = "folder level "
+PEOPLE = ("artist", "composer", "performer", "singer", "speaker", "author")
+GROUP_FIELDS = (*PEOPLE, "album", "work")
+"""A column of such a name may be a group that the user forgot, so it is never guessed to be a
+feature."""
 
 _DEEPEST = 6
 _PLACEHOLDER = re.compile(

@@ -12,12 +12,13 @@ from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 from musfeat.errors import UsageError, suggestion
 from musfeat.progress import counted, examples, log
 from musfeat.tables import frame_header
+from musfeat.tables.fields import GROUP_FIELDS
 from musfeat.tables.header import is_number
 from musfeat.tables.table import RESERVED_NAMES, Column, Table
 
 _HEADER = frame_header.KEY
 _TARGET_NAMES = ("class", "target", "label")
-_ROW_NUMBERS = re.compile(r"index|level_0|Unnamed: 0(\.\d+)?")
+_OLD_INDEX = re.compile(r"(index|level_0|Unnamed: 0(\.\d+)?)$")
 """What pandas calls an old index. Rows are often sorted by class, so it would give that away."""
 
 
@@ -107,8 +108,8 @@ def from_frame(
     predicted = label or target or _target_name(frame, known)
     columns, added = [], []
     for name, dtype in frame.dtypes.items():
-        describes = known or name in (*RESERVED_NAMES, group) or _ROW_NUMBERS.fullmatch(name)
-        column = known.get(name) or Column(name, role="meta" if describes else "feature")
+        is_meta = known or name == group or _describes_pieces(name)
+        column = known.get(name) or Column(name, role="meta" if is_meta else "feature")
         if name == predicted:
             own = (
                 known[name].type == "continuous"
@@ -123,7 +124,7 @@ def from_frame(
         elif column.role == "class" or name == group:
             column = replace(column, role="meta")
         elif known and name not in known and is_numeric_dtype(dtype):
-            added += [] if name in RESERVED_NAMES or _ROW_NUMBERS.fullmatch(name) else [name]
+            added += [] if _describes_pieces(name) else [name]
         columns.append(_typed(column, dtype, name in known, name in features))
     if added:
         log.warning(
@@ -132,6 +133,11 @@ def from_frame(
             *(examples(added), added[0]),
         )
     return _filled(frame, columns)
+
+
+def _describes_pieces(name: str) -> bool:
+    """Whether the name alone shows that a column is no feature."""
+    return name in RESERVED_NAMES or name.casefold() in GROUP_FIELDS or bool(_OLD_INDEX.match(name))
 
 
 def _refuse_header_rows(frame: pd.DataFrame) -> None:

@@ -9,6 +9,7 @@ from functools import lru_cache
 from itertools import zip_longest
 
 from musfeat.errors import MusfeatError
+from musfeat.tables.fields import GROUP_FIELDS
 from musfeat.tables.table import METAS, RESERVED_NAMES, Column, ColumnType, Role
 
 MISSING = ("?", "", "NA", "nan", ".", "~")
@@ -189,6 +190,8 @@ def from_one_row(cells: Sequence[str]) -> tuple[list[Column], set[int]]:
         for position, name in enumerate(folded):
             if name in (*METAS, "fold"):
                 names[position], types[position] = name, "string"
+            elif name in GROUP_FIELDS:
+                types[position] = "string"
     for position, name in enumerate(names):
         # A column of row numbers is no feature: rows are often sorted, so it reveals the class.
         if _ROW_NUMBERS.fullmatch(name) or (not name and not position and any(names)):

@@ -109,7 +109,8 @@ def test_like_and_predict_need_neither_the_folder_nor_the_file(cli, corpus, bank
     monkeypatch.chdir("elsewhere")
     like = ("extract", corpus, "--like", "../all.tab", "--label", "folder", "-j", 1, "-o")
     assert cli(*like, "again.tab").code == 0
-    assert Path("again.tab").read_bytes() == Path("../all.tab").read_bytes()
+    again, first = (Path(name).read_text().splitlines() for name in ("again.tab", "../all.tab"))
+    assert again[:2] + again[3:] == first[:2] + first[3:]  # the third row records the command
     table = musfeat.read_table("again.tab")
     assert table.numbers.shape[1] == len(POOLS) * len(Bank.load(bank).kernels) + 1
     assert sum("learned_from" in column.attributes for column in table.columns) == 2

@@ -238,3 +238,12 @@ def test_common_slips_name_their_remedy(frame, stored):
     }.items():
         with pytest.raises(musfeat.UsageError, match=remedy):
             call()
+
+
+def test_a_plain_tables_artist_is_a_group_and_no_feature(tmp_path):
+    columns = {"x": [1.5, 2.5], "Artist": pd.Categorical(["p", "p"]), "speaker": [3, 4]}
+    frame = pd.DataFrame(columns | {"class": ["a", "b"]})
+    frame.to_csv(tmp_path / "f.csv", index=False)
+    for table in musfeat.as_table(frame), musfeat.read_table(tmp_path / "f.csv"):
+        assert [column.role for column in table.columns] == ["feature", "meta", "meta", "class"]
+    assert musfeat.as_table(frame, features="speaker").columns[2].role == "feature"

@@ -12,11 +12,9 @@ import numpy as np
 
 from musfeat.learning.dataset import Dataset
 from musfeat.learning.scoring.results import Caution, ForgottenGroup
-from musfeat.tables.fields import field_words, folder_fields
+from musfeat.tables.fields import GROUP_FIELDS, PEOPLE, field_words, folder_fields
 from musfeat.tables.folds import explained_by_groups, merged_groups, numbered
 
-_PEOPLE = ("artist", "composer", "performer", "singer", "speaker", "author")
-_FIELDS = (*_PEOPLE, "album", "work")
 _NUMBERED = re.compile(r"(?<!\d)\d{1,3}(?!\d)")
 _NESTED = 0.7
 """A field nests if it tells the target this well, on a scale from chance (0) to always (1)."""
@@ -104,14 +102,14 @@ def group_cautions(found: ForgottenGroup | None, learner: str, numeric: bool) ->
     if not found:
         return []
     field = field_words(found.fields)
-    also = f" (going by {', '.join(found.fields)})" * ([field] != list(found.fields))
+    also = f" ({', '.join(found.fields)})" * ([field] != list(found.fields))
     who = "a quick linear model" if found.quick else learner
     if numeric:
-        nesting = f"The pieces of one {field}{also} have much the same target"
+        nesting = f"Pieces that share their {field}{also} have much the same target"
         scores = f"errs by {found.mixed:.3g} when they are on both sides of a test"
         scores += f", and by {found.held_out:.3g}"
     else:
-        nesting = f"The pieces of one {field}{also} are mostly in one class"
+        nesting = f"Pieces that share their {field}{also} mostly share their class"
         scores = f"gets {found.mixed:.1%} when they are on both sides of a test"
         scores += f", and {found.held_out:.1%}"
     remedy = (
@@ -128,12 +126,12 @@ def group_cautions(found: ForgottenGroup | None, learner: str, numeric: bool) ->
 
 def _nested_fields(data: Dataset, seed: int) -> Iterator[str]:
     metas = {name.casefold(): name for name in data.descriptive_metas()}
-    named = [metas[name] for name in _FIELDS if name in metas]
+    named = [metas[name] for name in GROUP_FIELDS if name in metas]
     answers = data.labels if data.targets is None else data.targets
     tried = set()
     for field in [*named, *folder_fields(data.meta("id"))]:
         values = data.field(field)
-        if not any(values) or (field.casefold() in _PEOPLE and _names_the_class(data, values)):
+        if not any(values) or (field.casefold() in PEOPLE and _names_the_class(data, values)):
             continue
         groups = grouped_by(data, [field]).groups
         members = np.bincount(groups[np.unique(data.groups, return_index=True)[1]])
