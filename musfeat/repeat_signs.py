@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+FINAL_BAR_LINE = "final bar line"
+"""The label of a marker where a movement may end."""
+
 
 class RepeatEnd(NamedTuple):
     onset: float

@@ -64,17 +64,17 @@ FORMATS = {
 
 VERSIONS = {
     # Raise a reader's number when its output changes: only its files are then read again.
-    "abc": 4,
+    "abc": 5,
     # Humdrum
-    "kern": 3,
+    "kern": 4,
     # Plain and compressed
-    "musicxml": 4,
+    "musicxml": 5,
     # Standard MIDI files and karaoke files
     "midi": 4,
     # Music Encoding Initiative
-    "mei": 4,
+    "mei": 5,
     # Versions 2, 3 and 4
-    "musescore": 2,
+    "musescore": 3,
     # The rarer formats, and every score under --reader music21
     "through_music21": 2,
     # Recordings

@@ -10,11 +10,12 @@ from musfeat.notes import Notes
 from musfeat.readers.bars import check_length, snap
 from musfeat.readers.builder import ScoreBuilder, check_note_count
 from musfeat.readers.marks import DRUM, GRACE, TIE_START, TIE_STOP
+from musfeat.readers.movements import with_movements
 from musfeat.readers.playing_order import played_spans
 from musfeat.repeat_signs import Repeats
 from musfeat.score import Bars, Score
 
-VERSION = 3
+VERSION = 4
 """Raise it when the playing order changes, so that checkpoints compute played pieces again."""
 
 _NOTES = "notes", "graces", "drums"
@@ -40,7 +41,7 @@ def play_repeats(score: Score) -> Score:
     if not score.repeats:
         return score
     passages, length = [], 0.0
-    for start, end in played_spans(score.repeats, score.length):
+    for start, end in played_spans(with_movements(score.repeats, score.bars), score.length):
         passages.append(_Passage(start, end, length - start))
         length += end - start
     if not passages or passages == [(0.0, score.length, 0.0)]:

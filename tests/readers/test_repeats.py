@@ -239,3 +239,42 @@ def test_an_absurd_count_is_refused():
 )
 def test_kern_movements_and_words(records, played):
     assert letters(read(".krn", "\n".join(["**kern", *records.split(), "*-"]))) == played
+
+
+def movements(bars, numbers=None):
+    """MusicXML in which "]" is a final bar line, "(" and ")" repeat signs, "=..." printed words."""
+    signs = {
+        "]": "<barline><bar-style>light-heavy</bar-style></barline>",
+        "(": '<barline location="left"><repeat direction="forward"/></barline>',
+        ")": '<barline><repeat direction="backward"/></barline>',
+        "<": '<sound forward-repeat="yes"/>',
+    }
+    measures = []
+    for bar in bars.split("|"):
+        music, _, words = bar.partition("=")
+        said = f"<direction><direction-type><words>{words}</words></direction-type></direction>"
+        measures.append(said + "".join(signs.get(each) or note(f"{each}4", 4) for each in music))
+    text = musicxml("|".join(measures))
+    for old, new in enumerate(numbers or (), 1):
+        text = text.replace(f'<measure number="{old}">', f'<measure  number="{new}">')
+    return read(".xml", text)
+
+
+@pytest.mark.parametrize(
+    ("bars", "numbers", "played"),
+    [
+        ("C)|D]|E)|F]", None, "CCDEEF"),
+        ("C|D|E)|F", "1212", "CDEEF"),
+        ("C|D|E|F)", "1213", "CDEFCDEF"),
+        ("C]|D]=Fine|E]=D.C.|F]", None, "CDEDF"),
+        ("C|D|E|F=D.C.", "1212", "CDEFEF"),
+        ("C|D=Fine|E|F)=Menuetto D.C.", "1212", "CDEFEFCD"),
+        ("C]|D]=D.C.", None, "CDCD"),
+        ("(C]|D)", None, "CDCD"),
+        ("C|<D)", None, "CDD"),
+        ("C=tacet on D.C.|D=no repeat in the Da Capo|E", None, "CDE"),
+        ("C=To Coda on D.C.|D=D.C. al Coda|E=Coda", None, "CDCE"),
+    ],
+)
+def test_movements_and_remarks(bars, numbers, played):
+    assert letters(movements(bars, numbers)) == played

@@ -19,7 +19,7 @@ from musfeat.readers.kern.spines import MANIPULATORS, MAX_SPINES, Spine, Spines,
 from musfeat.readers.kern.tokens import parse_token
 from musfeat.readers.marks import DRUM, TIE_START, TIE_STOP
 from musfeat.readers.spelling import LETTER_FIFTHS, MODE_BY_ABBREVIATION, MODES
-from musfeat.repeat_signs import RepeatEnd
+from musfeat.repeat_signs import FINAL_BAR_LINE, Marker, RepeatEnd
 from musfeat.score import ChordSymbol, Dynamic, KeySignature, Metre, Score, Syllable, Tempo
 
 MAX_MEGABYTES = 16
@@ -183,6 +183,8 @@ class _Piece:
             self.score.section_starts.append(self.now)
             if ":|" in token or ":!" in token:
                 self.score.repeats.ends.append(RepeatEnd(self.now))
+            elif token.startswith("=="):
+                self.score.repeats.markers.append(Marker(self.now, FINAL_BAR_LINE))
             if "|:" in token or "!:" in token:
                 self.score.repeats.starts.append(self.now)
 

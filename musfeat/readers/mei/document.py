@@ -20,7 +20,7 @@ from musfeat.readers.mei.staves import Staves
 from musfeat.readers.mei.tree import plain_tree
 from musfeat.readers.signs import bar_number
 from musfeat.readers.spelling import LETTER_FIFTHS, LETTER_SEMITONES
-from musfeat.repeat_signs import Ending, Marker, RepeatEnd
+from musfeat.repeat_signs import FINAL_BAR_LINE, Ending, Marker, RepeatEnd
 from musfeat.score import Metre, Score
 
 _PLAIN_START = re.compile(rb"(?:<\?[^>]*>\s*)*<mei[\s>]")
@@ -160,6 +160,8 @@ class _MusicReader:
                     builder.repeats.starts.append(time)
                 if line in ("rptend", "rptboth"):
                     builder.repeats.ends.append(RepeatEnd(time))
+                elif line == "end":
+                    builder.repeats.markers.append(Marker(time, FINAL_BAR_LINE))
 
     def _read_staff(self, element: Element, number: str) -> list[tuple[float, bool]]:
         staff = self._staves.get(number)

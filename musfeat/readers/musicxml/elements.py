@@ -25,7 +25,7 @@ from musfeat.readers.signs import (
     whole_number,
 )
 from musfeat.readers.spelling import MODES, spell
-from musfeat.repeat_signs import Jump, Marker
+from musfeat.repeat_signs import FINAL_BAR_LINE, Jump, Marker
 from musfeat.score import ChordSymbol, Dynamic, Tempo
 
 _OTHER_NAMES_OF_KINDS = {
@@ -76,6 +76,8 @@ def _direction(direction: Element) -> Iterator[Event]:
         elif tag == "sound":
             played = first_number(child.get("tempo"))
             jumps += _played_jumps(child, words)
+            if child.get("forward-repeat") == "yes":
+                yield events.BAR_LINE, events.BarLine("middle", False, True, 0, (), False)
         elif tag == "metronome":
             printed = first_number(child.findtext("per-minute")) * _beat(child)
         elif tag == "offset":
@@ -176,6 +178,8 @@ def _bar_line(barline: Element) -> Iterator[Event]:
         events.BAR_LINE,
         events.BarLine(location, ends_section, starts_repeat, times, passes, stops_ending),
     )
+    if location == "right" and not times and barline.findtext("bar-style") == "light-heavy":
+        yield SIGN, Marker(0.0, FINAL_BAR_LINE)
     for name in ("segno", "coda"):
         if barline.get(name) or child_named(barline, name) is not None:
             yield SIGN, Marker(0.0, f"{name}:{barline.get(name, '')}")
