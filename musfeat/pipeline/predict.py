@@ -121,8 +121,9 @@ def _extracted(stored: StoredModels, request: Request, progress: Progress) -> Ta
     earlier = like(stored)
     if not any("recipe" in column.attributes for column in stored.header):
         raise MusfeatError(
-            f"{stored.folder} was not trained on a table from extract, so it cannot take "
-            f"{request.sources[0]}; give a table with the columns of {earlier.path}"
+            f"{stored.folder} was not trained on a table from extract, or that table had lost its "
+            f"header (as in a plain CSV file), so it cannot take {request.sources[0]}; give a "
+            f"table with the columns of {earlier.path}"
         )
     try:
         plan = Plan(request, progress, like=earlier)

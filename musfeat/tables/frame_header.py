@@ -6,6 +6,8 @@ It is JSON text: pandas copies `attrs` in nearly every operation, and a string i
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
+from typing import Any
 
 import msgspec
 
@@ -54,8 +56,33 @@ def combined(headers: Sequence[Mapping[str, Column]], *, stacked: bool) -> list[
             for key, text in first.attributes.items()
             if all(other.attributes.get(key) == text for other in others)
         }
+        recipes = [own.attributes.get("recipe", "{}") for own in (first, *others)]
+        if "recipe" in first.attributes and (recipe := _joined_recipe(recipes)):
+            agreed["recipe"] = recipe
         values = tuple(dict.fromkeys(value for own in (first, *others) for value in own.values))
         has_gaps = stacked and first.role == "feature" and len(others) + 1 < len(headers)
         role = "ignore" if has_gaps or any(o.role == "ignore" for o in others) else first.role
         columns.append(replace(first, attributes=agreed, values=values, role=role))
     return columns
+
+
+def _joined_recipe(written: Sequence[str]) -> str:
+    """One recipe with the features of all, or "" if their options or versions conflict."""
+    try:
+        return json.dumps(reduce(_joined, map(json.loads, written)), separators=(",", ":"))
+    except ValueError:
+        return ""
+
+
+def _joined(one: Any, other: Any, is_whole: bool = True) -> Any:
+    if isinstance(one, list) and isinstance(other, list):
+        return list(dict.fromkeys(one + other))
+    # An option that only one recipe names has its default in the other.
+    if isinstance(one, dict) and isinstance(other, dict):
+        if is_whole and one.keys() != other.keys():
+            raise ValueError
+        shared = {key: _joined(one[key], other[key], False) for key in one if key in other}
+        return one | other | shared
+    if one != other:
+        raise ValueError
+    return one

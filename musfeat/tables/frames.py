@@ -177,7 +177,10 @@ def _without_partial_features(
 
 
 def _with_plain_names(frame: pd.DataFrame) -> pd.DataFrame:
-    """With text for column names, and the ids as a column if they were made the index."""
+    """With text for column names, and with the ids or several levels of the index as columns."""
+    if frame.index.nlevels > 1:
+        levels = [name for name in frame.index.names if name is not None and name not in frame]
+        frame = frame.reset_index(levels).reset_index(drop=True)
     if "id" not in frame and (frame.index.name == "id" or frame.index.inferred_type == "string"):
         frame = frame.rename_axis("id").reset_index()
     if frame.columns.inferred_type != "string":

@@ -53,6 +53,9 @@ def commands(columns: Sequence[Column], rows: int, name: str, other_half: str = 
     """
     extract, done = _attribute(columns, "command"), splits(columns)
     lines: list[str] = []
+    if name.startswith("<"):  # a table in memory, which Python may have changed in any way
+        made = [f"{extract} -o features.tab", f"# {name} was made from that table in Python"]
+        return made if extract else []
     for number, split in reversed(list(enumerate(done))):
         is_training = rows == split.train_rows and not other_half
         other = other_half or _beside(name, "test.tab" if is_training else "train.tab")

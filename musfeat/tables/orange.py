@@ -1,5 +1,6 @@
-"""One of Orange's own tables as a musfeat table. Orange itself is not imported."""
+"""One of Orange's own tables as a musfeat table, and Orange's effect on pandas."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,24 @@ from musfeat.tables.table import Column, Role, Table
 
 def is_orange_table(value: object) -> bool:
     return any(kind.__module__ == "Orange.data.table" for kind in type(value).__mro__)
+
+
+@cache
+def restore_pandas_attrs() -> None:
+    """Call this after importing Orange, which stops every DataFrame from passing on its `attrs`.
+
+    Without it, a frame from `pandas.read_parquet` would lose its header once a model was trained.
+    """
+    import pandas as pd
+    from pandas.core.generic import NDFrame
+
+    oranges = pd.DataFrame.__finalize__
+
+    def finalize(frame: Any, other: Any, method: str | None = None, **keywords: Any) -> Any:
+        NDFrame.__finalize__(frame, other, method, **keywords)
+        return oranges(frame, other, method, **keywords)
+
+    pd.DataFrame.__finalize__ = finalize  # type: ignore[method-assign, assignment]
 
 
 def from_orange(data: Any) -> Table:

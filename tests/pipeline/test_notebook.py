@@ -247,3 +247,18 @@ def test_a_plain_tables_artist_is_a_group_and_no_feature(tmp_path):
     for table in musfeat.as_table(frame), musfeat.read_table(tmp_path / "f.csv"):
         assert [column.role for column in table.columns] == ["feature", "meta", "meta", "class"]
     assert musfeat.as_table(frame, features="speaker").columns[2].role == "feature"
+
+
+def test_a_model_takes_files_after_frames_were_merged_and_filtered(frame, tunes, tmp_path):
+    musfeat.train(frame, tmp_path / "first", learners="majority")  # imports Orange
+    more = musfeat.extract_frame(tunes, features="key_clarity", jobs=1)[["id", "key_clarity"]]
+    frame.merge(more, on="id").to_parquet(tmp_path / "f.parquet")
+    plain = pd.read_parquet(tmp_path / "f.parquet")
+    musfeat.train(plain[plain["group"] != "000"].set_index(["class", "id"]), tmp_path / "models")
+    tune_file = next(tunes.glob("jig/*"))
+    assert musfeat.predict(tmp_path / "models", tune_file, jobs=1)[0].predicted == "jig"
+
+
+def test_frames_with_other_options_have_no_common_recipe(frame, tunes):
+    played = musfeat.extract_frame(tunes, label="folder", repeats="played", **QUICK)
+    assert "recipe" not in musfeat.as_table(pd.concat([frame, played])).columns[0].attributes

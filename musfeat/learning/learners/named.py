@@ -17,6 +17,7 @@ from musfeat.learning.learners.targets import Targets
 from musfeat.learning.models import steps
 from musfeat.learning.models.model import Model
 from musfeat.learning.models.steps import Step, chain
+from musfeat.tables.orange import restore_pandas_attrs
 
 COLUMNS_A_TREE = 500
 COLUMNS_A_NODE = 100
@@ -57,6 +58,7 @@ class _Encoded(NamedTuple):
         import Orange.classification
         import Orange.regression
 
+        restore_pandas_attrs()
         if self.data.numeric:
             return getattr(Orange.regression, regressor)(*arguments, **settings, preprocessors=[])
         return getattr(Orange.classification, classifier)(*arguments, **settings, preprocessors=[])

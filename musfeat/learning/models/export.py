@@ -18,7 +18,10 @@ from musfeat.learning.models import steps
 from musfeat.learning.models.model import Model
 from musfeat.learning.models.steps import Step, Transform
 from musfeat.tables.header import is_number
+from musfeat.tables.orange import restore_pandas_attrs
 from musfeat.tables.table import Column
+
+restore_pandas_attrs()
 
 # A pickle can only name classes that the reader has. So an export carries the text of steps.py
 # and of this class, which also lets Orange's Save Model widget pickle it again.
