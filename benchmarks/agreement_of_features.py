@@ -34,5 +34,5 @@ def _standard(rows: Sequence[np.ndarray]) -> np.ndarray:
 def _tf_idf(rows: Sequence[dict]) -> np.ndarray:
     commonest = Counter(term for row in rows for term in row).most_common(_MOST_TERMS)
     counts = np.array([[row.get(term, 0) for term, _ in commonest] for row in rows], float)
-    weighted = np.log1p(counts) * (1 + np.log((1 + len(rows)) / (1 + (counts > 0).sum(0))))
+    weighted = np.sqrt(counts) * (1 + np.log((1 + len(rows)) / (1 + (counts > 0).sum(0))))
     return weighted / np.maximum(np.linalg.norm(weighted, axis=1, keepdims=True), 1e-9)

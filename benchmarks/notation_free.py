@@ -21,6 +21,8 @@ from tests.features.editions import row
 
 ENCODINGS = ("score", "midi", "performance")
 SEEDS = range(3)
+EDITORIAL = ("markings", "graces_and_slurs", "loudness", "instrumentation")
+"""The families that measure an edition's marks and the instruments that it names."""
 
 Encoded = dict[str, list[tuple[str, Score]]]
 """By encoding, each file's piece and score."""
@@ -62,7 +64,8 @@ def agreement_rows(encoded: Encoded) -> Iterator[list[object]]:
 
 def accuracy_row(task: str, folder: Path) -> list[object]:
     cells: list[object] = [task]
-    for features in ("default", "notation-free"):
+    unmarked = (f.name for f in Selection().features("score") if f.family not in EDITORIAL)
+    for features in ("default", ",".join(unmarked), "notation-free"):
         table = extracted(task, folder, features=features)
         results = (evaluate(table, folds=10, learners=["auto"], seed=seed) for seed in SEEDS)
         cells.append(f"{mean(each.learners['auto'].accuracy for each in results):.1%}")
@@ -80,7 +83,8 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         tasks = ("piano-composers", "lieder", "ryan-types")
         rows = (accuracy_row(task, Path(folder)) for task in tasks)
-        print_table("Ten folds, mean of three seeds", ["Task", "default", "notation-free"], rows)
+        header = ["Task", "default", "Without marks and instruments", "notation-free"]
+        print_table("Ten folds, mean of three seeds", header, rows)
 
 
 if __name__ == "__main__":

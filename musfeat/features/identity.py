@@ -19,7 +19,7 @@ from musfeat.runs import distinct, run_hashes
 from musfeat.score import Score
 from musfeat.skyline import in_register
 
-VERSION = 2
+VERSION = 3
 """Raise it when fingerprints, sketches or traits change, so that checkpoints compute them again."""
 
 _TICKS_PER_QUARTER = 48

@@ -21,6 +21,8 @@ _MOST_OVERLAPPING = 0.05
 
 _RUN = 4
 _SHORTEST_SECTION = 16
+_LONGEST_PHRASE = 40
+"""A shorter section must come back exactly. With another ending it is a phrase and its answer."""
 _LEAST_REPEATED = 0.15
 """The share of the melody that must repeat the section just before it."""
 _LENGTHS_TRIED = 3
@@ -81,8 +83,15 @@ def has_written_out_repeats(score: Score) -> bool:
             echoed = _echoed_roughly(order, same, length, length // 25 + 2)
         else:
             echoed = runs[length:] == runs[:-length]
-        _mark_repeats(repeated[length:], echoed, length, 0.6 if score.played else 0.8)
+        _mark_repeats(repeated[length:], echoed, length, _runs_needed(length, score.played))
     return bool(np.count_nonzero(repeated) > _LEAST_REPEATED * len(runs))
+
+
+def _runs_needed(length: int, played: bool) -> float:
+    """How many of a section's runs must come back. The last few reach into the next section."""
+    if length < _LONGEST_PHRASE:
+        return length - _RUN + (not played)
+    return (0.7 if played else 0.8) * length
 
 
 def _echoed_roughly(order: np.ndarray, same: np.ndarray, lag: int, slack: int) -> np.ndarray:
@@ -93,11 +102,11 @@ def _echoed_roughly(order: np.ndarray, same: np.ndarray, lag: int, slack: int) -
     return echoed[lag:]
 
 
-def _mark_repeats(repeated: np.ndarray, echoed: np.ndarray, length: int, share: float) -> None:
-    """Mark the stretches of `length` runs in which at least this share is echoed."""
+def _mark_repeats(repeated: np.ndarray, echoed: np.ndarray, length: int, needed: float) -> None:
+    """Mark the stretches of `length` runs in which at least `needed` are echoed."""
     width = min(length, len(echoed))
     counts = np.concatenate(([0], echoed.cumsum()))
-    starts = (counts[width:] - counts[:-width] >= share * length).nonzero()[0]
+    starts = (counts[width:] - counts[:-width] >= needed).nonzero()[0]
     if len(starts):
         stretch = slice(starts[0], starts[-1] + width)
         repeated[stretch] |= echoed[stretch]

@@ -10,10 +10,33 @@ from collections.abc import Callable
 from fractions import Fraction
 from string import Formatter
 
-from musfeat.report.ngram_words import accidentals, numeral, pitch_band
+from musfeat.report.ngram_words import accidentals, interval_size, numeral, pitch_band
 
 _QUALITIES = {"P": "perfect", "M": "major", "m": "minor", "A": "augmented", "d": "diminished"}
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
+_INVERTED = str.maketrans("MmAd", "mMdA")
+_COLOURS = {
+    "chromatic": "a cluster of semitones",
+    "dyadic": "two clusters a tritone apart",
+    "triadic": "triads",
+    "octatonic": "an octatonic scale",
+    "diatonic": "a diatonic scale",
+    "whole-tone": "a whole-tone scale",
+}
+_MATERIAL = {
+    "chords": "chords",
+    "voicings": "chord voicings",
+    "pitch_class_sets": "pitch-class sets",
+    "progressions": "four-chord progressions",
+    "melody_pairs": "three-note figures in the melody",
+    "melody_runs": "five-note figures in the melody",
+    "bass_runs": "five-note figures in the bass",
+}
+_COURSES = {
+    "low": "the bottom of the texture",
+    "high": "the top of the texture",
+    "size": "the thickness of the chords",
+}
 _ASPECTS = {"low": "lowest pitch", "high": "highest pitch", "size": "number of notes"}
 _POSITIONS = {"root": "root position", **{nth: f"{nth} inversion" for nth in _ORDINALS}}
 _STATISTICS = {
@@ -58,8 +81,15 @@ def _numeral_in_mode(label: str) -> str:
 
 def _step(label: str) -> str:
     size = int(label.rpartition("_")[2])
-    distance = f"{abs(size)} semitone{'s' * (abs(size) > 1)} {'higher' if size > 0 else 'lower'}"
+    distance = f"{interval_size(abs(size))} {'higher' if size > 0 else 'lower'}"
     return distance if size else "of the same pitch"
+
+
+def _root_move(label: str) -> str:
+    """Octaves aside, so a rising major seventh is named as a falling minor second."""
+    if label[1] not in "567" or label[0] == "d":
+        return f"rising {_interval(label)}"
+    return f"falling {_interval(label[0].translate(_INVERTED) + str(9 - int(label[1])))}"
 
 
 _LABEL_WORDS: dict[str, Callable[[str], str]] = {
@@ -81,6 +111,11 @@ _LABEL_WORDS: dict[str, Callable[[str], str]] = {
     "of_12": lambda label: str(Fraction(int(label), 12)),
     "of_16": lambda label: str(Fraction(int(label), 16)),
     "of_48": lambda label: str(Fraction(int(label), 48)),
+    "root_move": _root_move,
+    "colour": lambda label: _COLOURS[label.partition("_")[0]],
+    "material": _MATERIAL.__getitem__,
+    "course": lambda label: _COURSES[label.partition("_")[0]],
+    "count": lambda label: label.rpartition("_")[2],
     "aspect": lambda label: _ASPECTS[label.partition("_")[0]],
     "prefix": lambda label: label.partition("_")[0],
 }
@@ -147,35 +182,42 @@ PHRASES = {
     "chord_bottom_register": "the share of chords whose lowest note is {band}",
     "chord_top_register": "the share of chords whose highest note is {band}",
     "lone_note_register": "the share of notes struck alone that are {band}",
-    "melody_register": "the melody's MIDI pitch at its {label}th percentile",
-    "bass_register": "the bass's MIDI pitch at its {label}th percentile",
-    "opening_texture": "the mean {aspect} at the first {which} onsets",
-    **{f"opening_texture.{key}_1": f"the first onset's {what}" for key, what in _ASPECTS.items()},
-    "closing_texture": "the mean {aspect} at the last {which} onsets",
-    "intervals_struck_together": (
-        "the share of notes that are struck with one {label} semitones higher"
-    ),
-    "intervals_to_next_onset": ("the share of notes that are followed by one {step}"),
+    "melody_register": "the MIDI pitch below which {label}% of the melody lies",
+    "bass_register": "the MIDI pitch below which {label}% of the bass lies",
+    "opening_texture": "the mean {aspect} of the first {count} chords or single notes",
+    **{f"opening_texture.{key}_1": f"the first chord's {what}" for key, what in _ASPECTS.items()},
+    "closing_texture": "the mean {aspect} of the last {count} chords or single notes",
+    "intervals_struck_together": "the share of notes that are struck together with one {step}",
+    "intervals_to_next_onset": "the share of notes that are followed, in any voice, by one {step}",
     "intervals_to_later_onsets": (
         "the share of notes that are followed, {prefix} onsets later, by one {step}"
     ),
     "pitch_return": "the share of notes whose pitch comes back after {label} onsets",
-    "struck_span": "the semitones that an onset's notes span, at the {label}th percentile",
-    "pitch_class_colour": "how {prefix} the pitch classes of {which} successive notes are",
+    "pitch_return.1": "the share of notes that are repeated at once",
+    "pitch_return.more": "the share of notes whose pitch stays away for over 32 onsets",
+    "struck_span": "the span within which {label}% of chords and single notes stay, in semitones",
+    "pitch_class_colour": "the likeness of {count}-note passages to {colour}",
     "pitch_classes_in_passages": "the mean number of pitch classes in {label} successive notes",
-    "pitch_class_turnover": "how much the pitch classes change from {label} notes to the next",
-    "amount_of_material": "the number of different {label}, as a power of two",
-    "material_per_chord": "the number of different {label} per different chord, as a power of two",
-    "texture_spread": "how widely the mean {aspect} of {which} onsets varies",
-    "texture_change": "how much the mean {aspect} changes from {which} onsets to the next",
+    "pitch_class_turnover": "the change of pitch classes from one {label}-note passage to the next",
+    "amount_of_material": "the variety of {material}, in doublings of their number",
+    "material_per_chord": "the variety of {material} relative to that of chords, in doublings",
+    "texture_spread": "the variation in {course} among passages of {count} onsets",
+    "texture_change": "the change in {course} from one passage of {count} onsets to the next",
+    "repeated_chord_fraction": "the share of chords that repeat the last one's lowest two notes",
+    "bass_activity": "the share of the outer voices' notes that are in the bass",
+    "harmonic_rhythm_variability": "the unevenness of the harmonic rhythm",
+    "transposed_run_fraction": "the share of the melody's five-note figures that transpose another",
     # Performances
     "sustain_pedal_time.down": "the share of the time with the sustain pedal down",
     "sustain_pedal_time": "the share of the time with the sustain pedal half down",
     "chord_asynchrony.mean": "the mean milliseconds over which a chord is spread",
     "chord_asynchrony": "the standard deviation of the milliseconds over which a chord is spread",
     "played_touch": "the share of melody notes that are played {label}",
+    "played_articulation": "the share of the time to the next melody note for which a key is held",
+    "onsets_per_second": "the number of onsets in a second",
     "played_dynamics": "the MIDI velocity of the {label} notes",
-    "dynamic_course": "the velocity in the {nth} fifth of the piece, above its mean",
+    "played_dynamics.median": "the median MIDI velocity",
+    "dynamic_course": "the velocity of the {nth} of five equal sections, above the mean",
     "dynamic_shaping": "the melody's mean change of velocity from {label} to {label}",
     "tempo_direction": "the share of even runs in which the tempo is {label}",
     # Harmony
@@ -185,8 +227,12 @@ PHRASES = {
     "harmonic_functions.other": "the share of time on chords with no usual function",
     "harmony_qualities": "the share of time on {label} chords, non-chord notes aside",
     "harmony_positions": "the share of time on {prefix} chords in {position}",
-    "root_progressions": "the share of root progressions that are rising {interval}",
-    "chord_bass_progressions": "the share of bass moves between chords that are rising {interval}",
+    **{
+        f"harmony_positions.triad_{position}": f"the share of time on triads in {words}"
+        for position, words in list(_POSITIONS.items())[:3]
+    },
+    "root_progressions": "the share of root progressions that are {root_move}",
+    "chord_bass_progressions": "the share of bass moves between chords that are {root_move}",
     "harmony_change_weights": "the share of chord changes on the metric level “{label}”",
     "non_chord_notes": "the share of notes that are {label} notes",
     "non_chord_notes.suspension": "the share of notes that are suspensions",
@@ -199,12 +245,12 @@ PHRASES = {
     "cadence_goals.other": "the share of perfect authentic cadences that close in a remoter key",
     "implied_triads": "the share of time on a sounded or implied {numeral}",
     "implied_triads.other": "the share of time on implied diminished or augmented chords",
-    "implied_root_progressions": "the share of implied root moves that are rising {interval}",
+    "implied_root_progressions": "the share of implied root moves that are {root_move}",
     "symbol_numerals": "the share of time under chord symbols for {numeral_in_mode}",
     "symbol_numerals.other": "the share of time under symbols for rare chords",
     "symbol_functions": "the share of time under symbols for {label} chords",
     "symbol_kinds": "the share of time under chord symbols of the kind “{label}”",
-    "symbol_root_progressions": "the share of the symbols' root moves that are rising {interval}",
+    "symbol_root_progressions": "the share of the symbols' root moves that are {root_move}",
     # Chords and texture
     "chord_root_degrees": "the share of sounding chords whose root is on degree {degree}",
     "chord_type_histogram": "the share of time on chords of the type “{label}”",
@@ -274,6 +320,12 @@ PHRASES = {
     "rhythm_entropy": "the unpredictability of a note's length after a known rhythm, in bits",
     "repeated_rhythm_runs": "the share of the melody's rhythms of {label} steps heard before",
     "recurrence_after_bars": "the share of melody notes whose {prefix} returns {which} bars on",
+    "pitch_after_pulses": (
+        "the share of notes whose pitch comes back {label} pulses (usual notes) later"
+    ),
+    "long_note_after_pulses": (
+        "the share of notes that are long and have another {label} pulses (usual notes) later"
+    ),
     "phrase_length.mean": "the mean number of notes in a phrase",
     "phrase_length": "the variation in the length of phrases, relative to their mean",
     "phrase_end_approach": "the share of phrases whose last move is of the kind “{label}”",
@@ -303,7 +355,10 @@ PHRASES = {
     "seventh_chords": "the share of time on seventh chords",
     "partial_chords": "the share of time on chords of two pitch classes",
     "average_number_of_simultaneous_pitches": "the mean number of pitches that sound together",
-    "moving_outer_voices": "the share of chords in which the moving voice is “{label}”",
+    "moving_outer_voices": "the share of chords in which the top moves and the bass is held",
+    "moving_outer_voices.bass": "the share of chords in which the bass moves and the top is held",
+    "moving_outer_voices.both": "the share of chords in which both outer voices move",
+    "moving_outer_voices.inner": "the share of chords in which only inner voices move",
     # Markings and instruments
     "dynamic_mark_rate": "the number of dynamic marks of the kind “{label}” in 100 notes",
     "dynamic_levels": "the share of notes under the dynamic {label}",

@@ -52,6 +52,13 @@ def _interval(label: str) -> str:
     return f"{name} {'down' if label[0] == '-' else 'up'}" if size else name
 
 
+def interval_size(semitones: int) -> str:
+    """With its article: "a fifth", "an octave and a minor third", "two octaves"."""
+    octaves, rest = divmod(semitones, 12)
+    whole = ("", "an octave", "two octaves", "three octaves", "four octaves", "five octaves")
+    return " and ".join(filter(None, (whole[octaves], f"a {_INTERVALS[rest]}" * bool(rest))))
+
+
 def _ratio(label: str) -> str:
     return f"×{label}"
 
@@ -80,37 +87,47 @@ def _compass(term: str) -> str:
     lowest, highest, size = term.split("@")
     if size == "1":
         return f"a single note from {pitch_band(lowest, 6)}"
-    bands = f"its lowest from {pitch_band(lowest, 6)} and its highest from {pitch_band(highest, 6)}"
-    return f"a chord of {_notes(size)}, with {bands},"
+    bands = f"the lowest from {pitch_band(lowest, 6)}, the highest from {pitch_band(highest, 6)}"
+    return f"a chord of {_notes(size)} ({bands})"
 
 
 def _voicing(term: str) -> str:
-    *lower, top = term.split("_")
-    if not lower:
+    above = [int(label) for label in term.split("_")]
+    if len(above) == 1:
         return "a note struck alone"
-    above = " and ".join(filter(None, (", ".join(lower[1:]), top)))
-    return f"the chord with notes {above} semitones above its lowest"
+    if len(above) == 2:
+        return f"a pair of notes struck {interval_size(above[1])} apart"
+    example = (f"{_PITCH_CLASSES[size % 12]}{3 + size // 12}" for size in above)
+    return f"the chord “{accidentals(' '.join(example))}”, in any transposition,"
 
 
 def _move(label: str) -> str:
-    return label.replace("-", " ").replace("far", "wide leap").replace("same", "staying")
+    return label.replace("-", " ").replace("far", "wide leap").replace("same", "no move")
 
 
 def _notes(size: str) -> str:
     return "one note" if size == "1" else f"{size.replace('+', ' or more')} notes"
 
 
+def _struck(size: str) -> str:
+    return {"1": "a single note", "2": "two notes", "3+": "a chord"}[size]
+
+
+def _tune_pace(term: str) -> str:
+    return f"the rhythm “a note, then {', then '.join(_PACES[pace] for pace in term.split('_'))}”"
+
+
 _PITCH_CLASSES = ("C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B")
-_WHOLE_TERMS = {"compass": _compass, "voicing": _voicing}
-_PACES = {"shorter": "shorter", "same": "as long", "longer": "longer"}
+_WHOLE_TERMS = {"compass": _compass, "voicing": _voicing, "tune_pace": _tune_pace}
+_PACES = {"shorter": "a shorter note", "same": "an equally long note", "longer": "a longer note"}
 
 _WORDING: dict[str, tuple[str, list[Callable[[str], str]]]] = {
     "interval": ("melodic move", [_interval]),
     "bass_interval": ("bass move", [_interval]),
     "interval_ratio": ("melodic move", [_interval, lambda label: f"(length ×{label})"]),
-    "interval_pace": ("melodic move", [_interval, lambda label: f"({_PACES[label]})"]),
+    "interval_pace": ("melodic move", [_interval, lambda label: f"to {_PACES[label]}"]),
     "spacing": ("stack of intervals", [lambda label: _interval(label).removesuffix(" up")]),
-    "figure": ("accompaniment", [_move, lambda size: f"to {_notes(size)}"]),
+    "figure": ("accompaniment figure", [_move, lambda size: f"to {_struck(size)}"]),
     "degree": ("run of scale degrees", [accidentals]),
     "chord": ("chord progression", [numeral]),
     "symbol_progression": ("progression of chord symbols", [numeral]),
@@ -130,6 +147,6 @@ def ngram_words(feature: str, term: str) -> str:
             " ".join(word(label) for word, label in zip(aspects, symbol.split("@"), strict=True))
             for symbol in term.split("_")
         ]
-    except (ValueError, KeyError, ZeroDivisionError):
+    except (ValueError, LookupError, ZeroDivisionError):
         return f"the {feature.replace('_', ' ')} “{term}”"
     return f"the {noun} “{', '.join(symbols)}”"

@@ -28,7 +28,8 @@ NAMES = (
 
 @cache
 def corpus():
-    scores = [read(BUNDLED / name) for name in NAMES]
+    tunes = sorted(BUNDLED.glob("ryansMammoth/*.abc"))[50::100]
+    scores = [read(BUNDLED / name) for name in (*NAMES, *tunes)]
     return scores, [row(score)[0] for score in scores]
 
 

@@ -5,6 +5,7 @@ import pytest
 from musfeat.errors import Undefined
 from musfeat.features.ngrams import struck_ngrams
 from musfeat.features.theory import colour, note_pairs, register, variety
+from musfeat.report.column_phrases import PHRASES, worded
 from musfeat.report.ngram_words import ngram_words
 from tests.scores import abc
 
@@ -57,8 +58,20 @@ def test_a_whole_tone_scale_has_that_colour_alone():
 
 
 def test_chords_are_put_into_words():
-    assert (
-        ngram_words("voicing", "0_4_7") == "the chord with notes 4 and 7 semitones above its lowest"
-    )
+    assert ngram_words("voicing", "0_7_16") == "the chord “C3 G3 E4”, in any transposition,"
+    assert ngram_words("voicing", "0_15").endswith("an octave and a minor third apart")
     assert ngram_words("compass", "F#4@F#4@1") == "a single note from F♯4 to B4"
-    assert "2 notes, with its lowest from C4 to F4" in ngram_words("compass", "C4@F#4@2")
+    assert "2 notes (the lowest from C4 to F4" in ngram_words("compass", "C4@F#4@2")
+
+
+@pytest.mark.parametrize(
+    ("feature", "label", "ending"),
+    [
+        ("intervals_to_next_onset", "-24", "by one two octaves lower"),
+        ("pitch_class_colour", "whole-tone_16", "16-note passages to a whole-tone scale"),
+        ("root_progressions", "P4", "rising perfect fourths"),
+        ("root_progressions", "M6", "falling minor thirds"),
+    ],
+)
+def test_columns_are_put_into_words(feature, label, ending):
+    assert worded(PHRASES, feature, label).endswith(ending)

@@ -50,3 +50,10 @@ def test_tuplets_and_rounding_to_ticks_are_not_a_performance():
 
 def test_what_has_no_notes_has_no_traits():
     assert traits(played([])) == traits(Piece(format="text", text="la")) == {}
+
+
+def test_a_phrase_and_its_answer_are_no_written_out_repeat():
+    phrase = "L:1/8\nGABd eged|BdAc BGEF|DGBG cAdc|BGAF "
+    once, twice = (phrase + "GBdg|" + phrase[6:] + end for end in ("GBAG|", "GBdg|"))
+    assert traits(abc(once))["repeats"] == "once"
+    assert traits(abc(twice))["repeats"] == "written-out"
