@@ -13,6 +13,7 @@ from musfeat.batch.records import Batch
 from musfeat.batch.worker import CHUNK_SECONDS, Finished, Job, Prepare, Work
 from musfeat.errors import MusfeatError
 
+_STEP_SECONDS = 0.5
 _CHUNK_BYTES = 8 << 20
 _FIRST_CHUNK_JOBS = 8
 _CHUNK_GROWTH = 8
@@ -64,7 +65,7 @@ class Workers:
         while self._busy:
             soonest = min(process.deadline for process in self._busy) - time.monotonic()
             signs = [sign for each in self._busy for sign in (each.connection, each.sentinel)]
-            wait(signs, max(min(CHUNK_SECONDS, soonest), 0))
+            wait(signs, max(min(_STEP_SECONDS, soonest), 0))
             step = Step([], [])
             for process in list(self._busy):
                 if process.has_answer():

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, Protocol
 from musfeat.batch.limits import keep_freed_memory
 from musfeat.batch.records import Batch
 
-CHUNK_SECONDS = 0.5
+CHUNK_SECONDS = 1.0
 """A worker returns its results after this long, so that a crash or a timeout loses little."""
 
 IDLE_SECONDS = 120
@@ -119,7 +119,9 @@ class _Runner:
         start, done, seconds = time.monotonic(), 0, 0.0
         batches: list[Batch] = []
         while done < len(jobs) and seconds <= CHUNK_SECONDS:
-            group = _group(jobs[done : done + self._group_jobs])
+            # Each group has a fixed cost, so a few jobs that would be left over join this one.
+            is_last = len(jobs) - done <= self._group_jobs * 5 // 4
+            group = _group(jobs[done:] if is_last else jobs[done : done + self._group_jobs])
             batches += self._work(group)
             done, seconds = done + len(group), time.monotonic() - start
             in_time = int(done * _GROUP_SECONDS / max(seconds, 1e-6)) + 1
