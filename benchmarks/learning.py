@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import musfeat
-from benchmarks.accuracy import extracted
+from benchmarks.accuracy import available, extracted
 from benchmarks.measure import DATA, MUSFEAT, print_table, run
 from musfeat.learning.dataset import Dataset, for_training
 from musfeat.learning.learners.choice import Learner
@@ -67,6 +67,19 @@ def calibration(folder: Path) -> None:
     print_table("Essen by collection", header, map(row, (100, 300, 1000, 3000, 4500, len(data))))
 
 
+def over_seeds(folder: Path) -> None:
+    def row(name: str) -> list[object]:
+        table = extracted(name, folder)
+        runs = [musfeat.evaluate(table, folds=10, seed=seed).predictions for seed in SEEDS]
+        given = np.vstack([each.probabilities["auto"] for each in runs])
+        right = given.argmax(axis=1) == np.concatenate([each.labels for each in runs])
+        return [name, f"{right.mean():.1%}", 100 * calibration_error(given.max(axis=1), right)]
+
+    names = available(["ryan-types", "lieder", "piano-composers", "hymn-topics"])
+    header = ["Task", "Accuracy", "Calibration error in points"]
+    print_table("Ten folds, as the mean of three seeds", header, map(row, names))
+
+
 def years(folder: Path) -> None:
     songs, table = (DATA or Path()) / "song-composers", folder / "song-composers.parquet"
     rule = f"csv:{songs / 'labels.csv'}:"
@@ -89,5 +102,5 @@ def _in_folds(kind: str, data: Dataset) -> list[object]:
 
 if __name__ == "__main__":
     with TemporaryDirectory() as temporary:
-        for part in [times, calibration, *[years] * bool(DATA)]:
+        for part in [times, over_seeds, *[years] * bool(DATA), calibration]:
             part(Path(sys.argv[1] if sys.argv[1:] else temporary))
