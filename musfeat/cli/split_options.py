@@ -20,4 +20,9 @@ split_options = together(
         show_default=True,
         help="The share of the rows that is for testing, except with alternate.",
     ),
+    click.option(
+        "--ignore-groups",
+        is_flag=True,
+        help="Deal single rows, regardless of twins and groups. Scores can then be too high.",
+    ),
 )

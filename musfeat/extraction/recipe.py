@@ -19,6 +19,7 @@ from musfeat.features.rows import Rows
 from musfeat.features.selection import Selection, is_from_outside
 from musfeat.piece import Kind
 from musfeat.progress import counted, examples
+from musfeat.tables import history
 from musfeat.tables.table import Column
 
 READING_OPTIONS = ("rows", "reader", "repeats", "trim_silence", "denoise")
@@ -234,7 +235,9 @@ class Like:
         if any("split" in column.attributes for column in columns):
             # Its sources hold the other half too, which these models may have been trained on.
             again = shlex.join([*words, "-o", "all.tab", "--like", self.path])
-            return f"{again} && musfeat split all.tab --train again-train.tab --test again-test.tab"
+            halves = ("--train", "again-train.tab", "--test", "again-test.tab")
+            options = [word for split in history.splits(columns)[-1:] for word in split.options()]
+            return f"{again} && {history.command_line('split', 'all.tab', *halves, *options)}"
         return shlex.join(
             [*words, "-o", path if Path(path).suffix else "new.tab", "--like", self.path]
         )

@@ -8,6 +8,7 @@ from musfeat.errors import MusfeatError
 from musfeat.extraction.recipe import Recipe
 from musfeat.extraction.request import Request
 from musfeat.learning.models.store import StoredModels
+from musfeat.tables import history
 from musfeat.tables.read import read_columns
 
 
@@ -23,7 +24,8 @@ def rebuilding_advice(stored: StoredModels) -> str:
     if training.seen.split:
         test = str(Path(table).with_name(f"test{Path(table).suffix}"))
         split = ["musfeat", "split", str(request.output), "--train", table, "--test", test]
-        commands.insert(1, shlex.join(split))
+        options = [word for made in history.splits(stored.header)[-1:] for word in made.options()]
+        commands.insert(1, shlex.join([*split, *options]))
     if directory != Path.cwd().resolve():
         commands.insert(0, shlex.join(["cd", str(directory)]))
     return f"run: {' && '.join(commands)}"

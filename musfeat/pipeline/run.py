@@ -29,6 +29,7 @@ def run(
     *,
     method: str = "grouped",
     test_size: float = 0.2,
+    ignore_groups: bool = False,
     folds: int | None = None,
     learners: str | Iterable[str] | None = None,
     tune: bool = False,
@@ -48,8 +49,9 @@ def run(
     if folder.is_file():
         raise UsageError(f"{folder} is a file; name a folder for the results")
     fold_column = "fold" if options.get("fold") is not None else None
-    if folds and fold_column:
-        raise UsageError("--fold gives the folds already; leave out --folds")
+    if fold_column and (folds or ignore_groups):
+        option = "--folds" if folds else "--ignore-groups"
+        raise UsageError(f"--fold gives the folds already; leave out {option}")
     chosen = learners if learners is None or isinstance(learners, str) else list(learners)
     parse_learners(chosen, seed, tune)  # a misspelt name must not wait for the features
     request = Request.of(sources, **options)
@@ -72,9 +74,17 @@ def run(
     if folds or fold_column:
         train(table, models, **learning)
         outputs: dict[str, Any] = {"report": report, "predictions": predictions}
-        outputs["jobs"] = options.get("jobs")
+        outputs |= {"jobs": options.get("jobs"), "ignore_groups": ignore_groups}
         return evaluate(table, folds=folds, fold_column=fold_column, **outputs, **learning)
-    split(table, *halves, method=method, test_size=test_size, seed=seed, progress=progress)
+    split(
+        table,
+        *halves,
+        method=method,
+        test_size=test_size,
+        seed=seed,
+        ignore_groups=ignore_groups,
+        progress=progress,
+    )
     train(halves[0], models, **learning)
     return evaluate(
         halves[1], models=models, report=report, predictions=predictions, progress=progress

@@ -57,6 +57,7 @@ def split(
     method: str = "grouped",
     test_size: float = 0.2,
     seed: int = 0,
+    ignore_groups: bool = False,
     progress: Progress = silent,
 ) -> SplitSizes:
     """Write each row of any Orange table to `train` or to `test`: both files, or neither.
@@ -67,10 +68,11 @@ def split(
             give the class away. "random" draws rows regardless of group and class.
             "alternate" sends rows 1, 3, 5 ... to `train` and rows 0, 2, 4 ... to `test`.
         test_size: The share of the rows that is for testing, except with "alternate".
+        ignore_groups: Deal single rows by class, which can make the scores too high.
     """
     check_output_name(train)
     check_output_name(test)
-    stored, rows, for_test, columns = _decided(table, method, test_size, seed)
+    stored, rows, for_test, columns = _decided(table, method, test_size, seed, ignore_groups)
     sizes = SplitSizes(int((~for_test).sum()), int(for_test.sum()))
 
     divide(stored, columns, (train, test), for_test.astype(int), progress)
@@ -80,17 +82,22 @@ def split(
 
 
 def split_frame(
-    table: StrPath, *, method: str = "grouped", test_size: float = 0.2, seed: int = 0
+    table: StrPath,
+    *,
+    method: str = "grouped",
+    test_size: float = 0.2,
+    seed: int = 0,
+    ignore_groups: bool = False,
 ) -> tuple["pd.DataFrame", "pd.DataFrame"]:
     """The training rows and the test rows of `split` as two DataFrames. No file is written."""
-    stored, rows, for_test, columns = _decided(table, method, test_size, seed)
+    stored, rows, for_test, columns = _decided(table, method, test_size, seed, ignore_groups)
     _log_summary(rows, for_test)
     frame = replace(stored.whole(), columns=columns).to_frame()
     return frame[~for_test], frame[for_test]
 
 
 def _decided(
-    table: StrPath, method: str, test_size: float, seed: int
+    table: StrPath, method: str, test_size: float, seed: int, ignore_groups: bool
 ) -> tuple[StoredTable, _Rows, np.ndarray, list[Column]]:
     """The table, its rows, whether each is for testing, and the columns of both halves."""
     _check_arguments(method, test_size)
@@ -99,12 +106,15 @@ def _decided(
     rows = _read_rows(stored, data)
     _check_classes(rows, table)
     forgotten: dict[str, Any] = {}
-    if method == "grouped":
+    if method == "grouped" and not ignore_groups:
         rows, forgotten = _with_forgotten_group(stored, data, rows, seed)
-    for_test = _test_rows(rows, method, test_size, seed)
-    _check_halves(rows, for_test, method, table)
+    dealt = rows._replace(groups=list(range(len(data)))) if ignore_groups else rows
+    for_test = _test_rows(dealt, method, test_size, seed)
+    _check_halves(dealt, for_test, method, table)
     sizes = SplitSizes(int((~for_test).sum()), int(for_test.sum()))
-    record = history.Split(method, test_size, seed, *sizes, **forgotten)
+    record = history.Split(
+        method, test_size, seed, *sizes, ignore_groups=ignore_groups, **forgotten
+    )
     columns = _with_split_record(stored.columns, rows, for_test, record)
     return stored, rows, for_test, columns
 

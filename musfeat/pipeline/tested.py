@@ -42,7 +42,8 @@ def tested(
         message = f"The training table lacks {', '.join(unseen)}, so those pieces count as errors."
         cautions.append(Caution("unseen-class", message))
     data = data.with_classes([*known, *unseen])
-    method = f"models trained on {len(training.seen.ids):,} pieces of {training.seen.table}"
+    size = counted(len(training.seen.ids), "row" if any(data.meta("piece")) else "piece")
+    method = f"models trained on {size} of {training.seen.table}"
     units = scored_units(data, per)
     trial = Trial(data, units, method, training.rule, training.confounds, cautions)
 

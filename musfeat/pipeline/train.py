@@ -63,7 +63,8 @@ def train(
     )
     extras = fit_for_new_pieces(everything, data, chosen, confounds)
     files = save(output, data, models, checks, training, extras)
-    log.info("%s trained on %s, in %s", ", ".join(models), counted(len(data), "piece"), output)
+    size = counted(len(data), "row" if any(data.meta("piece")) else "piece")
+    log.info("%s trained on %s, in %s", ", ".join(models), size, output)
     if left_out := len(everything) - len(data):
         failed = int(everything.failed().sum())
         log.info(

@@ -28,7 +28,9 @@ def _words(reason: Reason, found: PieceExplanation, glossary: Glossary) -> str:
         usual = {name: usual[name] for name in names if name in usual}
 
     def listed(text: Any) -> str:
-        return ", ".join(f"{name} {text(own)}" for name, own in usual.items())
+        # A range of numbers, such as "1700 to 1723", would run into a value that followed it.
+        form = "{name} {value}" if found.runner_up is not None else "{value} for {name}"
+        return ", ".join(form.format(name=name, value=text(own)) for name, own in usual.items())
 
     if isinstance(value, str):
         return f"{glossary.subject(column)} is {value} (usually: {listed(str)})"

@@ -25,6 +25,8 @@ def verdict_sentences(evaluation: Evaluation, glossary: Glossary) -> list[str]:
     """The first sentence gives the score that can be trusted most. The others qualify it."""
     verdict, learner = evaluation.verdict, evaluation.leading
     result = f"{learner} {_result(verdict.scores)}"
+    if verdict.outcome == "no-new-pieces" and (shared := _shared_field(evaluation)):
+        return [shared, f"On the test pieces {result}."]
     if verdict.outcome == "no-new-pieces":
         return [
             "The test says nothing about new music, since nearly every test piece has a twin or a "
@@ -41,6 +43,23 @@ def verdict_sentences(evaluation: Evaluation, glossary: Glossary) -> list[str]:
         rule = rule_sentence(evaluation.audit.rule, glossary)
         sentences.append(f"It is not clearly better than one column ({score}): {rule}.")
     return sentences
+
+
+def _shared_field(evaluation: Evaluation) -> str:
+    """If a forgotten group spoils the whole test, the only held-out score is from training."""
+    forgotten = evaluation.audit.forgotten_group
+    if not forgotten or forgotten.kept_together:
+        return ""
+    field = field_words(forgotten.fields)
+    return (
+        f"With each {field} held out, a quick linear model {_gets(evaluation, forgotten.held_out)} "
+        "on the training pieces. The test says nothing about new music, since nearly every test "
+        f"piece shares its {field} with a training piece, or has a twin there."
+    )
+
+
+def _gets(evaluation: Evaluation, score: float) -> str:
+    return f"gets {score:.1%}" if evaluation.classes else f"errs by {figures.amount(score)}"
 
 
 def constant_is_baseline(evaluation: Evaluation) -> bool:
@@ -126,18 +145,16 @@ def _balance(evaluation: Evaluation) -> list[str]:
 def _other_score(evaluation: Evaluation) -> list[str]:
     """The more flattering score, which the verdict does not rest on."""
     verdict, forgotten = evaluation.verdict, evaluation.audit.forgotten_group
-
-    def gets(score: float) -> str:
-        return f"gets {score:.1%}" if evaluation.classes else f"errs by {figures.amount(score)}"
-
     sentences = []
     if verdict.basis != "all":
         whole = ["all columns"] * (verdict.basis == "notation-free")
         whole += ["all test pieces"] * (verdict.pieces < evaluation.pieces)
         score = abs(evaluation.learners[evaluation.leading].merit)
-        sentences.append(f"On {' and '.join(whole)} it {gets(score)}.")
+        sentences.append(f"On {' and '.join(whole)} it {_gets(evaluation, score)}.")
     if forgotten and forgotten.kept_together:
         who = "a quick linear model" if forgotten.quick else "it"
         field = field_words(forgotten.fields)
-        sentences.append(f"With the same {field} on both sides, {who} {gets(forgotten.mixed)}.")
+        sentences.append(
+            f"With the same {field} on both sides, {who} {_gets(evaluation, forgotten.mixed)}."
+        )
     return sentences

@@ -29,6 +29,12 @@ class Split:
     """A quick model's score with those fields held out."""
     mixed: float = 0
     """Its score without."""
+    ignore_groups: bool = False
+
+    def options(self) -> list[str]:
+        """Those of the command that makes this split."""
+        words = ["--method", self.method, "--test-size", self.test_size, "--seed", self.seed]
+        return [*map(str, words), *["--ignore-groups"] * self.ignore_groups]
 
 
 def splits(columns: Sequence[Column]) -> list[Split]:
@@ -62,7 +68,7 @@ def commands(columns: Sequence[Column], rows: int, name: str, other_half: str = 
         train, test = (name, other) if is_training else (other, name)
         whole = f"part{number}.tab" if number else "features.tab" if extract else "TABLE"
         name, rows, other_half = _beside(name, whole), split.train_rows + split.test_rows, ""
-        options = ["--method", split.method, "--test-size", split.test_size, "--seed", split.seed]
+        options = split.options()
         lines.insert(0, command_line("split", name, "--train", train, "--test", test, *options))
     return [f"{extract} -o {shlex.quote(name)}", *lines] if extract else lines
 

@@ -262,3 +262,12 @@ def test_a_model_takes_files_after_frames_were_merged_and_filtered(frame, tunes,
 def test_frames_with_other_options_have_no_common_recipe(frame, tunes):
     played = musfeat.extract_frame(tunes, label="folder", repeats="played", **QUICK)
     assert "recipe" not in musfeat.as_table(pd.concat([frame, played])).columns[0].attributes
+
+
+def test_a_test_that_shares_every_artist_leads_with_the_held_out_score(tmp_path):
+    random, artists = np.random.default_rng(0), np.arange(120) // 10
+    cells = 2 * random.normal(size=(12, 12))[artists] + random.normal(size=(120, 12))
+    frame = pd.DataFrame(cells).assign(artist=artists, label=artists % 2)
+    musfeat.train(frame[::2], tmp_path / "models")
+    page = musfeat.evaluate(frame[1::2], models=tmp_path / "models")._repr_html_()
+    assert "<p>With each artist held out" in page and "shares its artist" in page

@@ -3,11 +3,12 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import musfeat
 from musfeat.pipeline.split import split
-from musfeat.tables import dividing
+from musfeat.tables import dividing, history
 from musfeat.tables.delimited import TextSource
 from musfeat.tables.read import StoredTable, read_table
 from musfeat.tables.table import Column, Table
@@ -138,3 +139,11 @@ def test_copied_rows_are_those_that_rewriting_gives(tmp_path, monkeypatch, suffi
     musfeat.split(whole, *names[2:])
     a, b, c, d = (name.read_bytes() for name in names)
     assert (a, b) == (c, d) and musfeat.read_table(names[1]).texts["title"] == [title] * 4
+
+
+def test_ignoring_groups_deals_single_rows_by_class_and_is_recorded():
+    frame = pd.DataFrame({"x": range(20), "class": ["a", "b"] * 10, "group": ["p", "q"] * 10})
+    train, test = musfeat.split_frame(frame, ignore_groups=True)
+    assert sorted(test["class"]) == ["a", "a", "b", "b"]
+    (recorded,) = history.splits(musfeat.as_table(train).columns)
+    assert "--ignore-groups" in recorded.options()

@@ -1,5 +1,7 @@
 """`musfeat split`."""
 
+from typing import Any
+
 import click
 
 from musfeat.cli import options
@@ -13,7 +15,7 @@ from musfeat.cli.split_options import split_options
 @click.option("--test", required=True, type=click.Path(), help="The table of test rows.")
 @split_options
 @options.seed
-def split(table: str, train: str, test: str, method: str, test_size: float, seed: int) -> None:
+def split(table: str, train: str, test: str, **settings: Any) -> None:
     """Split a table into training and test rows.
 
     By default both sides get their share of every class, and twins and other groups stay together.
@@ -24,6 +26,4 @@ def split(table: str, train: str, test: str, method: str, test_size: float, seed
     """
     from musfeat.pipeline.split import split
 
-    split(
-        table, train, test, method=method, test_size=test_size, seed=seed, progress=ShowProgress()
-    )
+    split(table, train, test, progress=ShowProgress(), **settings)
