@@ -28,7 +28,7 @@ def restore_pandas_attrs() -> None:
         NDFrame.__finalize__(frame, other, method, **keywords)
         return oranges(frame, other, method, **keywords)
 
-    pd.DataFrame.__finalize__ = finalize  # type: ignore[method-assign, assignment]
+    pd.DataFrame.__finalize__ = finalize
 
 
 def from_orange(data: Any) -> Table:
