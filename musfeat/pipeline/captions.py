@@ -7,6 +7,7 @@ from musfeat.pipeline.explain import glossary
 if TYPE_CHECKING:
     from musfeat.learning.contrast.results import Contrast
     from musfeat.learning.corpus_map.results import CorpusMap
+    from musfeat.learning.explain.results import PieceExplanation
     from musfeat.learning.scoring.results import Evaluation
 
 _FINDINGS_SHOWN = 5
@@ -30,6 +31,12 @@ def of_map(found: "CorpusMap") -> list[str]:
     from musfeat.report.corpus_map import map_text
 
     return _paragraphs(map_text(found, glossary()))
+
+
+def of_piece(found: "PieceExplanation") -> str:
+    from musfeat.report.piece_explanation import explanations_text
+
+    return explanations_text([found], glossary())
 
 
 def _paragraphs(text: str) -> list[str]:

@@ -24,6 +24,7 @@ def explain(
     *,
     learner: str | None = None,
     top: int = DEFAULT_TOP,
+    new_only: bool = False,
     report: StrPath | None = None,
     kind: Kind | None = None,
     jobs: int | None = None,
@@ -39,6 +40,7 @@ def explain(
     Args:
         learner: Which model to ask, as for `predict`.
         top: How many reasons to give for an answer. Half as many are given against it.
+        new_only: Leave out the pieces that the models were trained on.
         report: Where to write a self-contained HTML page.
     """
     if top < 1:
@@ -49,9 +51,11 @@ def explain(
         check_page_name(report)
     stored = StoredModels(models)
     if sources is None:
+        if new_only:
+            raise UsageError("--new-only chooses among pieces; name some after MODELS")
         return _of_training(stored, learner, top, report)
     options: Options = {"kind": kind, "jobs": jobs, "plugins": tuple(plugins), "corpora": corpora}
-    return _of_pieces(stored, sources, learner, top, report, progress, options)
+    return _of_pieces(stored, sources, learner, top, new_only, report, progress, options)
 
 
 def glossary() -> Glossary:
@@ -80,6 +84,7 @@ def _of_pieces(
     sources: Sources,
     learner: str | None,
     top: int,
+    new_only: bool,
     report: StrPath | None,
     progress: Progress,
     options: Options,
@@ -89,7 +94,7 @@ def _of_pieces(
     from musfeat.report.piece_explanation import explanations_page, page_section, with_words
 
     words, explanations, sections = glossary(), [], []
-    for found, piece in explain_pieces(stored, sources, learner, top, progress, options):
+    for found, piece in explain_pieces(stored, sources, learner, top, new_only, progress, options):
         explanations.append(with_words(found, words))
         if report is not None:
             sections.append(page_section(explanations[-1], piece, words))

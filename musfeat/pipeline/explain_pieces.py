@@ -46,6 +46,7 @@ def explain_pieces(
     sources: Sources,
     learner: str | None,
     top: int,
+    new_only: bool,
     progress: Progress,
     options: Options,
 ) -> Iterator[tuple[PieceExplanation, Piece | None]]:
@@ -57,7 +58,7 @@ def explain_pieces(
         )
     given, names = as_arguments(sources), {column.name for column in stored.columns()}
     music = [source for source in given if not is_table(source, names)]
-    tables = new_rows(stored, given, progress=progress, **options)
+    tables = new_rows(stored, given, new_only=new_only, progress=progress, **options)
     if (count := sum(len(Units.of(data)) for data in tables)) > MOST_PIECES:
         raise UsageError(
             f"explain takes at most {MOST_PIECES:,} pieces at a time, and these are {count:,}; "
@@ -87,7 +88,9 @@ def _judged(stored: StoredModels, data: Dataset, learner: str | None) -> Iterato
             first, second = sorted(given, key=lambda name: -given[name])[:2]
             found = replace(found, answer=first, runner_up=second, probabilities=given)
         elif len(rows):
-            found = replace(found, answer=float(apply(model.outputs, rows).mean()))
+            found = replace(
+                found, answer=float(apply(model.outputs, rows).mean()), interval=said.interval
+            )
         yield _Judged(found, model, rows)
 
 

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Unpack
 
+import numpy as np
+
 from musfeat.corpus.kinds import is_table
 from musfeat.corpus.sources import Sources, as_arguments
 from musfeat.errors import MusfeatError
@@ -32,6 +34,7 @@ def predict(
     learner: str | None = None,
     per: str | None = None,
     always: bool = False,
+    new_only: bool = False,
     meta: str | Sequence[str] | Mapping[str, Any] = (),
     kind: Kind | None = None,
     jobs: int | None = None,
@@ -50,6 +53,7 @@ def predict(
             rows' answers. By default, windows and parts are judged by their piece; "id" judges
             every row.
         always: Answer also for pieces that are unlike the training pieces.
+        new_only: Leave out the pieces that the models were trained on.
         meta: Rules for meta columns of the new pieces, as for `extract`.
         kind: Which files to take where a model of words finds both scores and texts.
     """
@@ -70,7 +74,7 @@ def predict(
     name = stored.learner(learner)
     options: Options = {"kind": kind, "jobs": jobs, "plugins": tuple(plugins), "corpora": corpora}
     options["meta"] = meta
-    found = new_rows(stored, given, progress=progress, **options)
+    found = new_rows(stored, given, new_only=new_only, progress=progress, **options)
     predictions = [p for data in found for p in predictions_of(stored, data, name, always, per)]
     _log_summary(stored, predictions)
     return predictions
@@ -89,7 +93,12 @@ def _log_summary(stored: StoredModels, predictions: list[Prediction]) -> None:
         log.warning("From training: %s", warning)
     pieces = counted(len(predictions), "piece")
     if known := sum(bool(prediction.in_training) for prediction in predictions):
-        log.warning("in the training set, or with a twin there: %s of %s", f"{known:,}", pieces)
+        log.warning(
+            "in the training set, or with a twin there: %s of %s; such an answer is no test of "
+            "the model",
+            f"{known:,}",
+            pieces,
+        )
     judged = [prediction for prediction in predictions if prediction.typicality is not None]
     if declined := sum(prediction.predicted is None for prediction in judged):
         log.info("declined: %s of %s; --always answers anyway", f"{declined:,}", pieces)
@@ -101,6 +110,7 @@ def new_rows(
     stored: StoredModels,
     sources: Sources,
     *,
+    new_only: bool = False,
     progress: Progress = silent,
     **options: Unpack[Options],
 ) -> list[Dataset]:
@@ -111,7 +121,28 @@ def new_rows(
     if music := [source for source in given if source not in tables]:
         table = _extracted(stored, Request.of(music, **options), progress)
         found.append(Dataset.of(table, str(music[0])))
-    return [for_models(data, stored, str(stored.folder / COLUMNS)) for data in found]
+    found = [for_models(data, stored, str(stored.folder / COLUMNS)) for data in found]
+    return [_not_trained_on(data, stored) for data in found] if new_only else found
+
+
+def _not_trained_on(data: Dataset, stored: StoredModels) -> Dataset:
+    """A copy of a training piece under another name stays, and its answer says what it is."""
+    scope = stored.scope
+    if not any(scope.fingerprints):
+        raise MusfeatError(
+            f"{stored.folder} was not trained on a table from extract, so it cannot recognise its "
+            "training pieces; leave out --new-only"
+        )
+
+    def keys(ids: list[str], fingerprints: list[str]) -> list[tuple[str, str]]:
+        # The folders in an id depend on which source was named.
+        return [(id_.rpartition("/")[2], own) for id_, own in zip(ids, fingerprints, strict=True)]
+
+    known = set(keys(scope.ids, scope.fingerprints))
+    new = np.array([key not in known for key in keys(data.ids(), data.meta("fingerprint"))], bool)
+    if not new.any():
+        raise MusfeatError(f"{data.name} has only training pieces; leave out it or --new-only")
+    return data[new]
 
 
 def _extracted(stored: StoredModels, request: Request, progress: Progress) -> Table:

@@ -31,6 +31,8 @@ def run(
     test_size: float = 0.2,
     ignore_groups: bool = False,
     folds: int | None = None,
+    rounds: int | None = None,
+    per: str | None = None,
     learners: str | Iterable[str] | None = None,
     tune: bool = False,
     seed: int = 0,
@@ -41,16 +43,16 @@ def run(
 ) -> Evaluation:
     """Write features.tab, train.tab, test.tab and models/ into the folder `output`, and score.
 
-    With `folds` or a `fold` rule, nothing is split off: the score is cross-validated and the
-    models learn from all rows. Without `label`, classes are those of a named corpus, or else the
-    folders.
+    With `folds`, `rounds` or a `fold` rule, nothing is split off: the score is cross-validated and
+    the models learn from all rows. Without `label`, classes are those of a named corpus, or else
+    the folders. `rounds` and `per` are as for `evaluate`.
     """
     folder = Path(output)
     if folder.is_file():
         raise UsageError(f"{folder} is a file; name a folder for the results")
     fold_column = "fold" if options.get("fold") is not None else None
-    if fold_column and (folds or ignore_groups):
-        option = "--folds" if folds else "--ignore-groups"
+    if fold_column and (folds or rounds or ignore_groups):
+        option = "--folds" if folds else "--rounds" if rounds else "--ignore-groups"
         raise UsageError(f"--fold gives the folds already; leave out {option}")
     chosen = learners if learners is None or isinstance(learners, str) else list(learners)
     parse_learners(chosen, seed, tune)  # a misspelt name must not wait for the features
@@ -61,7 +63,8 @@ def run(
         request = request.with_options(label="folder")
     table, models = folder / "features.tab", folder / "models"
     halves = folder / "train.tab", folder / "test.tab"
-    for path in (table,) if folds or fold_column else (table, *halves):
+    cross_validates = folds is not None or rounds is not None or fold_column is not None
+    for path in (table,) if cross_validates else (table, *halves):
         claim(path, is_from_extract)
     check_folder(models)
     extract(request.sources, table, progress=progress, **request.options)
@@ -71,11 +74,11 @@ def run(
         "tune": tune,
         "progress": progress,
     }
-    if folds or fold_column:
+    scoring: dict[str, Any] = {"per": per, "report": report, "predictions": predictions}
+    if cross_validates:
         train(table, models, **learning)
-        outputs: dict[str, Any] = {"report": report, "predictions": predictions}
-        outputs |= {"jobs": options.get("jobs"), "ignore_groups": ignore_groups}
-        return evaluate(table, folds=folds, fold_column=fold_column, **outputs, **learning)
+        scoring |= {"jobs": options.get("jobs"), "ignore_groups": ignore_groups, "rounds": rounds}
+        return evaluate(table, folds=folds, fold_column=fold_column, **scoring, **learning)
     split(
         table,
         *halves,
@@ -86,6 +89,4 @@ def run(
         progress=progress,
     )
     train(halves[0], models, **learning)
-    return evaluate(
-        halves[1], models=models, report=report, predictions=predictions, progress=progress
-    )
+    return evaluate(halves[1], models=models, progress=progress, **scoring)

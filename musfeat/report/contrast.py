@@ -28,8 +28,14 @@ def scope(found: Contrast) -> str:
         if found.classes
         else "r is the correlation"
     )
+    pieces = counted(found.pieces, "piece") + f" ({found.rows:,} rows)" * (
+        found.rows > found.pieces
+    )
+    units = f"The {pieces} are {how} {groups}."
+    if found.groups == found.rows:
+        units = f"Each of the {pieces} counts by itself."
     return (
-        f"The {counted(found.pieces, 'piece')} are {how} {groups}. At most "
+        f"{units} At most "
         f"{FALSE_DISCOVERY_RATE:.0%} of the columns listed are expected to be chance; {effect}, "
         "with its 95% interval."
     )

@@ -49,7 +49,9 @@ def evaluation_text(evaluation: Evaluation, glossary: Glossary) -> str:
 def scope(evaluation: Evaluation) -> str:
     what = counted(evaluation.pieces, "piece")
     if evaluation.per:
-        if evaluation.per != "piece":
+        if evaluation.per in ("work", "group", "album"):
+            what = counted(evaluation.pieces, evaluation.per)
+        elif evaluation.per != "piece":
             what = f"{counted(evaluation.pieces, 'value')} of {evaluation.per}"
         what += f" ({counted(evaluation.rows, 'row')}, averaged)"
     classes = evaluation.classes

@@ -11,6 +11,7 @@ from musfeat.report.small_plots import Plot, by_class, by_number
 from musfeat.report.timeline import lines_of_text, timeline
 
 _MOST_CLASSES_NAMED = 4
+_MOSTLY = 0.75
 _LEANINGS = ("lower", "higher")
 
 
@@ -50,12 +51,26 @@ def verdict(found: PieceExplanation) -> str:
         return f"no answer: {found.status}"
     if found.runner_up is None:
         answer = f"{found.answer:.5g}"
+        if found.interval:
+            answer += " (90% prediction interval: {:.5g} to {:.5g})".format(*found.interval)
     else:
         first, second = (found.probabilities[str(name)] for name in (found.answer, found.runner_up))
         answer = f"{found.answer} ({_share(first)}), before {found.runner_up} ({_share(second)})"
     if found.predicted is None:
         return f"no answer: {found.status}. If pressed, the model says {answer}"
     return answer
+
+
+def notes(found: PieceExplanation) -> list[str]:
+    """What `predict` notes, and whether the answer may be about the editor."""
+    pro = [reason for reason in found.reasons if reason.weight > 0]
+    of_edition = sum(reason.weight for reason in pro if reason.edition)
+    advice = (
+        "the main reasons depend on the edition or the recording; to see whether the answer "
+        "holds without them, train on a table extracted with --features notation-free"
+    )
+    mostly = of_edition > _MOSTLY * sum(reason.weight for reason in pro)
+    return [found.note] * bool(found.note) + [advice] * mostly
 
 
 def sections(found: PieceExplanation) -> dict[str, list[Reason]]:
@@ -88,7 +103,7 @@ def explanations_text(explanations: list[PieceExplanation], glossary: Glossary) 
     lines = []
     for found in explanations:
         lines += ["", f"{found.id}{f' ({found.title})' * bool(found.title)}: {verdict(found)}"]
-        lines += [f"  Note: {found.note}."] * bool(found.note)
+        lines += [f"  Note: {note}." for note in notes(found)]
         for heading, reasons in sections(found).items():
             lines += ["", f"  {heading}"]
             for reason in reasons:
@@ -114,6 +129,7 @@ def page_section(
     return {
         "found": found,
         "verdict": verdict(found),
+        "notes": notes(found),
         "colours": colours,
         "timeline": piece and drawn and timeline(piece, found, colours),
         "text": piece and drawn and lines_of_text(piece, found, colours),

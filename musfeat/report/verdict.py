@@ -150,7 +150,8 @@ def _other_score(evaluation: Evaluation) -> list[str]:
         whole = ["all columns"] * (verdict.basis == "notation-free")
         whole += ["all test pieces"] * (verdict.pieces < evaluation.pieces)
         score = abs(evaluation.learners[evaluation.leading].merit)
-        sentences.append(f"On {' and '.join(whole)} it {_gets(evaluation, score)}.")
+        if _gets(evaluation, score) != _gets(evaluation, abs(verdict.scores.merit)):
+            sentences.append(f"On {' and '.join(whole)} it {_gets(evaluation, score)}.")
     if forgotten and forgotten.kept_together:
         who = "a quick linear model" if forgotten.quick else "it"
         field = field_words(forgotten.fields)

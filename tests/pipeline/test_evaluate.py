@@ -226,3 +226,18 @@ def test_the_listed_commands_repeat_a_run_from_its_sources(cli):
     *steps, last = (shlex.split(line)[1:] for line in first["provenance"]["command"].splitlines())
     assert [cli(*step).code for step in steps] == [0, 0, 0]
     assert json.loads(cli(*last, "--json").out) == first
+
+
+def test_run_judges_works_in_several_rounds_and_names_the_gaps_of_a_header_field(cli):
+    random = np.random.default_rng(1)
+    notes = ["".join(random.choice(list("CDEFGAB"), 16)) for _ in range(12)]
+    tunes = {
+        f"{n}.abc": f"X:1\nR:{n % 2}\nN:{n % 6}\n{'C:Ann' if n == 0 else '%'}\nK:C\n{notes[n]}\n"
+        for n in range(12)
+    }
+    write_files("tunes", tunes)
+    options = "--label field:R --meta work=field:N --features starter --per work --rounds 2 -j1"
+    found = json.loads(cli("run", "tunes", "-o", "out", *options.split(), "--json").out)
+    assert (found["pieces"], found["rows"], len(found["rounds"]["auto"])) == (6, 12, 2)
+    said = cli("predict", "out/models", "out/features.tab", "--per", "composer").err
+    assert "no composer for 11 of 12 rows" in said and "--meta composer=RULE" in said

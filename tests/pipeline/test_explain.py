@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import musfeat
+from musfeat.learning.explain.results import PieceExplanation, Reason
 from tests.learning.samples import blobs, saved
 from tests.sounds import encoded, tone
 from tests.tunes import write_files
@@ -120,3 +121,22 @@ def test_an_unreadable_file_gets_its_reason_and_no_explanation(cli, models):
     write_files("new", {"bad.musicxml": "<score", "good.abc": abc(bars(5, 8, True))})
     bad, good = musfeat.explain(models, "new", jobs=1)
     assert bad.status != "ok" and not bad.reasons and good.reasons
+
+
+def test_new_only_picks_the_doubtful_pieces_out_of_a_folder(cli, models):
+    known = (models.parent / "tunes/leaps/7.abc").read_text()
+    write_files("all", {"7.abc": known, "copy.abc": known, "new.abc": abc(bars(99, 16, True))})
+    for command in "predict", "explain":
+        found = json.loads(cli(command, models, "all", "--new-only", "--json", "-j1").out)
+        assert [piece["id"] for piece in found] == ["copy.abc", "new.abc"]
+    assert "only training pieces" in cli("predict", models, "all/7.abc", "--new-only").err
+
+
+def test_an_answer_that_rests_on_the_edition_says_so_and_shows_itself_in_a_notebook():
+    def shown(*editions):
+        reasons = [Reason("<x>", 1, 2, {}, [], edition, "<x> is 2") for edition in editions]
+        found = PieceExplanation("a", "", "ok", 18, "", 18, reasons=reasons, interval=(10, 26))
+        return found._repr_html_()
+
+    assert "notation-free" in shown(True, True) and "notation-free" not in shown(True, False)
+    assert "10 to 26" in shown(True) and "&lt;x&gt; is 2" in shown(True)

@@ -18,12 +18,7 @@ if TYPE_CHECKING:
 @learning_options.folds
 @click.option("--fold-column", metavar="COLUMN", help="Take the folds from this meta column.")
 @click.option("--ignore-groups", is_flag=True, help="Deal single rows into the folds.")
-@click.option(
-    "--rounds",
-    type=click.IntRange(1),
-    metavar="N",
-    help="Cross-validate N times, each time in other folds, and give the spread.",
-)
+@learning_options.rounds
 @learning_options.per
 @learning_options.learner_options
 @click.option(

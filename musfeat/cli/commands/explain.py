@@ -26,6 +26,7 @@ from musfeat.cli.progress import ShowProgress
     type=click.Choice(["score", "audio", "lyrics"]),
     help="Which files to take where a model of words finds both scores and texts.",
 )
+@learning_options.new_only
 @options.jobs
 @options.plugins
 @options.corpora

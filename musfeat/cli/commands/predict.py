@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from musfeat.cli import extract_options, options
+from musfeat.cli import extract_options, learning_options, options
 from musfeat.cli.progress import ShowProgress
 from musfeat.tables.printed import text_cell
 
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     "[default: one for each piece]",
 )
 @click.option("--always", is_flag=True, help="Answer also for pieces unlike the training pieces.")
+@learning_options.new_only
 @options.of_extract("meta")
 @extract_options.kind
 @options.as_json

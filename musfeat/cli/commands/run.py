@@ -17,6 +17,8 @@ from musfeat.cli.split_options import split_options
 @extract_options
 @split_options
 @learning_options.folds
+@learning_options.rounds
+@learning_options.per
 @learning_options.learner_options
 @options.seed
 @options.as_json
@@ -25,8 +27,9 @@ from musfeat.cli.split_options import split_options
 def run(sources: tuple[str, ...], output: str, as_json: bool, **settings: Any) -> None:
     """Extract, split, train and evaluate in one go.
 
-    Without --label, the classes are those of a named corpus, or else the folders. With --folds,
-    nothing is split off: the score is cross-validated, and the models learn from all pieces.
+    Without --label, the classes are those of a named corpus, or else the folders. With --folds or
+    --rounds, nothing is split off: the score is cross-validated, and the models learn from all
+    pieces.
 
     \b
     Example:

@@ -12,6 +12,7 @@ from musfeat.learning.contrast.folding import leaders
 from musfeat.learning.contrast.measures import Grouping, Measures, trimmed
 from musfeat.learning.contrast.results import FALSE_DISCOVERY_RATE, Contrast, Difference, Finding
 from musfeat.learning.dataset import Dataset
+from musfeat.learning.scoring.pooling import Units
 from musfeat.tables.folds import numbered
 
 MOST_PLOTTED = 100
@@ -54,7 +55,8 @@ def contrast(data: Dataset, by: str, ignore_groups: bool, seed: int) -> Contrast
         table=data.name,
         by=by,
         classes=data.classes,
-        pieces=len(data),
+        pieces=len(Units.of(data)),
+        rows=len(data),
         groups=len(grouping),
         grouped_by=grouped_by,
         within_groups=within_groups,

@@ -49,13 +49,15 @@ class Contrast(Tabular):
     classes: tuple[str, ...]
     """Empty if that column is a number."""
     pieces: int
+    rows: int
+    """More than `pieces` in a table of windows or parts."""
     groups: int
     grouped_by: str
     """The meta column that the groups come from."""
     within_groups: bool
     """Whether pieces were compared within their groups, since groups have several classes."""
-    findings: list[Finding]
-    columns: list[Difference]
+    findings: list[Finding] = field(repr=False)
+    columns: list[Difference] = field(repr=False)
     """Every column that was tested: first those with a low `q`, each lot by size of effect."""
     warnings: list[dict[str, str]]
     points: list[float] = field(default_factory=list, repr=False)

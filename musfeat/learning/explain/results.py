@@ -1,6 +1,7 @@
 """Why a model gave a piece its answer. The field names are the keys of `explain --json`."""
 
 from dataclasses import asdict, dataclass, field
+from html import escape
 from typing import Any
 
 
@@ -64,6 +65,8 @@ class PieceExplanation:
     """The weightiest for the answer, then the weightiest against it."""
     nearest: list[Neighbour] = field(default_factory=list)
     passages: list[Passage] = field(default_factory=list)
+    interval: tuple[float, float] | None = None
+    """With a numeric target, the 90% prediction interval."""
     course: list[list[float]] = field(default_factory=list, repr=False)
     """For a plot, the model's outputs round each bar, second or line."""
     training_targets: list[float] = field(default_factory=list, repr=False)
@@ -78,6 +81,11 @@ class PieceExplanation:
             "nearest": [neighbour.id for neighbour in self.nearest],
             "passages": [(each.start, each.end, each.leans) for each in self.passages],
         }
+
+    def _repr_html_(self) -> str:
+        from musfeat.pipeline.captions import of_piece
+
+        return f'<pre class="tex2jax_ignore mathjax_ignore">{escape(of_piece(self))}</pre>'
 
     def as_json(self) -> dict[str, Any]:
         found = asdict(self)

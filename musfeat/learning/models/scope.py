@@ -47,9 +47,8 @@ class Scope:
         """A sentence on how little it may prove that a piece was not declined."""
         if not self.passing:
             return ""
-        shares = list(self.passing.values())
+        share = np.mean(list(self.passing.values()))
         return (
-            f"when one class at a time was left out of training, {np.mean(shares):.0%} of its "
-            f"pieces still passed as typical ({min(shares):.0%} to {max(shares):.0%} by class); "
-            "pieces of an unknown but related class will pass about as often"
+            "a piece may belong to none of the classes and still get an answer: when a class was "
+            f"left out of training, {share:.0%} of its pieces got one"
         )

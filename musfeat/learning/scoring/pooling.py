@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from musfeat.learning.dataset import Dataset
+from musfeat.progress import counted, log
 from musfeat.tables.folds import numbered
 
 _EXCERPT = re.compile(r"@(part\d+|bars\d+-\d+|[\d.e+]+-[\d.e+]+s)$")
@@ -39,6 +40,7 @@ class Units:
             return cls.rows(data)
         else:
             cells = data.meta(column)
+            _warn_of_gaps(data, column, cells)
         of_row = numbered([cell or (piece,) for cell, piece in zip(cells, pieces, strict=True)])
         first_rows = np.unique(of_row, return_index=True)[1]
         return cls(column, [cells[row] or pieces[row] for row in first_rows], first_rows, of_row)
@@ -64,3 +66,20 @@ class Units:
             if title != titles[unit]:
                 titles[unit] = ""
         return titles
+
+
+def _warn_of_gaps(data: Dataset, name: str, cells: list[str]) -> None:
+    if not (lacking := cells.count("")):
+        return
+    [column] = [column for column in data.metas() if column.name == name]
+    remedy = (
+        f". This {name} comes from the files' headers; use --per group for the values of --group, "
+        f"or give your own with --meta {name}=RULE"
+    )
+    log.warning(
+        "no %s for %s of %s, so those pieces are judged alone%s",
+        name,
+        f"{lacking:,}",
+        counted(len(cells), "row"),
+        remedy if "field" in column.attributes else "",
+    )
