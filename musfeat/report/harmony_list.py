@@ -4,9 +4,9 @@ import math
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from string import ascii_lowercase
 
+from musfeat.runs import changes
 from musfeat.score import Metre, Score
 from musfeat.tables.printed import text_cell
 from musfeat.theory.harmony.listing import Chord
@@ -68,17 +68,22 @@ def _bar_lines(score: Score, chords: Sequence[Chord]) -> Iterator[str]:
 
 
 def _bars(score: Score) -> tuple[list[float], list[str]]:
-    """The onset and the name of each bar. The halves of a bar split by a repeat sign are one."""
-    rows = zip(*(column.tolist() for column in score.bars), strict=True)
-    bars = [next(halves) for _, halves in groupby(rows, lambda row: (round(row[1], 6), row[2]))]
-    uses = Counter(number for *_, number in bars)
+    """The onset and the name of each bar. The halves of a bar split by a repeat sign are one.
+
+    Where repeats are played, the second half may be an earlier pickup, with a lower number.
+    """
+    onset, downbeat, numbers = score.bars
+    opens = changes(downbeat.round(6))
+    opens[1:] |= numbers[1:] > numbers[:-1]
+    bars = list(zip(onset[opens].tolist(), numbers[opens].tolist(), strict=True))
+    uses = Counter(number for _, number in bars)
     seen: Counter[int] = Counter()
     names = []
-    for *_, number in bars:
+    for _, number in bars:
         lettered = 1 < uses[number] <= len(_ENDING_LETTERS)
         names.append(f"{max(number, 0)}{_ENDING_LETTERS[seen[number]] if lettered else ''}")
         seen[number] += 1
-    return [onset for onset, *_ in bars], names
+    return [onset for onset, _ in bars], names
 
 
 def _next_name(name: str) -> str:

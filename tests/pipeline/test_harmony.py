@@ -64,6 +64,16 @@ def test_music21_reads_the_roman_text_back(source, tmp_path):
     assert read_back(analysis.roman_text()) == expected
 
 
+def test_a_pickup_that_is_played_again_completes_the_bar_before_it(tmp_path):
+    from music21 import converter
+
+    (tmp_path / "a.abc").write_text(tune(f"{V}|{I}2{IV}2|{V}4|{I}3:|"))
+    (analysis,) = musfeat.harmony(tmp_path / "a.abc", repeats="played")
+    read = converter.parseData(analysis.roman_text(), format="romantext").flatten()
+    onsets = [chord.offset for chord in read.getElementsByClass("RomanNumeral")]
+    assert onsets == [chord.onset for chord in analysis.chords]
+
+
 def test_several_pieces_are_movements(cli, tmp_path):
     from music21 import converter
 

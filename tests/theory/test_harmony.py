@@ -12,10 +12,11 @@ from musfeat.errors import Undefined
 from musfeat.piece import Document, together
 from musfeat.readers import formats
 from musfeat.theory.harmony.listing import listed_chords
+from musfeat.theory.harmony.networks import CHORD_FIT
 from musfeat.theory.harmony.note_roles import ROLES
 from musfeat.theory.harmony.numerals import chord_name, roman_text
 from musfeat.theory.harmony.qualities import BASS_ABOVE_ROOT, MEMBERS, PITCH_CLASS_SETS
-from musfeat.theory.harmony.views import feature_harmony, tonal_harmony
+from musfeat.theory.harmony.views import feature_harmony, shipped_weights, tonal_harmony
 from tests.features.editions import transposed
 from tests.scores import abc, played
 
@@ -96,6 +97,15 @@ def test_music21_reads_every_numeral_as_the_chord_that_it_names():
         assert chord.root().pitchClass == degree, chord
         assert chord.bass().pitchClass == (degree + BASS_ABOVE_ROOT[quality, inversion]) % 12, chord
         assert sum(1 << n for n in set(chord.pitchClasses)) == PITCH_CLASS_SETS[degree, quality]
+
+
+@pytest.mark.parametrize(
+    ("root", "quality", "tonic", "mode"),
+    [(9, "minor", 9, 1), (3, "major", 3, 0), (6, "german_sixth", 0, 1)],
+)
+def test_a_chord_fits_best_in_the_key_where_it_is_at_home(root, quality, tonic, mode):
+    fit = shipped_weights()[CHORD_FIT].reshape(12, len(MEMBERS), 24)
+    assert fit[root, list(MEMBERS).index(quality)].argmax() == 2 * tonic + mode
 
 
 def test_no_two_chords_share_a_name():

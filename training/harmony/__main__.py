@@ -14,6 +14,7 @@ from benchmarks.harmony import print_agreement
 from benchmarks.measure import DATA
 from musfeat.theory.harmony import networks
 from musfeat.theory.harmony.views import WEIGHTS
+from training.harmony.chord_counts import count_chords
 from training.harmony.fitting import fit_change_network, fit_chord_network
 from training.harmony.works import divide
 
@@ -43,6 +44,7 @@ def main() -> None:
     pieces = [piece for name, own in sets.items() if name not in unused for piece in own]
     weights = fit_change_network(pieces, CHANGE_EPOCHS, random)
     weights |= fit_chord_network(pieces, weights, CHORD_EPOCHS, random)
+    weights[networks.CHORD_FIT] = count_chords(pieces)
     if options.output or not options.hold_out:
         np.savez_compressed(options.output or WEIGHTS, **weights)
     if options.hold_out:

@@ -29,7 +29,7 @@ class Examples:
         by_note = map(np.concatenate, zip(*answers, strict=True))
         labels = Labels(*(column[frames.first_note] for column in by_note))
         reference = frames.reference[frames.timeline.piece]
-        quality = _nearest_qualities()[labels.root, labels.notes]
+        quality = nearest_qualities()[labels.root, labels.notes]
         self.chord = (labels.root - reference) % 12 * len(QUALITIES) + quality
         self.key = (labels.tonic - reference) % 12 * 2 + labels.mode
         self.bass = (labels.bass - reference) % 12
@@ -44,7 +44,7 @@ def _notes_for(piece: Analysed, random: np.random.Generator) -> HeardNotes:
 
 
 @cache
-def _nearest_qualities() -> np.ndarray:
+def nearest_qualities() -> np.ndarray:
     """By root and set of pitch classes, the quality that differs in the fewest notes."""
     differences = np.arange(4096)[None, :, None] ^ PITCH_CLASS_SETS[:, None, :]
     return sum(differences >> bit & 1 for bit in range(12)).argmin(axis=2)

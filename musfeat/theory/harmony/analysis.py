@@ -74,7 +74,7 @@ def _analyse_together(pieces: Sequence[HeardNotes], weights: networks.Weights) -
     frames = Frames(pieces)
     odds = networks.change_odds(weights, frame_inputs(frames), frames.timeline)
     spans = Spans(frames, odds)
-    found, confidence = decode(spans, np.concatenate(list(_chord_scores(spans, weights))))
+    found, confidence = decode(spans, np.concatenate(list(_chord_scores(spans, weights))), weights)
     note_harmony, note_role = note_roles(frames, found)
 
     timeline = Timeline(frames.timeline.piece[found.first_frame])

@@ -14,6 +14,11 @@ from musfeat.theory.key import likeliest_keys
 
 KEY_CHANGE_COST = 2.0
 """A change of key is accepted if it raises the chords' summed log probability by this much."""
+CHORD_FIT_WEIGHT = 0.3
+"""How much a key gains from the chosen chord being a usual one in it.
+
+The network alone stays in the main key too long. A single line's chords are too unsure to count.
+"""
 
 
 class Labelled(NamedTuple):
@@ -27,13 +32,18 @@ class Labelled(NamedTuple):
     inversion: np.ndarray
 
 
-def decode(spans: Spans, scores: np.ndarray) -> tuple[Labelled, np.ndarray]:
+def decode(
+    spans: Spans, scores: np.ndarray, weights: networks.Weights
+) -> tuple[Labelled, np.ndarray]:
     """The harmonies of all pieces, and the network's confidence in each piece's analysis."""
     piece = spans.timeline.piece
     weight = (spans.ticks / spans.usual_ticks).clip(0.1, 4).astype(np.float32)
     chord_scores = scores[:, :, networks.ROOT_OUTPUTS].reshape(len(spans), -1)
     key_scores = scores[:, :, networks.TONIC_OUTPUTS].reshape(len(spans), -1)
-    chord, key = chord_scores.argmax(axis=1), _keys(key_scores, weight, piece)
+    chord, single_line = chord_scores.argmax(axis=1), spans.frames.single_line[spans.first_frame]
+    fit = weights[networks.CHORD_FIT].take(chord, 0)
+    fit[single_line] = 0
+    key = _keys(key_scores + CHORD_FIT_WEIGHT * fit, weight, piece)
     root, quality = np.divmod(chord, len(QUALITIES))
     basses = (root[:, None] + BASS_ABOVE_ROOT[quality]) % 12
     inversion = np.take_along_axis(scores[:, :, networks.BASS_OUTPUT], basses, 1).argmax(axis=1)

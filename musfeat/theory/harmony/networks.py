@@ -25,6 +25,9 @@ TONIC_OUTPUTS = slice(len(QUALITIES), len(QUALITIES) + 2)
 BASS_OUTPUT = len(QUALITIES) + 2
 """Two more outputs follow, which only help the network to learn."""
 
+CHORD_FIT = "fit.intervals"
+"""The name, among the weights, of the log probability of each chord in each key."""
+
 _INTERVALS = (np.arange(12)[:, None] - np.arange(12)) % 12
 
 Weights = Mapping[str, Any]

@@ -16,7 +16,7 @@ from musfeat.theory.harmony.hearing import heard_notes
 from musfeat.theory.slices import is_single_line
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
-VERSION = 5
+VERSION = 6
 """Raise it when the weights, or any step from the notes to the harmonies, change."""
 
 _LEAST_CONFIDENCE = 0.45
