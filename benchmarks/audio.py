@@ -1,13 +1,14 @@
 """Audio: speed beside librosa, memory on a two-hour file, and whole corpora of short clips."""
 
+import sys
 import tempfile
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 import soundfile
 
+from benchmarks.librosa_script import with_librosa
 from benchmarks.measure import DATA, MUSFEAT, cpu_seconds, print_table, run
 from musfeat.features.audio import chroma, gfcc, mfcc, spectral
 from musfeat.piece import Document
@@ -15,6 +16,7 @@ from musfeat.readers import formats
 from musfeat.recording import RATE
 
 FOUR = "mfcc,gfcc,spectral,chroma"
+_SCRIPT = "import sys, benchmarks.librosa_script as s; list(map(s.with_librosa, sys.argv[1:]))"
 
 
 def write_music(path: Path, seconds: int, rate: int = RATE, channels: int = 1) -> Path:
@@ -28,41 +30,6 @@ def write_music(path: Path, seconds: int, rate: int = RATE, channels: int = 1) -
             second = notes[random.integers(36)] + hiss[random.integers(rate) :][:rate]
             file.write(np.column_stack([second] * channels))
     return path
-
-
-@cache
-def gammatones() -> np.ndarray:
-    from spafe.fbanks.gammatone_fbanks import gammatone_filter_banks
-
-    return gammatone_filter_banks(40, 2048, RATE, low_freq=50)[0].astype(np.float32)
-
-
-def with_librosa(path: Path) -> np.ndarray:
-    """The same four families from one STFT, spared librosa's estimate of the tuning."""
-    import librosa
-    import scipy.fft
-
-    signal = librosa.load(path, sr=RATE)[0]
-    magnitudes = np.abs(librosa.stft(signal))
-    power, describe = magnitudes**2, librosa.feature
-    shares = power / power.sum(axis=0)
-    centroid = describe.spectral_centroid(S=magnitudes)
-    frames = np.vstack(
-        [
-            describe.mfcc(S=librosa.power_to_db(describe.melspectrogram(S=power, n_mels=40))),
-            scipy.fft.dct(np.cbrt(gammatones() @ power), axis=0, norm="ortho")[:13],
-            describe.chroma_stft(S=power, tuning=0),
-            centroid,
-            describe.spectral_bandwidth(S=magnitudes, centroid=centroid),
-            -(shares * np.log(shares + 1e-12)).sum(axis=0),
-            np.linalg.norm(np.diff(magnitudes, prepend=magnitudes[:, :1]), axis=0),
-            describe.spectral_rolloff(S=magnitudes),
-            describe.spectral_flatness(S=magnitudes),
-            describe.zero_crossing_rate(signal),
-            describe.rms(S=magnitudes),
-        ]
-    )
-    return np.stack([frames.mean(axis=1), frames.std(axis=1), abs(np.diff(frames)).mean(axis=1)])
 
 
 def with_musfeat(path: Path) -> list[np.ndarray]:
@@ -81,13 +48,9 @@ def speed(folder: Path) -> Iterator[list[object]]:
             work(write_music(folder / "warm-up.wav", 1))
             times.append(cpu_seconds(lambda work=work, paths=paths: [work(p) for p in paths]))
         command = run([*MUSFEAT, "extract", clips, "-o", f"{clips}.tab", "--features", FOUR, "-j1"])
-        yield [
-            f"{count} × {seconds} s",
-            *times,
-            times[0] / times[1],
-            command.cpu,
-            times[0] / command.cpu,
-        ]
+        script = run([sys.executable, "-c", _SCRIPT, *paths])
+        whole = [script.cpu, command.cpu, script.cpu / command.cpu]
+        yield [f"{count} × {seconds} s", *times, times[0] / times[1], *whole]
 
 
 def commands(folder: Path) -> Iterator[list[object]]:
@@ -126,7 +89,15 @@ def main() -> None:
         # Last, since a command's peak memory counts from the peak of this process.
         print_table(
             "MFCC, GFCC, spectral and chroma from 22 kHz WAV files, CPU seconds",
-            ["Recordings", "librosa", "musfeat", "Times faster", "Whole `extract`", "Times faster"],
+            [
+                "Recordings",
+                "librosa",
+                "musfeat",
+                "Times faster",
+                "librosa script",
+                "`extract`",
+                "Ratio",
+            ],
             speed(folder),
         )
 

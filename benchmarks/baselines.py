@@ -64,7 +64,7 @@ def for_texts(data: Dataset, folder: Path, splits: Splits) -> Baselines:
 
 def for_sounds(data: Dataset, folder: Path, splits: Splits) -> Baselines:
     """An SVM on librosa's MFCC, GFCC, spectral and chroma features, or on MFCC through time."""
-    from benchmarks.audio import with_librosa
+    from benchmarks.librosa_script import with_librosa
 
     paths = [folder / id_ for id_ in data.ids()]
     with warnings.catch_warnings(action="ignore"):  # short clips, and frames of silence
