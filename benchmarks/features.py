@@ -2,6 +2,7 @@
 
 musfeat takes a whole corpus, start-up included. The others would need hours for that, so they
 take a few pieces of typical length, without start-up, and their time is scaled by the notes.
+`--without-musif` saves installing and running musif.
 """
 
 import os
