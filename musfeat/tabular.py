@@ -34,7 +34,7 @@ class Tabular:
         return iter(self.records())
 
     def _repr_html_(self) -> str:
-        return as_html(self.caption(), self.to_frame())
+        return as_html(self.caption(), _tidied(self.to_frame()))
 
 
 class Results(list[T], Tabular, Generic[T]):
@@ -59,6 +59,21 @@ def record_of(result: Any) -> dict[str, Any]:
         elif not callable(value):
             record[name] = value
     return record
+
+
+def _tidied(frame: "pd.DataFrame") -> "pd.DataFrame":
+    """Without empty columns, and with intervals in a few digits, which pandas would not round."""
+    frame = frame.dropna(axis="columns", how="all").copy()
+    for name in frame.columns:
+        if frame[name].dtype == object:
+            frame[name] = frame[name].map(_short)
+    return frame
+
+
+def _short(cell: Any) -> Any:
+    if isinstance(cell, tuple) and len(cell) == 2 and all(isinstance(x, float) for x in cell):
+        return "{:.5g} to {:.5g}".format(*cell)
+    return cell
 
 
 def as_html(paragraphs: list[str], frame: "pd.DataFrame") -> str:

@@ -62,7 +62,8 @@ def glossary() -> Glossary:
     """Words for the columns of the built-in features."""
     from musfeat.features.catalogue import built_in
 
-    return Glossary({feature.name: feature.definition for feature in built_in()})
+    definitions = {feature.name: feature.definition for feature in built_in()}
+    return Glossary(definitions, {each.name for each in built_in() if each.takes == "Recording"})
 
 
 def _of_training(

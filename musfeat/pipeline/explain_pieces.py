@@ -138,5 +138,8 @@ def _with_passages(
             if len(listed) == 1 and found.probabilities:
                 # The only passage is the piece itself.
                 listed = [replace(listed[0], leans=str(found.answer), shares=found.probabilities)]
+            elif len(listed) == 1:
+                whole = {"estimate": float(found.answer or 0)}
+                listed = [replace(listed[0], leans="even", shares=whole)]
             found = replace(found, passages=listed, course=course.tolist())
         yield found, piece

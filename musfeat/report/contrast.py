@@ -6,8 +6,6 @@ from musfeat.report.glossary import Glossary
 from musfeat.report.html import render
 from musfeat.report.small_plots import by_class, by_number
 
-EDITION = "depends on the edition"
-
 
 def headline(found: Contrast) -> str:
     tested = counted(len(found.columns), "column")
@@ -48,20 +46,25 @@ def sentence(difference: Difference, found: Contrast, glossary: Glossary) -> str
     )
     change = glossary.direction(column, value, difference.effect > 0)
     if not found.classes:
+        number = "the target" if found.by == "target" else found.by
         return (
-            f"As {found.by} rises, {change}: {outside} in the lowest third, {inside} in the highest"
+            f"As {number} rises, {change}: {outside} in the lowest third, {inside} in the highest"
         )
     rest = [name for name in found.classes if name != difference.label]
-    others = rest[0] if len(rest) == 1 else "the rest"
-    return f"In {difference.label}, {change}: {inside}, against {outside} in {others}"
+    if found.by == "class":
+        where, others = f"In {difference.label}", f"in {rest[0] if len(rest) == 1 else 'the rest'}"
+    else:
+        where = f"Where {found.by} is {difference.label}"
+        others = f"where it is {rest[0]}" if len(rest) == 1 else "elsewhere"
+    return f"{where}, {change}: {inside}, against {outside} {others}"
 
 
-def evidence(finding: Finding, found: Contrast) -> str:
+def evidence(finding: Finding, found: Contrast, glossary: Glossary) -> str:
     lead = finding.lead
     q = "q < 0.001" if lead.q < 0.001 else f"q = {lead.q:.2g}"
     low, high = lead.interval
     parts = [f"{'g' if found.classes else 'r'} = {lead.effect:.2f} ({low:.2f} to {high:.2f})", q]
-    parts += [EDITION] * lead.edition
+    parts += [glossary.dependence(lead.name)] * lead.edition
     alike = f" and {len(finding.alike):,} more like it" * bool(finding.alike)
     return f"{', '.join(parts)}; {lead.name}{alike}"
 
@@ -81,7 +84,7 @@ def contrast_text(found: Contrast, glossary: Glossary, top: int) -> str:
     shown = listed(found, top)
     for number, finding in enumerate(shown, 1):
         lines += ["", f"{number:3}. {sentence(finding.lead, found, glossary)}"]
-        lines.append(f"     {evidence(finding, found)}")
+        lines.append(f"     {evidence(finding, found, glossary)}")
     if meanings := glossary.terms(finding.lead.name for finding in shown):
         lines += ["", "Terms", *(f"  {term}: {meaning}" for term, meaning in meanings.items())]
     for warning in found.warnings:
@@ -107,7 +110,7 @@ def contrast_page(found: Contrast, glossary: Glossary) -> str:
         findings=[
             {
                 "sentence": sentence(finding.lead, found, glossary),
-                "evidence": evidence(finding, found),
+                "evidence": evidence(finding, found, glossary),
                 "alike": examples(finding.alike, 12) if finding.alike else "",
                 "plot": plot(finding),
             }

@@ -17,18 +17,18 @@ _OWN_COLUMNS = ("x", "y", "cluster", "distance")
 
 
 def headline(found: CorpusMap) -> str:
-    pieces = counted(found.pieces, "piece")
+    pieces = counted(found.pieces, found.unit)
     if found.clusters:
         return f"The {pieces} of {found.table} fall into {len(found.clusters)} clusters."
     return f"The {pieces} of {found.table} form no clusters: no gap divides them."
 
 
-def cluster_line(cluster: Cluster) -> str:
+def cluster_line(cluster: Cluster, unit: str) -> str:
     firmness = "stable" if cluster.stability >= STABLE else "fairly stable"
     firmness = "doubtful" if cluster.stability < DOUBTFUL else firmness
     mostly = ", ".join(f"{name} {value}" for name, value in cluster.mostly.items())
     return (
-        f"{cluster.name}: {counted(cluster.pieces, 'piece')} in {counted(cluster.groups, 'group')}"
+        f"{cluster.name}: {counted(cluster.pieces, unit)} in {counted(cluster.groups, 'group')}"
         f", {firmness} ({cluster.stability:.2f}){'; mostly ' + mostly if mostly else ''}"
     )
 
@@ -47,7 +47,11 @@ def piece_name(piece: Named) -> str:
 def map_text(found: CorpusMap, glossary: Glossary) -> str:
     lines = list(filter(None, [headline(found), follows_line(found)]))
     for cluster in found.clusters:
-        lines += ["", cluster_line(cluster), *(f"  {glossary.mark(m)}" for m in cluster.marks)]
+        lines += [
+            "",
+            cluster_line(cluster, found.unit),
+            *(f"  {glossary.mark(m)}" for m in cluster.marks),
+        ]
         lines.append(f"  Most typical: {'; '.join(map(piece_name, cluster.typical[:3]))}")
     if not found.clusters:
         lines += ["", f"Most typical: {'; '.join(map(piece_name, found.typical[:3]))}"]

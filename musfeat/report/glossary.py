@@ -1,7 +1,7 @@
 """Columns and their values in a musician's words."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from musfeat.learning.corpus_map.results import Mark
 from musfeat.learning.explain.explanation import Branch
@@ -30,9 +30,14 @@ _OPENINGS = {
 
 
 class Glossary:
-    def __init__(self, definitions: Mapping[str, str]) -> None:
-        """`definitions` has the docstring of each feature, by name."""
-        self.definitions = definitions
+    def __init__(self, definitions: Mapping[str, str], of_sound: Collection[str] = ()) -> None:
+        """`definitions` has the docstring of each feature; `of_sound` names those of recordings."""
+        self.definitions, self._of_sound = definitions, of_sound
+
+    def dependence(self, column: str) -> str:
+        """What it means that a column does not hold across encodings."""
+        of_sound = column.partition(".")[0] in self._of_sound
+        return f"depends on the {'bandwidth' if of_sound else 'edition'}"
 
     def condition(self, branch: Branch, holds: bool) -> str:
         """A tree's question as a statement: "the share of notes on F♯3 is more than 14%"."""

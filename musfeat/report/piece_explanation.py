@@ -8,7 +8,7 @@ from musfeat.piece import Piece
 from musfeat.report.glossary import Glossary
 from musfeat.report.html import colour, render
 from musfeat.report.small_plots import Plot, by_class, by_number
-from musfeat.report.timeline import lines_of_text, timeline
+from musfeat.report.timeline import NO_LEAN, lines_of_text, timeline
 
 _MOST_CLASSES_NAMED = 4
 _MOSTLY = 0.75
@@ -29,21 +29,21 @@ def _words(reason: Reason, found: PieceExplanation, glossary: Glossary) -> str:
         usual = {name: usual[name] for name in names if name in usual}
 
     def listed(text: Any) -> str:
-        # A range of numbers, such as "1700 to 1723", would run into a value that followed it.
-        form = "{name} {value}" if found.runner_up is not None else "{value} for {name}"
-        return ", ".join(form.format(name=name, value=text(own)) for name, own in usual.items())
+        return ", ".join(f"{text(own)} for {name}" for name, own in usual.items())
 
     if isinstance(value, str):
-        return f"{glossary.subject(column)} is {value} (usually: {listed(str)})"
+        shares = [f"{reason.frequency[name]:.0%} for {name}" for name in usual if reason.frequency]
+        others = f"how often: {', '.join(shares)}" if shares else f"usually {listed(str)}"
+        return f"{glossary.subject(column)} is {value} ({others})"
     if glossary.fact(column):
         answers = listed(lambda own: "yes" if own > 0.5 else "no")
-        return f"{glossary.fact(column, value > 0.5)} (usually: {answers})"
+        return f"{glossary.fact(column, value > 0.5)} (usually {answers})"
     if glossary.is_count(column):
         times = glossary.threshold(column, max(round(value), 1)) if value else "never"
         expected = listed(lambda own: f"{own:.1f}")
         return f"{glossary.subject(column)} occurs {times} (usual at this length: {expected})"
     amounts = listed(lambda own: glossary.amount(column, own))
-    return f"{glossary.subject(column)} is {glossary.amount(column, value)} (usually: {amounts})"
+    return f"{glossary.subject(column)} is {glossary.amount(column, value)} (usually {amounts})"
 
 
 def verdict(found: PieceExplanation) -> str:
@@ -55,7 +55,7 @@ def verdict(found: PieceExplanation) -> str:
             answer += " (90% prediction interval: {:.5g} to {:.5g})".format(*found.interval)
     else:
         first, second = (found.probabilities[str(name)] for name in (found.answer, found.runner_up))
-        answer = f"{found.answer} ({_share(first)}), before {found.runner_up} ({_share(second)})"
+        answer = f"{found.answer} ({_share(first)}), ahead of {found.runner_up} ({_share(second)})"
     if found.predicted is None:
         return f"no answer: {found.status}. If pressed, the model says {answer}"
     return answer
@@ -82,9 +82,9 @@ def sections(found: PieceExplanation) -> dict[str, list[Reason]]:
     return {heading: own for heading, own in zip(headings, (pro, contra), strict=True) if own}
 
 
-def reason_note(reason: Reason) -> str:
+def reason_note(reason: Reason, glossary: Glossary) -> str:
     alike = [f"{len(reason.alike)} more like it"] * bool(reason.alike)
-    return "; ".join([*alike, *["depends on the edition"] * reason.edition])
+    return "; ".join([*alike, *[glossary.dependence(reason.column)] * reason.edition])
 
 
 def neighbour_line(neighbour: Neighbour) -> str:
@@ -107,7 +107,7 @@ def explanations_text(explanations: list[PieceExplanation], glossary: Glossary) 
         for heading, reasons in sections(found).items():
             lines += ["", f"  {heading}"]
             for reason in reasons:
-                note = reason_note(reason)
+                note = reason_note(reason, glossary)
                 lines.append(f"  {reason.weight:+7.2f}  {reason.words}{f' [{note}]' * bool(note)}")
         for heading, listed in (
             ("Nearest training pieces", list(map(neighbour_line, found.nearest))),
@@ -133,10 +133,15 @@ def page_section(
         "colours": colours,
         "timeline": piece and drawn and timeline(piece, found, colours),
         "text": piece and drawn and lines_of_text(piece, found, colours),
-        "passages": [(passage_line(each), colours[each.leans]) for each in found.passages],
+        "passages": [
+            (passage_line(each), colours.get(each.leans, NO_LEAN)) for each in found.passages
+        ],
         "nearest": list(map(neighbour_line, found.nearest)),
         "sections": {
-            heading: [(each, reason_note(each), _plot(each, found, glossary)) for each in reasons]
+            heading: [
+                (each, reason_note(each, glossary), _plot(each, found, glossary))
+                for each in reasons
+            ]
             for heading, reasons in sections(found).items()
         },
     }

@@ -11,6 +11,7 @@ from musfeat.piece import Piece
 from musfeat.recording import RATE, Recording
 from musfeat.score import Score
 
+NO_LEAN = "#8a94a0"
 _WIDTH, _ROLL, _GAP, _VOTE = 960, 190, 8, 56
 _TICKS = 12
 
@@ -62,7 +63,7 @@ def timeline(piece: Piece, found: PieceExplanation, colours: dict[str, str]) -> 
         ]
     for passage in found.passages:
         start, stop = lefts.searchsorted(places[list(passage.steps)] - 1e-6)
-        drawing.strokes.append(("".join(shapes[start:stop]), colours[passage.leans]))
+        drawing.strokes.append(("".join(shapes[start:stop]), colours.get(passage.leans, NO_LEAN)))
     drawing.seams = [float(places[passage.steps[0]]) for passage in found.passages[1:]]
     drawing.areas = _vote(np.array(found.course), list(colours.values()))
     every = -(-len(steps) // _TICKS)
@@ -77,7 +78,9 @@ def lines_of_text(
     if isinstance(piece, Score | Recording):
         return []
     lines = sung_lines(piece)
-    return [(lines[slice(*each.steps)], colours[each.leans]) for each in found.passages]
+    return [
+        (lines[slice(*each.steps)], colours.get(each.leans, NO_LEAN)) for each in found.passages
+    ]
 
 
 def _vote(course: np.ndarray, colours: list[str]) -> list[tuple[str, str]]:

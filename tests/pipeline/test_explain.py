@@ -9,6 +9,7 @@ import pytest
 
 import musfeat
 from musfeat.learning.explain.results import PieceExplanation, Reason
+from musfeat.pipeline.explain import glossary
 from tests.learning.samples import blobs, saved
 from tests.sounds import encoded, tone
 from tests.tunes import write_files
@@ -139,4 +140,32 @@ def test_an_answer_that_rests_on_the_edition_says_so_and_shows_itself_in_a_noteb
         return found._repr_html_()
 
     assert "notation-free" in shown(True, True) and "notation-free" not in shown(True, False)
+    assert glossary().dependence("mfcc.std_3") == "depends on the bandwidth"
     assert "10 to 26" in shown(True) and "&lt;x&gt; is 2" in shown(True)
+
+
+def test_a_discrete_reason_says_how_often_each_class_has_the_value(tmp_path):
+    rows = ["red\ta"] * 9 + ["blue\ta"] + ["red\tb"] * 2 + ["blue\tb"] * 8
+    path = tmp_path / "t.tab"
+    path.write_text("\n".join(["colour\tkind", "red blue\ta b", "\tclass", *rows, ""]))
+    musfeat.train(path, tmp_path / "m", learners="naive-bayes")
+    [reason] = musfeat.explain(tmp_path / "m", path)[0].reasons
+    assert reason.words == "colour is red (how often: 90% for a, 20% for b)"
+    found = musfeat.contrast(path)
+    assert f"{found.columns[0].interval[0]:.5g} to " in found._repr_html_()
+
+
+def test_the_nearest_text_is_explained_by_the_words_that_it_shares(cli):
+    words = {"sea": "wave ship salt gull tide mast", "war": "drum gun flag march foe sword"}
+    texts = {
+        f"{name}/{n}.txt": " ".join(random.Random(n).choices(own.split(), k=12))
+        for name, own in words.items()
+        for n in range(4)
+    }
+    write_files("texts", texts)
+    cli("extract", "texts", "-o", "t.tab", "--label", "folder", "--features", "word", "-j1")
+    cli("train", "t.tab", "-o", "m", "--learner", "cosine-nn")
+    Path("new.txt").write_text("wave ship salt gull tide mast drum")
+    [found] = musfeat.explain("m", "new.txt", jobs=1)
+    pro = [reason.column.removeprefix("word:") for reason in found.reasons if reason.weight > 0]
+    assert found.predicted == "sea" and pro and set(pro) <= set(words["sea"].split())

@@ -195,3 +195,14 @@ def test_tune_families(data, tmp_path):
 
     matches = musfeat.similar(data / "tune-families", top=0, checkpoint=tmp_path, jobs=1)
     assert mean_average_precision(matches, lambda id: id.split("/")[0]) >= 0.9
+
+
+def test_a_tune_with_repeat_signs_is_its_written_out_copy_once_they_are_played(cli):
+    files = {"signs.abc": piece("A", f"|:{THEME}:|"), "long.abc": piece("B", THEME * 2)}
+    write_files("pair", files)
+    options = {"checkpoint": "kept", "jobs": 1, "anywhere": False}
+    assert musfeat.similar("pair", **options)[0].distance > 0.1
+    for query in None, "pair/signs.abc":
+        found = musfeat.similar("pair", query, repeats="played", **options)
+        assert [match.distance for match in found] == pytest.approx([0, 0], abs=1e-5)
+    assert cli("similar", "pair", "--repeats", "played", "--checkpoint", "kept").code == 0

@@ -55,6 +55,7 @@ from musfeat.cli.progress import ShowProgress
 @click.option(
     "--checkpoint", type=click.Path(), help="The checkpoint folder.  [default: in your cache]"
 )
+@options.of_extract("repeats")
 @options.jobs
 def similar(sources: tuple[str, ...], **settings: Any) -> None:
     """Rank pieces by their distance from a query, or from each other.

@@ -54,6 +54,8 @@ class Outlier(Named):
 @dataclass(frozen=True)
 class CorpusMap(Tabular):
     table: str
+    unit: str
+    """What is mapped and counted: "piece", or "row" in a table of windows or parts."""
     pieces: int
     groups: int
     clusters: list[Cluster]

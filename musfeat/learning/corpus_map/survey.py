@@ -66,6 +66,7 @@ def survey(data: Dataset, seed: int) -> CorpusMap:
     far_marks = piece_marks(Measures.of(data), far, 3) if len(far) else []
     return CorpusMap(
         table=data.name,
+        unit="row" if any(data.meta("piece")) else "piece",
         pieces=len(data),
         groups=int(groups.max()) + 1,
         clusters=listed,

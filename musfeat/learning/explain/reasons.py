@@ -27,6 +27,7 @@ class Reasons:
 
     def __init__(self, training: Dataset) -> None:
         self._training = training.sample(_TRAINING_ROWS, 0)
+        self._all_labels = training.labels
         self._in_classes = self._training.in_ranges(_RANGES)
         self._measures = Measures.of(self._training)
         self._values = self._training.values()
@@ -46,8 +47,12 @@ class Reasons:
         piece = piece[np.unique(np.linspace(0, len(piece) - 1, _ROWS_OF_A_PIECE).astype(int))]
         rows = piece.values()
 
+        scores_of = (
+            self._nearest_by_class(model) if model.classes and model.neighbours else model.scores
+        )
+
         def lead(values: np.ndarray) -> np.ndarray:
-            scores = model.scores(values)
+            scores = scores_of(values)
             return scores[:, answer] - (0 if rival is None else scores[:, rival])
 
         present = np.where(self._counted, rows > 0, np.isfinite(rows)).any(axis=0)
@@ -68,6 +73,17 @@ class Reasons:
                 own, *alike = places[order[first == n]]
                 reasons.append(self._reason(own, weights[order[n]], alike, rows[:, own], totals))
         return reasons
+
+    def _nearest_by_class(self, model: Model) -> Callable[[np.ndarray], np.ndarray]:
+        """The cosine of each class's nearest piece. One hidden word seldom moves the vote."""
+        members = [self._all_labels == self._training.classes.index(name) for name in model.classes]
+
+        def cosines(values: np.ndarray) -> np.ndarray:
+            assert model.similarities
+            found = model.similarities(values)
+            return np.column_stack([found[:, own].max(axis=1, initial=0) for own in members])
+
+        return cosines
 
     def _targets(self) -> np.ndarray:
         return np.eye(len(self._in_classes.classes))[self._in_classes.labels]
@@ -97,8 +113,12 @@ class Reasons:
             return float(values.mean() if self._counted[place] else np.median(values))
 
         value = summary(own)
+        frequency = {}
         if isinstance(value, str):
             plotted = np.where(np.isnan(cells), np.nan, cells == columns[place].values.index(value))
+            for n, name in enumerate(data.classes):
+                if len(known := plotted[(data.labels == n) & np.isfinite(plotted)]):
+                    frequency[name] = float(known.mean())
         else:
             plotted = cells
         return Reason(
@@ -108,6 +128,7 @@ class Reasons:
             usual={name: summary(cells[data.labels == n]) for n, name in enumerate(data.classes)},
             alike=[columns[other].name for other in alike],
             edition=columns[place].attributes.get("notation") == "yes",
+            frequency=frequency,
             training=plotted[self._plotted].tolist(),
         )
 

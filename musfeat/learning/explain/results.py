@@ -21,6 +21,8 @@ class Reason:
     edition: bool
     """Whether the column depends on how the music was written down or encoded."""
     words: str = ""
+    frequency: dict[str, float] = field(default_factory=dict)
+    """For a discrete column, the share of each class that has the piece's value."""
     training: list[float] = field(default_factory=list, repr=False)
     """For a plot, the values at `PieceExplanation.training_targets`."""
 
@@ -43,7 +45,8 @@ class Passage:
     end: float
     """Its last bar or line, or the second at which it ends."""
     leans: str
-    """A class; with a numeric target, "higher" or "lower" than the piece's passages on average."""
+    """A class. With a numeric target, "higher" or "lower" than the piece's passages on average,
+    or "even" if the whole piece is one passage."""
     shares: dict[str, float]
     """How the model divides its vote among the classes; with a numeric target, the "estimate"."""
     steps: tuple[int, int] = field(default=(0, 0), repr=False)

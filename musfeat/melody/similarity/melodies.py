@@ -8,6 +8,7 @@ import numpy as np
 
 from musfeat.errors import Undefined
 from musfeat.melody.viewpoints import ASPECTS, Viewpoint, viewpoint
+from musfeat.readers.repeats import play_repeats
 from musfeat.runs import changes, expand
 from musfeat.score import Score
 from musfeat.theory.lines import Line, chosen_lines
@@ -20,6 +21,11 @@ _FEWEST_NOTES = 8
 """A shorter voice would match something in every piece, so it is used only if all are short."""
 
 _FIXED_COLUMNS = 8
+
+
+def encode_played(score: Score, viewpoint_name: str, line_choice: str) -> np.ndarray:
+    """`encode`, with repeats, endings and jumps played out."""
+    return encode(play_repeats(score), viewpoint_name, line_choice)
 
 
 def encode(score: Score, viewpoint_name: str, line_choice: str) -> np.ndarray:

@@ -11,10 +11,11 @@ from musfeat.corpus.kinds import is_table
 from musfeat.corpus.sources import find_sources
 from musfeat.errors import MusfeatError, Undefined, UsageError
 from musfeat.extraction.arrays import cache_folder, stored_arrays
-from musfeat.melody.similarity.melodies import VERSION, Melodies, encode
+from musfeat.melody.similarity.melodies import VERSION, Melodies, encode, encode_played
 from musfeat.melody.viewpoints import Viewpoint
 from musfeat.pipeline.similar.query import is_typed, query_pieces
 from musfeat.progress import Progress, counted, examples, log
+from musfeat.readers import repeats
 
 if TYPE_CHECKING:
     from musfeat.learning.dataset import Dataset
@@ -33,7 +34,12 @@ class Names(NamedTuple):
 
 
 def as_melodies(
-    sources: Sequence[str], query: str | None, seen: Viewpoint, line: str, **settings: Any
+    sources: Sequence[str],
+    query: str | None,
+    seen: Viewpoint,
+    line: str,
+    played: bool,
+    **settings: Any,
 ) -> tuple[Names, Melodies]:
     """`settings` are those of `stored_arrays`."""
     if tables := [source for source in sources if is_table(source)]:
@@ -41,10 +47,13 @@ def as_melodies(
             f"{tables[0]} is a table and has no melodies; name the scores, or use "
             "--distance euclidean, manhattan or cosine"
         )
-    encoded = partial(encode, viewpoint_name=seen.name, line_choice=line)
+    encoded = partial(
+        encode_played if played else encode, viewpoint_name=seen.name, line_choice=line
+    )
     # A mistyped fragment is reported before the corpus is read. Anything else may be an id.
     pieces = query_pieces(query) if query is not None and is_typed(query) else []
-    stored = stored_arrays(sources, encoded, (VERSION, seen.name, line), **settings)
+    version = (VERSION, seen.name, line, *[repeats.VERSION] * played)
+    stored = stored_arrays(sources, encoded, version, **settings)
     corpus = [(each.id, each.title, each.array) for each in stored if len(each.array)]
     if empty := [each.id for each in stored if not len(each.array)]:
         lack = f"too few notes, or no bars, for this viewpoint: {examples(empty)}"
@@ -92,8 +101,10 @@ def as_features(
             settings["checkpoint"] = cache.with_suffix(".features.checkpoint")
         request = Request.of(sources, features=features, **settings)
         table = table_of(Plan(request, progress), quiet=True)
-    elif len(sources) > 1 or features:
-        raise UsageError("a table is compared as it is; leave out other sources and --features")
+    elif len(sources) > 1 or features or "repeats" in settings:
+        raise UsageError(
+            "a table is compared as it is; leave out other sources, --features and --repeats"
+        )
     else:
         table = read_table(sources[0])
     corpus = _rows(table, sources[0])

@@ -45,6 +45,7 @@ def similar(
     distance: str = "alignment",
     viewpoint: str | None = None,
     line: str = "top",
+    repeats: str = "written",
     anywhere: bool | None = None,
     costs: str | Sequence[float] | None = None,
     normalise: bool | None = None,
@@ -71,6 +72,7 @@ def similar(
     check_line_choice(line)
     for wrong, message in (
         (distance not in DISTANCES, f"no distance {distance}; {suggestion(distance, DISTANCES)}"),
+        (repeats not in ("written", "played"), f"--repeats is written or played, not {repeats}"),
         (top < 0, "--top cannot be negative; 0 gives all"),
         (min_notes is not None and min_notes < 3, "--min-notes must be at least 3"),
         (costs is not None and distance != "levenshtein", "--costs needs --distance levenshtein"),
@@ -98,7 +100,9 @@ def similar(
             raise UsageError(message)
     weights = _costs(costs)
     settings: dict[str, Any] = {"corpora": corpora, "checkpoint": checkpoint, "jobs": jobs}
+    played = repeats == "played"
     if on_features:
+        settings |= {"repeats": repeats} if played else {}
         names, values = as_features(
             arguments, asked, features, normalise is not False, **settings, progress=progress
         )
@@ -108,7 +112,9 @@ def similar(
         seen = viewpoints.viewpoint(
             ("pitch-class" if transposed else "interval") if viewpoint is None else viewpoint
         )
-        names, melodies = as_melodies(arguments, asked, seen, line, **settings, progress=progress)
+        names, melodies = as_melodies(
+            arguments, asked, seen, line, played, **settings, progress=progress
+        )
         if anywhere is None and asked is not None and is_typed(asked):
             anywhere = True
         if on_vectors:
