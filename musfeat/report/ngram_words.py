@@ -113,12 +113,8 @@ def _struck(size: str) -> str:
     return {"1": "a single note", "2": "two notes", "3+": "a chord"}[size]
 
 
-def _tune_pace(term: str) -> str:
-    return f"the rhythm “a note, then {', then '.join(_PACES[pace] for pace in term.split('_'))}”"
-
-
 _PITCH_CLASSES = ("C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B")
-_WHOLE_TERMS = {"compass": _compass, "voicing": _voicing, "tune_pace": _tune_pace}
+_WHOLE_TERMS = {"compass": _compass, "voicing": _voicing}
 _PACES = {"shorter": "a shorter note", "same": "an equally long note", "longer": "a longer note"}
 
 _WORDING: dict[str, tuple[str, list[Callable[[str], str]]]] = {

@@ -1,9 +1,8 @@
-"""The metre and rough rhythm of unaccompanied melodies."""
+"""The metre of unaccompanied melodies."""
 
 import pytest
 
 from musfeat.errors import Undefined
-from musfeat.features.ngrams.struck_ngrams import tune_pace
 from musfeat.features.reencoding import played_timing
 from musfeat.features.theory.tune_rhythm import long_note_after_pulses, pitch_after_pulses
 from tests.scores import abc
@@ -19,14 +18,7 @@ def test_the_bar_shows_even_in_a_performance(feature, tune, bar):
         assert feature.columns[feature(score).argmax()] == f"{feature.name}.{bar}"
 
 
-def test_a_dotted_rhythm_is_counted():
-    codes, counts = tune_pace(abc("L:1/8\nc>d e>f g>a b>c'|"))
-    found = dict(zip(map(tune_pace.vocabulary.spell, codes), counts, strict=True))
-    assert found["shorter_longer"] == 3 and "same" not in found
-
-
-def test_accompanied_music_has_neither():
+def test_accompanied_music_has_no_pulses():
     chords = abc("[CE][DF][EG][FA]|[GB]4|")
-    assert not len(tune_pace(chords)[0])
     with pytest.raises(Undefined, match="unaccompanied"):
         pitch_after_pulses(chords)

@@ -1,5 +1,7 @@
 """Declining pieces that are unlike the training pieces."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -56,3 +58,13 @@ def test_a_pass_is_worth_little_among_close_classes():
     close, distinct = (dataset(*blobs(apart=apart)) for apart in (0.5, 30))
     assert min(passing_as_strangers(close, 0).values()) > 0.9
     assert max(passing_as_strangers(distinct, 0).values()) == 0
+
+
+def test_a_piece_in_another_key_is_no_stranger():
+    cells, works = repertoire(100, 0, columns=4)
+    data = dataset(cells, works % 2, group=works)
+    keyed = replace(data, columns=[Column("sharps"), *data.columns[1:]])
+    cells = cells.copy()
+    cells[:, 0] = 3
+    assert Typicality.fit(data, 0).judge(cells)[1].all()
+    assert Typicality.fit(keyed, 0).judge(cells)[1].mean() <= 0.03

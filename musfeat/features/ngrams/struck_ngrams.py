@@ -120,16 +120,3 @@ def interval_pace(scores: Scores) -> BatchCounts:
     first = line.gap.pieces.runs(2)
     symbols = (line.interval.values[first.values] + 127) * len(PACES)
     return count_grams_by_piece(first.pieces(symbols + paces(line.gap.values)[first.values]))
-
-
-@feature(vocabulary=Grams(PACES.__getitem__, len(PACES)))
-def tune_pace(scores: Scores) -> BatchCounts:
-    """Runs of an unaccompanied melody's rough rhythm: each note's length against the one before.
-
-    `shorter_longer_shorter` is a dotted rhythm.
-    """
-    line = melody_lines(scores)
-    require(line.pieces.count, "no pitched notes")
-    first = line.gap.pieces.runs(2)
-    in_tune = first.pieces.each(scores.numbers(is_single_line)).astype(bool)
-    return count_grams_by_piece(first.pieces(paces(line.gap.values)[first.values]).where(in_tune))

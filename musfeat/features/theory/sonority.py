@@ -90,7 +90,7 @@ def misspelled_triad_fraction(score: Score) -> float:
     return fraction(slice_chords(score).quality[triads] >= DOMINANT_SEVENTH)
 
 
-@feature(columns=("sets", "set_classes"))
+@feature(columns=("sets", "set_classes"), notation=True)
 def sonority_variety(score: Score) -> tuple[int, int]:
     """Number of different pitch-class sets, and that number when transpositions count as one."""
     sets = distinct(pitch_class_sets(score))

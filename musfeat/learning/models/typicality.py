@@ -35,6 +35,17 @@ _FEW_MEASURES = 100
 """Count columns are consulted only in a table with fewer other columns than this."""
 _ROWS_WITHOUT_A_CLASS = 400
 _CLASSES_LEFT_OUT = 12
+_OF_THE_KEY = (
+    *("sharps", "key_accidentals", "key_tonic", "first_pitch_class", "last_pitch_class"),
+    *("mean_pitch_class", "most_common_pitch_class", "folded_fifths_pitch_class_histogram"),
+    *("basic_pitch_histogram", "interval_between_most_prevalent_pitch_classes"),
+    *(
+        f"pitch_class_{moment}{folded}"
+        for moment in ("variability", "skewness", "kurtosis")
+        for folded in ("", "_after_folding")
+    ),
+)
+"""A piece in another key is no stranger, so these features are not looked at."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +125,7 @@ class _Layout(NamedTuple):
     """Which columns are looked at, and how much each weighs."""
 
     measures: np.ndarray
-    """The places of all columns but counts."""
+    """The places of all columns but counts and those that name the key."""
     weights: np.ndarray
     discrete: np.ndarray
     counts: list[int]
@@ -122,6 +133,8 @@ class _Layout(NamedTuple):
     @classmethod
     def of(cls, columns: Sequence[Column]) -> "_Layout":
         measures = [n for n, column in enumerate(columns) if "counts" not in column.attributes]
+        keyless = [n for n in measures if columns[n].name.partition(".")[0] not in _OF_THE_KEY]
+        measures = keyless or measures
         counts = [n for n, column in enumerate(columns) if "counts" in column.attributes]
         families = [columns[n].attributes.get("family") for n in measures]
         sizes = Counter(families)
