@@ -111,6 +111,11 @@ def audit_lines(evaluation: Evaluation, glossary: Glossary) -> list[str]:
     if rule > evaluation.learners[evaluation.leading].merit:
         result += f", {'more' if evaluation.classes else 'less'} than {evaluation.leading}"
     lines = [f"The best rule on one column {result}: {rule_sentence(audit.rule, glossary)}."]
+    if audit.rule_edition and evaluation.verdict.rule_score is not None:
+        lines.append(
+            f"That column {glossary.dependence(audit.rule.column or '')}. To score without such "
+            "columns, cross-validate with --compare notation-free."
+        )
     if all(
         confound.cause.startswith(COLUMN) and not confound.serious for confound in audit.confounds
     ):

@@ -15,7 +15,7 @@ from musfeat.pipeline.train import train
 from musfeat.tables.read import read_table
 from musfeat.tables.table import Column
 from tests.learning.samples import ORANGE_DATA, blobs, saved
-from tests.tunes import write_files
+from tests.tunes import dances, write_files
 
 
 def kinds(result):
@@ -226,6 +226,11 @@ def test_the_listed_commands_repeat_a_run_from_its_sources(cli):
     *steps, last = (shlex.split(line)[1:] for line in first["provenance"]["command"].splitlines())
     assert [cli(*step).code for step in steps] == [0, 0, 0]
     assert json.loads(cli(*last, "--json").out) == first
+
+
+def test_the_audit_says_when_the_one_telling_column_is_of_the_edition(cli):
+    cli("extract", dances("d"), "-o", "t.tab", "--label", "folder", "--features", "starter", "-j1")
+    assert "That column depends on the edition" in cli("evaluate", "t.tab", "--folds", 3).out
 
 
 def test_run_judges_works_in_several_rounds_and_names_the_gaps_of_a_header_field(cli):

@@ -115,6 +115,10 @@ def assess(trial: Trial, everything: Dataset, provenance: Provenance) -> Evaluat
         warnings=cautions,
         audit=Audit(
             rule=trial.rule,
+            rule_edition=any(
+                column.name == trial.rule.column and column.attributes.get("notation") == "yes"
+                for column in data.columns
+            ),
             rule_scores=check_scores["rule"],
             confounds=trial.confounds,
             notation_free=check_scores.get("notation_free"),

@@ -94,6 +94,8 @@ class Mistake:
 class Audit:
     rule: "Branch"
     """The best rule on one column, fitted on all training rows."""
+    rule_edition: bool
+    """Whether its column depends on how the music was written down or encoded."""
     rule_scores: "AnyScores"
     confounds: list[Confound]
     notation_free: "AnyScores | None"
