@@ -10,6 +10,7 @@ from musfeat.errors import MusfeatError
 from musfeat.learning.models.store import StoredModels
 from musfeat.pipeline.evaluate import evaluate
 from musfeat.pipeline.explain import explain
+from musfeat.pipeline.predict import predict
 from musfeat.pipeline.train import train
 from tests.learning.samples import blobs, saved
 
@@ -54,6 +55,13 @@ def test_a_stored_folder_still_answers(tmp_path, stored, learner):
     result = evaluate(saved(tmp_path / "t.tab", *blobs(20, seed=2)), models=folder)
     assert result.learners[learner].accuracy == 1
     assert explain(folder).tree.column == "x0"
+
+
+def test_a_stored_folder_of_format_2_gives_the_answers_that_it_gave(tmp_path):
+    new = saved(tmp_path / "new.tab", [[2.5, 0, 0], [3, 30, 30]], ["jig", "reel"])
+    own, stranger = predict(Path(__file__).parents[1] / "stored" / "models-2", new)
+    assert (own.probabilities["jig"], own.typicality) == pytest.approx((0.8687, 0.35), abs=1e-4)
+    assert stranger.predicted is None
 
 
 def test_training_over_a_folder_of_format_1_leaves_none_of_its_files(tmp_path):

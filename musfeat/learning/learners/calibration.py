@@ -19,6 +19,7 @@ _SCALES_DIFFER = 0.3
 _RANGES = (-np.inf, 0.0, 0.2, 0.5, np.inf)
 _BEND = 0.3
 """How far a range's scale is expected to differ from the common one, as a part of that."""
+_FEW_LONE_ROWS = 0.2
 _NEWTON_STEPS = 30
 
 
@@ -31,6 +32,8 @@ class Calibration(NamedTuple):
     """One for each class."""
     loss: float
     """The negative log likelihood of all rows together, with the priors' share."""
+    shrinkage: float = 1.0
+    """The factor by which the log-odds should shrink, for having been fitted to these rows."""
 
     def step(self) -> steps.Step:
         """It takes the scorers' columns side by side."""
@@ -67,7 +70,7 @@ def bent(straight: Calibration, scores: Sequence[np.ndarray], labels: np.ndarray
 
     found = _without_negative_scales(fit, np.array([combined.clip(*r) for r in pairwise(_RANGES)]))
     line = steps.broken_line(np.array(_RANGES), found.scales)
-    return steps.chain(mean, line, steps.plus(found.offsets))
+    return steps.chain(mean, line, steps.plus(found.offsets), steps.times(found.shrinkage))
 
 
 def _without_negative_scales(
@@ -106,7 +109,9 @@ def _for_classes(
 ) -> Calibration:
     """A softmax regression with a scale for each scorer, by Newton's method."""
     # The only row of a class cannot be predicted from the others, and says nothing of a scorer.
+    # But a few such rows stand for the new pieces whose class training lacks, and so they stay.
     fair = np.bincount(labels)[labels] > 1
+    fair |= fair.mean() > 1 - _FEW_LONE_ROWS
     scores, labels = scores[:, fair], labels[fair]
     scorers, rows, classes = scores.shape
     own = np.arange(rows), labels
@@ -138,4 +143,8 @@ def _for_classes(
         while (after := tried(point - move))[0] > loss + 1e-9:
             move /= 2
         point, (loss, given) = point - move, after
-    return Calibration(point[:scorers], point[scorers:], loss)
+    # Van Houwelingen and Le Cessie's estimate: each free parameter adds 1 to chi-square by chance.
+    parameters = np.trace(np.linalg.solve(curvature + precision, curvature))
+    chi_square = 2 * np.log(classes * given[own] + 1e-300).sum()
+    shrinkage = 1 - parameters / max(chi_square, 2 * parameters, 1e-9)
+    return Calibration(point[:scorers], point[scorers:], loss, float(shrinkage))
