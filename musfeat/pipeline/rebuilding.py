@@ -1,6 +1,7 @@
 """The commands that train a folder of models again, after its features have changed."""
 
 import shlex
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,13 +11,17 @@ from musfeat.extraction.request import Request
 from musfeat.learning.models.store import StoredModels
 from musfeat.tables import history
 from musfeat.tables.read import read_columns
+from musfeat.tables.table import Column
 
 
 def rebuilding_advice(stored: StoredModels) -> str:
     """The end of a message, with a line for the shell."""
     training = stored.training()
     table, recipe = training.seen.table, Recipe.of(stored.header, str(stored.folder))
-    if not (found := _extraction(recipe, [stored.folder.resolve().parent, Path(table).parent])):
+    if table.startswith("<"):  # a table in memory
+        return "run your Python code again, from extract_frame to train"
+    folders = [stored.folder.resolve().parent, Path(table).parent]
+    if not (found := _extraction(recipe, _origin(stored.header), folders)):
         extract = _with_placeholders(recipe, table).command()
         return f"put in your SOURCES and label RULE, and run: {extract} && {training.command}"
     request, directory = found
@@ -31,10 +36,20 @@ def rebuilding_advice(stored: StoredModels) -> str:
     return f"run: {' && '.join(commands)}"
 
 
-def _extraction(recipe: Recipe, folders: list[Path]) -> tuple[Request, Path] | None:
+def _origin(columns: Sequence[Column]) -> list[object]:
+    """What tells tables of different corpora apart, though their features are the same."""
+    commands = [
+        column.attributes["command"] for column in columns if "command" in column.attributes
+    ]
+    return [*commands, *(column.name for column in columns if column.role == "class")]
+
+
+def _extraction(
+    recipe: Recipe, origin: list[object], folders: list[Path]
+) -> tuple[Request, Path] | None:
     """The request that made the training table, if a checkpoint in these folders has it.
 
-    Two tables with the same recipe cannot be told apart, and then none is chosen.
+    Two tables with the same recipe and origin cannot be told apart, and then none is chosen.
     """
     records = {path.resolve() for folder in folders for path in folder.glob("*.checkpoint/*.json")}
     fitting = []
@@ -42,9 +57,9 @@ def _extraction(recipe: Recipe, folders: list[Path]) -> tuple[Request, Path] | N
         with suppress(MusfeatError, KeyError, TypeError):
             request, directory = Request.load(record.stem, record.parent)
             table = str(directory / str(request.output))
-            if (request.label or request.target) and Recipe.of(
-                read_columns(table), table
-            ) == recipe:
+            columns = read_columns(table)
+            is_alike = Recipe.of(columns, table) == recipe and _origin(columns) == origin
+            if (request.label or request.target) and is_alike:
                 fitting.append((request, directory))
     return fitting[0] if len(fitting) == 1 else None
 

@@ -11,7 +11,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import musfeat
+from musfeat.learning.models.store import StoredModels
 from musfeat.pipeline.evaluate import evaluate
+from musfeat.pipeline.rebuilding import rebuilding_advice
 from musfeat.tables.table import Column
 from musfeat.tables.write import write_table
 from tests.learning.samples import blobs, saved, table
@@ -202,3 +205,15 @@ def test_a_number_comes_with_its_interval(cli):
     low, year, high = (float(song[name]) for name in ("low", "predicted", "high"))
     assert low < year < high < low + 40
     assert year == pytest.approx(songs.numbers[0, -1], abs=20)
+
+
+def test_the_advice_to_rebuild_never_names_another_corpus(cli):
+    for name in "mine", "other":
+        options = ["--label", "folder", "--features", "starter", "-j", 1]
+        cli("extract", dances(name), "-o", f"{name}.tab", *options)
+    musfeat.train("mine.tab", "m", learners="tree")
+    assert "extract mine " in rebuilding_advice(StoredModels("m"))
+    shutil.rmtree("mine.checkpoint")
+    assert "other" not in rebuilding_advice(StoredModels("m"))
+    musfeat.train(musfeat.read_table("mine.tab").to_frame(), "m", learners="tree")
+    assert "Python" in rebuilding_advice(StoredModels("m"))
