@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from benchmarks.analyses import Analysed
+from musfeat.scores import Scores
 from musfeat.theory.cadences import SIGNS_NEEDED, candidates
 from musfeat.theory.harmony.analysis import Harmony
+from musfeat.theory.harmony.joined import JoinedHarmonies
 
 TOLERANCE = 1.0
 """In quarter notes."""
@@ -37,7 +39,8 @@ def rows(pieces: Sequence[Analysed], analyses: Sequence[Harmony]) -> Iterator[li
     composers = sorted({piece.corpus for piece in pieces})
     counts = {kind: np.zeros((len(composers), len(THRESHOLDS), 3), int) for kind in SIGNS_NEEDED}
     for piece, harmony in zip(pieces, analyses, strict=True):
-        for kind, (arrivals, signs) in candidates(piece.score, harmony).items():
+        places = candidates(Scores([piece.score]), JoinedHarmonies([harmony]))
+        for kind, (arrivals, signs) in places.items():
             marked = [onset for onset, theirs in piece.cadences if theirs == kind]
             for needed in THRESHOLDS:
                 found = harmony.onset[arrivals[signs >= needed]]

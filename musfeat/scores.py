@@ -129,6 +129,14 @@ class Groups:
         count = np.maximum(self.count - (length - 1), 0)
         return ByPiece(expand(self.start, count), Groups.sized(count))
 
+    def previous(self) -> np.ndarray:
+        """For each entry, the index of the one before it; its own if it is first in its group."""
+        return np.maximum(np.arange(len(self.index)) - 1, self.each(self.start))
+
+    def following(self) -> np.ndarray:
+        """For each entry, the index of the one after it; its own if it is last in its group."""
+        return np.minimum(np.arange(len(self.index)) + 1, self.each(self.start + self.count - 1))
+
     def places(self) -> np.ndarray:
         """For each entry, its place in its group."""
         return np.arange(len(self.index)) - self.each(self.start)
@@ -202,6 +210,16 @@ class ByPiece:
         if not len(self.values):
             return np.zeros(len(self.pieces), self.values.dtype)
         return self.values.take(self.pieces.start + place, mode="clip")
+
+    def search(self, sought: "ByPiece") -> np.ndarray:
+        """`searchsorted` within each piece, as indices into `values`."""
+        own, theirs = self.pieces, sought.pieces
+        bounds = (each.tolist() for each in (own.start, own.count, theirs.start, theirs.count))
+        places = [
+            self.values[start : start + count].searchsorted(sought.values[first : first + size])
+            for start, count, first, size in zip(*bounds, strict=True)
+        ]
+        return np.concatenate(places) + theirs.each(own.start)
 
     def argmax(self) -> np.ndarray:
         """The index into `values` of each piece's first highest value; 0 if it has no values."""
@@ -328,6 +346,11 @@ class Scores(Sequence[Score]):
         counts = np.array([0 if each is None else len(each) for each in arrays])
         values = np.concatenate([each for each in arrays if each is not None])
         return ByPiece(values, Groups.sized(counts))
+
+    def chosen_notes(self, function: Callable[[Score], np.ndarray]) -> ByPiece:
+        """`gather` for a function that gives indices into a score's notes: indices into `notes`."""
+        own = self.gather(function)
+        return own.pieces(own.values + own.pieces.each(self.notes.pieces.start))
 
 
 class JoinedNotes:

@@ -137,7 +137,12 @@ def _fill_together(
     outcome = _together(feature, scores)
     if outcome is None or (outcome.value is not None and np.shape(outcome.value) != values.shape):
         return False
-    if outcome.value is not None:
+    if outcome.value is not None and feature.values:
+        names, named = np.array(feature.values), np.asarray(outcome.value)[..., None]
+        if named.dtype.kind != "U" or not (named == names).any(axis=-1).all():
+            return False
+        values[:] = (named == names).argmax(axis=-1)
+    elif outcome.value is not None:
         values[:] = outcome.value
     if outcome.unmet:
         values[~_note_unmet(outcome, feature, len(scores), gaps, number)] = np.nan

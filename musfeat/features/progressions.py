@@ -3,9 +3,10 @@
 import numpy as np
 
 from musfeat.features.ngrams.grams import Counts, Grams, count_grams
-from musfeat.features.statistics import shares, with_other
+from musfeat.features.statistics import with_other
 from musfeat.melody.viewpoints import NO_SYMBOL
 from musfeat.runs import changes
+from musfeat.scores import ByPiece, Groups
 from musfeat.theory.harmony.numerals import chord_name
 from musfeat.theory.harmony.qualities import QUALITIES
 from musfeat.theory.key import MAJOR, MINOR
@@ -53,21 +54,25 @@ NUMERAL_GRAMS = Grams(_NAMES.__getitem__, len(_NAMES))
 
 
 def numeral_shares(
-    mode: np.ndarray | int, degree: np.ndarray, quality: np.ndarray, duration: np.ndarray
+    mode: np.ndarray, degree: ByPiece, quality: np.ndarray, duration: np.ndarray
 ) -> np.ndarray:
-    """The share of the time in each of NUMERAL_COLUMNS."""
-    return shares(_COLUMN[mode, degree * len(QUALITIES) + quality], len(NUMERAL_COLUMNS), duration)
+    """Each piece's share of the time in each of NUMERAL_COLUMNS."""
+    columns = _COLUMN[mode, degree.values * len(QUALITIES) + quality]
+    return degree.pieces(columns).shares(len(NUMERAL_COLUMNS), duration)
 
 
 def function_shares(of_numerals: np.ndarray) -> np.ndarray:
     """The result of `numeral_shares`, summed into FUNCTIONS."""
-    return np.bincount(_FUNCTION_OF_COLUMN, of_numerals)
+    pieces = Groups.sized(np.full(len(of_numerals), len(NUMERAL_COLUMNS)))
+    functions = pieces(np.tile(_FUNCTION_OF_COLUMN, len(pieces)))
+    return functions.tally(len(FUNCTIONS), of_numerals.ravel())
 
 
-def rise_shares(pitch_classes: np.ndarray) -> np.ndarray:
-    """The share of each of RISES among the changes of pitch class."""
-    rises = (pitch_classes[1:] - pitch_classes[:-1]) % 12
-    return shares(rises[rises > 0] - 1, len(RISES))
+def rise_shares(pitch_classes: ByPiece) -> np.ndarray:
+    """Each piece's share of each of RISES among its changes of pitch class."""
+    moves = pitch_classes.differences()
+    rises = moves.values % 12
+    return moves.pieces(rises - 1).where(rises > 0).shares(len(RISES))
 
 
 def count_progressions(degree: np.ndarray, quality: np.ndarray, breaks: np.ndarray) -> Counts:

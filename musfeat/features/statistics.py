@@ -6,6 +6,7 @@ from math import sqrt
 import numpy as np
 
 from musfeat.errors import Undefined
+from musfeat.runs import run_hashes
 from musfeat.scores import ByPiece, require
 from musfeat.theory.names import degree_name, simplest_fifths
 
@@ -87,6 +88,23 @@ def normalised(rows: np.ndarray, otherwise: str) -> np.ndarray:
     """Each piece's row scaled to a sum of 1. Where the sum is 0, `otherwise` is the reason."""
     require(totals := rows.sum(axis=1), otherwise)
     return rows / totals[:, None]
+
+
+def weighted_means(values: ByPiece, weights: np.ndarray) -> np.ndarray:
+    """`mean` with weights for each piece of a batch."""
+    totals = values.pieces(values.values * weights).sum()
+    return ratios(totals, values.pieces(weights).sum(), "nothing to average")
+
+
+def hashed_runs(symbols: ByPiece, length: int) -> ByPiece:
+    """A 40-bit hash of each run of `length` symbols within a piece."""
+    starts = symbols.pieces.runs(length)
+    return starts.pieces(short_hashes(run_hashes(symbols.values, length)[starts.values]))
+
+
+def short_hashes(hashes: np.ndarray) -> np.ndarray:
+    """The upper 40 bits, which is as many as `ByPiece.occurrences` takes."""
+    return (hashes >> np.uint64(24)).astype(np.int64)
 
 
 def entropies(codes: ByPiece) -> np.ndarray:

@@ -4,13 +4,14 @@ This takes every note literally. `theory.harmony` finds the chords that an analy
 """
 
 from functools import lru_cache
-from itertools import chain, repeat
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from musfeat.piece import view
+from musfeat.runs import distinct
 from musfeat.score import Score
+from musfeat.scores import ByPiece, Groups
 from musfeat.theory.slices import slices
 from musfeat.theory.spelling import spelling
 
@@ -73,16 +74,26 @@ class Chords(NamedTuple):
 @view
 def slice_chords(score: Score) -> Chords:
     """The chord of every slice, single notes included."""
-    cut, fifths = slices(score), spelling(score)
-    bass = fifths[cut.bass]
-    bits = np.minimum(np.maximum(fifths[cut.note] - bass[cut.slice], -_REACH), _REACH) + _REACH
-    sets = np.bitwise_or.reduceat(1 << bits, cut.first).tolist()
-    found = chain.from_iterable(map(_identify, sets, repeat(bool(score.spelled))))
-    root, quality = np.fromiter(found, int, 2 * len(sets)).reshape(-1, 2).T
+    cut = slices(score)
+    fifths = ByPiece(spelling(score)[cut.note], Groups(cut.slice, cut.size))
+    return spelled_chords(cut.onset, cut.duration, fifths, score.spelled)
+
+
+def spelled_chords(
+    onset: np.ndarray, duration: np.ndarray, fifths: ByPiece, spelled: np.ndarray | bool
+) -> Chords:
+    """The chords of slices, from their notes' spellings, grouped by slice and from the bass up."""
+    bass = fifths.first()
+    bits = (fifths.values - fifths.pieces.each(bass)).clip(-_REACH, _REACH) + _REACH
+    sets = np.bitwise_or.reduceat(1 << bits, fifths.pieces.start)
+    # Each different set is identified once. A minus sign marks an estimated spelling.
+    kinds = distinct(signed := np.where(spelled, sets, -sets))
+    found = np.array([_identify(abs(kind), kind > 0) for kind in kinds.tolist()])
+    root, quality = found[kinds.searchsorted(signed)].T
     root_fifths = bass + root
     return Chords(
-        cut.onset,
-        cut.duration,
+        onset,
+        duration,
         7 * root_fifths % 12,
         root_fifths,
         quality,

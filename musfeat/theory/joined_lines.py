@@ -15,9 +15,9 @@ class JoinedLines:
 
     def __init__(self, scores: Scores, line_of: Callable[[Score], Line]) -> None:
         self.scores, self.line_of = scores, line_of
-        own = scores.gather(lambda score: line_of(score).notes)
+        own = scores.chosen_notes(lambda score: line_of(score).notes)
         self.pieces = own.pieces
-        self.notes = own.values + own.pieces.each(scores.notes.pieces.start)
+        self.notes = own.values
         """Indices into `scores.notes`."""
         self.pitch = self.of(scores.notes.pitch)
         self.onset = self.of(scores.notes.onset)

@@ -81,6 +81,11 @@ def whole_bar_index(score: Score) -> np.ndarray:
     return (score.bars.downbeat == score.bars.onset).cumsum()[score.bar_index]
 
 
+def bar_count(score: Score) -> int:
+    """The number of whole bars up to that of the last note, and at least 1."""
+    return max(whole_bar_index(score)[-1], 1)
+
+
 @view
 def beat_index(score: Score) -> np.ndarray:
     """For each note, a number that identifies the beat in which it starts."""

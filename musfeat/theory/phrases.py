@@ -3,24 +3,24 @@
 import numpy as np
 
 from musfeat.notes import FERMATA
-from musfeat.piece import view
-from musfeat.score import Score
-from musfeat.theory.lines import melody
+from musfeat.scores import ByPiece, Scores, batch_view
+from musfeat.theory.joined_lines import melodies
 
 _PHRASE_END_LENGTH = 1.75
 """How many times the mean gap between onsets makes a note end a phrase."""
 
 
-@view
-def phrase_ends(score: Score) -> np.ndarray:
-    """Indices into the melody of its last note, its fermatas, and long notes after shorter ones.
+@batch_view
+def phrase_ends(scores: Scores) -> ByPiece:
+    """Indices into `melodies` of last notes, fermatas, and long notes after shorter ones.
 
     A note's length runs to the next onset, so a rest can end a phrase too.
     """
-    line = melody(score)
-    gap = line.gap
-    long = _PHRASE_END_LENGTH * (line.onset[-1] - line.onset[0]) / len(gap)
-    ends = (score.notes.marks[line.notes] & FERMATA) > 0
-    ends[1:-1] |= (gap[1:] >= long) & (gap[1:] > 1.1 * gap[:-1])
-    ends[0], ends[-1] = False, True
-    return ends.nonzero()[0]
+    line = melodies(scores)
+    pieces, onset = line.pieces, line.onset
+    long = pieces.each(_PHRASE_END_LENGTH * (onset.last() - onset.first()) / (pieces.count - 1))
+    gap, place = np.diff(onset.values), pieces.places()
+    ends = (scores.notes.marks[line.notes] & FERMATA) > 0
+    ends[1:-1] |= (gap[1:] >= long[1:-1]) & (gap[1:] > 1.1 * gap[:-1])
+    chosen = ((ends | (place == pieces.each(pieces.count - 1))) & (place > 0)).nonzero()[0]
+    return pieces.where(chosen)(chosen)

@@ -59,10 +59,3 @@ def slices(score: Score) -> Slices:
     np.minimum(end[:-1], times[1:], out=end[:-1])
     bass, top = note[first], note[first + size - 1]
     return Slices(times, end - times, first, size, bass, top, note, within, age[order] == 0)
-
-
-@view
-def pitch_class_sets(score: Score) -> np.ndarray:
-    """For each slice, its set of pitch classes as a number with one bit for each."""
-    cut = slices(score)
-    return np.bitwise_or.reduceat((1 << score.notes.pitch % 12)[cut.note], cut.first)

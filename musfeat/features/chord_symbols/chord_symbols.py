@@ -12,6 +12,7 @@ from musfeat.features.statistics import deviation, mean, shares
 from musfeat.piece import view
 from musfeat.runs import changes, run_ends
 from musfeat.score import Score
+from musfeat.scores import Scores, batch_view
 from musfeat.theory.harmony import qualities as q
 from musfeat.theory.key import key
 from musfeat.theory.metre import whole_bar_index
@@ -80,24 +81,28 @@ def _chords(score: Score) -> _Chords:
     return _Chords(onset[kept], duration[sounding], degree[kept], kind[kept], bass[kept])
 
 
-def _numeral_shares(score: Score) -> np.ndarray:
-    _, duration, degree, kind, _ = _chords(score)
-    return progressions.numeral_shares(key(score).mode, degree, _QUALITY[kind], duration)
+@batch_view
+def _numeral_shares(scores: Scores) -> np.ndarray:
+    degree = scores.gather(lambda score: _chords(score).degree)
+    kind = scores.gather(lambda score: _chords(score).kind).values
+    duration = scores.gather(lambda score: _chords(score).duration).values
+    mode = degree.pieces.each(scores.numbers(lambda score: key(score).mode))
+    return progressions.numeral_shares(mode, degree, _QUALITY[kind], duration)
 
 
 @feature(columns=progressions.NUMERAL_COLUMNS, notation=True)
-def symbol_numerals(score: Score) -> np.ndarray:
+def symbol_numerals(scores: Scores) -> np.ndarray:
     """Fraction of the time under chord symbols with each Roman numeral of the main key.
 
     Added and suspended notes are ignored. A chord with no third counts as major.
     """
-    return _numeral_shares(score)
+    return _numeral_shares(scores)
 
 
 @feature(columns=progressions.FUNCTIONS, notation=True)
-def symbol_functions(score: Score) -> np.ndarray:
+def symbol_functions(scores: Scores) -> np.ndarray:
     """Fraction of the time under chord symbols of each function, as in `harmonic_functions`."""
-    return progressions.function_shares(_numeral_shares(score))
+    return progressions.function_shares(_numeral_shares(scores))
 
 
 @feature(columns=[kind.replace("-", "_") for kind in _KINDS], notation=True)
@@ -107,9 +112,9 @@ def symbol_kinds(score: Score) -> np.ndarray:
 
 
 @feature(columns=progressions.RISES, notation=True)
-def symbol_root_progressions(score: Score) -> np.ndarray:
+def symbol_root_progressions(scores: Scores) -> np.ndarray:
     """Fraction of the changes of root between chord symbols that rise by each interval."""
-    return progressions.rise_shares(_chords(score).degree)
+    return progressions.rise_shares(scores.gather(lambda score: _chords(score).degree))
 
 
 @feature(notation=True)

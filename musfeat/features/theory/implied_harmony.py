@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from musfeat.features.declaration import feature, fraction
+from musfeat.features.declaration import feature
 from musfeat.features.progressions import RISES, rise_shares
-from musfeat.features.statistics import shares, with_other
-from musfeat.score import Score
+from musfeat.features.statistics import with_other
+from musfeat.scores import Scores
+from musfeat.theory.harmony.joined import implied_harmonies
 from musfeat.theory.harmony.numerals import degree_numeral
 from musfeat.theory.harmony.qualities import MEMBERS
-from musfeat.theory.harmony.views import implied_harmony
 from musfeat.theory.key import MAJOR, key
-from musfeat.theory.metre import whole_bar_index
+from musfeat.theory.metre import bar_count
 
 _NAMES = with_other(
     degree_numeral(MAJOR, root, lower_case) for lower_case in (False, True) for root in range(12)
@@ -21,30 +21,31 @@ _TRIADS = np.array([_COLUMNS.get(members[1:3], [24] * 12) for members in MEMBERS
 
 
 @feature(columns=_NAMES, notation=True)
-def implied_triads(score: Score) -> np.ndarray:
+def implied_triads(scores: Scores) -> np.ndarray:
     """Fraction of the time on each major and minor triad of the main key, sounded or implied.
 
     A seventh chord counts as its triad. Diminished and augmented chords are `other`.
     """
-    chords = implied_harmony(score)
-    triads = _TRIADS[chords.quality, (chords.root - key(score).tonic) % 12]
-    return shares(triads, len(_NAMES), chords.duration)
+    chords = implied_harmonies(scores)
+    tonic = chords.pieces.each(scores.numbers(lambda score: key(score).tonic))
+    triads = _TRIADS[chords.all.quality, (chords.all.root - tonic) % 12]
+    return chords.time_shares(triads, len(_NAMES))
 
 
 @feature(notation=True)
-def implied_triad_fit(score: Score) -> float:
+def implied_triad_fit(scores: Scores) -> np.ndarray:
     """Fraction of notes that belong to the sounded or implied chord."""
-    return fraction(implied_harmony(score).note_role == 0)
+    role = implied_harmonies(scores).note_role
+    return role.pieces(role.values == 0).fraction()
 
 
 @feature(columns=RISES, notation=True)
-def implied_root_progressions(score: Score) -> np.ndarray:
+def implied_root_progressions(scores: Scores) -> np.ndarray:
     """Fraction of the changes of sounded or implied root that rise by each interval."""
-    return rise_shares(implied_harmony(score).root)
+    return rise_shares(implied_harmonies(scores).roots)
 
 
 @feature(notation=True)
-def implied_roots_per_bar(score: Score) -> float:
+def implied_roots_per_bar(scores: Scores) -> np.ndarray:
     """Mean number of changes of the sounded or implied root in a bar."""
-    root = implied_harmony(score).root
-    return np.count_nonzero(root[1:] != root[:-1]) / max(whole_bar_index(score)[-1], 1)
+    return implied_harmonies(scores).root_changes / scores.numbers(bar_count)

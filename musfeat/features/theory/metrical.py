@@ -71,8 +71,7 @@ def _weights(scores: Scores) -> np.ndarray:
 @batch_view
 def _onset_notes(scores: Scores) -> ByPiece:
     """`Score.onset_notes`, as indices into `scores.notes`."""
-    own = scores.gather(lambda score: score.onset_notes)
-    return own.pieces(own.values + own.pieces.each(scores.notes.pieces.start))
+    return scores.chosen_notes(lambda score: score.onset_notes)
 
 
 def _at_onsets(scores: Scores, of_notes: np.ndarray) -> ByPiece:

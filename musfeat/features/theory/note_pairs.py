@@ -26,9 +26,13 @@ def _pairs(score: Score) -> np.ndarray:
     roll = np.zeros((len(keys.first) + _LONGEST_LAG + 1) * width, np.uint8)
     place = keys.chord * width + keys.pitch
     roll[place + _WIDEST_TOGETHER] = 1
-    around = np.lib.stride_tricks.sliding_window_view(roll, 2 * _WIDEST_TOGETHER + 1)
-    counts = [around[place + lag * width].sum(0, np.int32) for lag in range(_LONGEST_LAG + 1)]
-    return np.array(counts) / len(place)
+    lags, span = _LONGEST_LAG + 1, 2 * _WIDEST_TOGETHER + 1
+    around = np.ndarray((place[-1] + 1, lags, span), np.uint8, roll, strides=(1, width, 1))
+    counts = np.zeros((lags, span))
+    # Sums are quickest in bytes, which hold up to 255.
+    for start in range(0, len(place), 255):
+        counts += around[place[start : start + 255]].sum(0, np.uint8)
+    return counts / len(place)
 
 
 @feature(columns=range(1, _WIDEST_TOGETHER + 1), family="stacking")

@@ -8,67 +8,86 @@ from itertools import pairwise
 import numpy as np
 
 from musfeat.errors import Undefined
-from musfeat.features.declaration import feature, fraction
-from musfeat.features.statistics import DEGREES, Bins, deviation, mean, shares
-from musfeat.piece import view
+from musfeat.features.declaration import feature
+from musfeat.features.statistics import DEGREES, normalised
+from musfeat.runs import changes
 from musfeat.score import Score
-from musfeat.theory.cadences import SIGNS_NEEDED, Candidates, accepted, candidates
-from musfeat.theory.harmony.views import tonal_harmony
+from musfeat.scores import ByPiece, Scores, batch_view, require
+from musfeat.theory.cadences import Candidates, accepted, candidates
+from musfeat.theory.harmony.joined import tonal_harmonies
+from musfeat.theory.joined_lines import melodies
 from musfeat.theory.key import MINOR, above_tonic, key
-from musfeat.theory.lines import MOVES, melody, moves
+from musfeat.theory.lines import MOVES, moves
 from musfeat.theory.metre import DOWNBEAT, metric_weight
 from musfeat.theory.phrases import phrase_ends
 from musfeat.theory.slices import slices
 
 _KINDS = {"PAC": "perfect_authentic", "HC": "half"}
 """The cadences that can be found reliably enough to be columns."""
-_GOALS = (Bins((0, 7, 9)), Bins((0, 7, 3)))
+_RELATIVE_KEYS = np.array([9, 3])
+"""Semitones above a major and a minor tonic."""
 
 
-@view
-def _candidates(score: Score) -> dict[str, Candidates]:
-    return candidates(score, tonal_harmony(score))
+@batch_view
+def _candidates(scores: Scores) -> dict[str, Candidates]:
+    return candidates(scores, tonal_harmonies(scores))
 
 
-@view
-def _cadences(score: Score) -> list[np.ndarray]:
+@batch_view
+def _cadences(scores: Scores) -> list[ByPiece]:
     """The harmonies on which perfect authentic cadences arrive, and those of half cadences."""
-    found = accepted(_candidates(score), SIGNS_NEEDED)
-    return [found[kind] for kind in _KINDS]
+    found, pieces = accepted(_candidates(scores)), tonal_harmonies(scores).pieces
+    return [pieces.where(found[kind])(found[kind]) for kind in _KINDS]
+
+
+def _cadence_counts(scores: Scores) -> np.ndarray:
+    return np.column_stack([found.count for found in _cadences(scores)])
+
+
+def _at_phrase_ends(scores: Scores, of_notes: np.ndarray) -> ByPiece:
+    ends = phrase_ends(scores)
+    return ends.pieces(of_notes[melodies(scores).notes[ends.values]])
+
+
+def _last(values: ByPiece, count: int) -> np.ndarray:
+    return np.column_stack([values.at(values.count - back) for back in range(count, 0, -1)])
 
 
 @feature(values=(*_KINDS.values(), "other"), notation=True)
-def final_cadence(score: Score) -> str:
+def final_cadence(scores: Scores) -> np.ndarray:
     """Whether the last two roots make a perfect authentic cadence, a half cadence or neither."""
-    root = tonal_harmony(score).root
-    for kind, name in _KINDS.items():
-        arrivals = _candidates(score)[kind].harmony
-        if len(arrivals) and (root[arrivals[-1] :] == root[-1]).all():
-            return name
-    return "other"
+    roots = tonal_harmonies(scores).roots
+    passage = (changes(roots.values) | changes(roots.pieces.index)).cumsum()
+    is_closing = passage == roots.pieces.each(roots.pieces(passage).last())
+    endings = []
+    for kind in _KINDS:
+        arrivals = _candidates(scores)[kind].harmony
+        endings.append(roots.pieces(is_closing).where(arrivals).max())
+    return np.select(endings, list(_KINDS.values()), "other")
 
 
 @feature(columns=_KINDS.values(), notation=True)
-def cadence_kinds(score: Score) -> np.ndarray:
+def cadence_kinds(scores: Scores) -> np.ndarray:
     """Fraction of the cadences found that are perfect authentic, and that are half cadences."""
-    counts = np.array([len(found) for found in _cadences(score)])
-    if not counts.any():
-        raise Undefined("no cadences")
-    return counts / counts.sum()
+    return normalised(_cadence_counts(scores), "no cadences")
 
 
 @feature(columns=_KINDS.values(), notation=True)
-def cadence_rate(score: Score) -> list[float]:
+def cadence_rate(scores: Scores) -> np.ndarray:
     """Perfect authentic cadences and half cadences per 100 harmonies."""
-    return [100 * len(found) / len(tonal_harmony(score).onset) for found in _cadences(score)]
+    return 100 * _cadence_counts(scores) / tonal_harmonies(scores).pieces.count[:, None]
 
 
 @feature(columns=("tonic", "dominant", "relative", "other"), notation=True)
-def cadence_goals(score: Score) -> np.ndarray:
+def cadence_goals(scores: Scores) -> np.ndarray:
     """Fraction of perfect authentic cadences on the main key's tonic, dominant and relative key."""
-    home = key(score)
-    degree = (tonal_harmony(score).root[_cadences(score)[0]] - home.tonic) % 12
-    return _GOALS[home.mode].shares(degree)
+    tonic = scores.numbers(lambda score: key(score).tonic)
+    relative = _RELATIVE_KEYS[scores.numbers(lambda score: key(score).mode)]
+    arrivals = _cadences(scores)[0]
+    pieces, root = arrivals.pieces, tonal_harmonies(scores).all.root[arrivals.values]
+    degree = (root - pieces.each(tonic)) % 12
+    goal = np.select([degree == 0, degree == 7, degree == pieces.each(relative)], range(3), 3)
+    return pieces(goal).shares(4)
 
 
 @feature
@@ -92,46 +111,44 @@ def landini_cadence(score: Score) -> bool:
 
 
 @feature(columns=("mean", "variability"), notation=True)
-def phrase_length(score: Score) -> tuple[float, float]:
+def phrase_length(scores: Scores) -> np.ndarray:
     """The mean number of notes in a phrase, and its standard deviation over that mean."""
-    ends = phrase_ends(score)
-    lengths = ends + 1
-    lengths[1:] = ends[1:] - ends[:-1]
-    average = len(melody(score).notes) / len(ends)
-    return average, deviation(lengths) / average
+    ends, line = phrase_ends(scores), melodies(scores).pieces
+    starts = np.maximum(np.append(0, ends.values[:-1] + 1), ends.pieces.each(line.start))
+    lengths = ends.pieces(ends.values + 1 - starts)
+    return np.column_stack((lengths.mean(), lengths.deviation() / lengths.mean()))
 
 
 @feature(columns=DEGREES, notation=True)
-def phrase_end_degrees(score: Score) -> np.ndarray:
+def phrase_end_degrees(scores: Scores) -> np.ndarray:
     """Fraction of phrases that end on each degree of the main key."""
-    return shares(above_tonic(score)[melody(score).notes[phrase_ends(score)]], 12)
+    return _at_phrase_ends(scores, scores.of_notes(above_tonic)).shares(12)
 
 
 @feature(columns=MOVES, notation=True)
-def phrase_end_approach(score: Score) -> np.ndarray:
+def phrase_end_approach(scores: Scores) -> np.ndarray:
     """Fraction of phrases whose last note is reached by each kind of move."""
-    return shares(moves(melody(score).interval[phrase_ends(score) - 1]), len(MOVES))
+    ends, pitch = phrase_ends(scores), melodies(scores).pitch.values
+    return ends.pieces(moves(pitch[ends.values] - pitch[ends.values - 1])).shares(len(MOVES))
 
 
 @feature(notation=True)
-def downbeat_ending_fraction(score: Score) -> float:
+def downbeat_ending_fraction(scores: Scores) -> np.ndarray:
     """Fraction of phrases whose last note starts on a downbeat."""
-    return fraction(metric_weight(score)[melody(score).notes[phrase_ends(score)]] == DOWNBEAT)
+    return _at_phrase_ends(scores, scores.of_notes(metric_weight) == DOWNBEAT).fraction()
 
 
 @feature(columns=(4, 3, 2, 1), notation=True)
-def closing_rhythm(score: Score) -> np.ndarray:
+def closing_rhythm(scores: Scores) -> np.ndarray:
     """The melody's last four gaps between onsets, in doublings of its mean gap."""
-    gap = melody(score).gap
-    if len(gap) < 4:
-        raise Undefined("fewer than five notes in the melody")
-    return np.log2(gap[-4:] / mean(gap))
+    gap = melodies(scores).gap
+    require(gap.count >= 4, "fewer than five notes in the melody")
+    return np.log2(_last(gap, 4) / gap.mean()[:, None])
 
 
 @feature(columns=(3, 2, 1), notation=True)
-def closing_intervals(score: Score) -> np.ndarray:
+def closing_intervals(scores: Scores) -> np.ndarray:
     """The melody's last three intervals, in semitones."""
-    interval = melody(score).interval
-    if len(interval) < 3:
-        raise Undefined("fewer than four notes in the melody")
-    return interval[-3:]
+    interval = melodies(scores).interval
+    require(interval.count >= 3, "fewer than four notes in the melody")
+    return _last(interval, 3)

@@ -3,10 +3,9 @@
 import numpy as np
 
 from musfeat.features.declaration import feature
-from musfeat.features.statistics import entropies
+from musfeat.features.statistics import entropies, hashed_runs
 from musfeat.features.theory.metrical import grids, whole_bars
 from musfeat.features.theory.proportion import gap_ratios
-from musfeat.runs import run_hashes
 from musfeat.scores import ByPiece, Scores
 from musfeat.theory.joined_lines import melodies
 from musfeat.theory.key import above_tonic
@@ -20,9 +19,8 @@ _INTERVAL_CODES = np.arange(2 * _WIDEST + 1)
 
 def _variety(symbols: ByPiece, length: int) -> tuple[np.ndarray, np.ndarray]:
     """How many different runs of `length` symbols each piece has, and how many in all."""
-    starts = symbols.pieces.runs(length)
-    hashes = (run_hashes(symbols.values, length)[starts.values] >> np.uint64(24)).astype(np.int64)
-    return starts.pieces(hashes).occurrences().count, starts.count
+    runs = hashed_runs(symbols, length)
+    return runs.occurrences().count, runs.count
 
 
 def _repeated(symbols: ByPiece) -> np.ndarray:

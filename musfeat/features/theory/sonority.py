@@ -4,21 +4,18 @@ from functools import cache
 
 import numpy as np
 
-from musfeat.errors import Undefined
-from musfeat.features.declaration import feature, fraction
-from musfeat.features.statistics import Bins, mean, shares, with_other
-from musfeat.runs import distinct
-from musfeat.score import Score
+from musfeat.features.declaration import feature
+from musfeat.features.statistics import Bins, weighted_means, with_other
+from musfeat.scores import ByPiece, Scores, batch_view, require
 from musfeat.theory.chords import (
     DOMINANT_NINTH,
     DOMINANT_SEVENTH,
     MAJOR_THIRD,
     QUALITIES,
-    slice_chords,
 )
+from musfeat.theory.joined_chords import joined_chords, joined_slices
 from musfeat.theory.key import key
 from musfeat.theory.names import degree_name
-from musfeat.theory.slices import pitch_class_sets, slices
 from musfeat.theory.spelling import spelling
 
 _ROOTS = range(-6, 11)
@@ -34,80 +31,90 @@ def _set_classes() -> np.ndarray:
     return np.minimum.reduce([(sets >> shift | sets << 12 - shift) & 4095 for shift in range(12)])
 
 
+@batch_view
+def _sets(scores: Scores) -> tuple[ByPiece, ByPiece]:
+    """For each slice, its set of pitch classes (one bit each) and the class of that set."""
+    cut = joined_slices(scores)
+    sets = np.bitwise_or.reduceat(1 << cut.pitch % 12, cut.slices.start)
+    return cut.pieces(sets), cut.pieces(_set_classes()[sets])
+
+
+@batch_view
+def _set_counts(scores: Scores) -> list[ByPiece]:
+    return [each.occurrences() for each in _sets(scores)]
+
+
+def _inversions(scores: Scores, chosen: np.ndarray, size: int) -> np.ndarray:
+    every, pieces = joined_chords(scores), joined_slices(scores).pieces
+    return pieces(every.inversion).where(chosen).shares(size, every.duration[chosen])
+
+
 @feature(columns=QUALITIES, notation=True)
-def chord_qualities(score: Score) -> np.ndarray:
+def chord_qualities(scores: Scores) -> np.ndarray:
     """Fraction of the time in which the notes sounding together spell each quality of chord."""
-    every = slice_chords(score)
-    return shares(every.quality, len(QUALITIES), every.duration)
+    every, pieces = joined_chords(scores), joined_slices(scores).pieces
+    return pieces(every.quality).shares(len(QUALITIES), every.duration)
 
 
 @feature(columns=with_other(map(degree_name, _ROOTS)), notation=True)
-def chord_root_degrees(score: Score) -> np.ndarray:
+def chord_root_degrees(scores: Scores) -> np.ndarray:
     """Fraction of whole chords, by duration, with their root on each degree of the main key.
 
     The root is found by stacking thirds on the spelling: C E G♯ has C, and C E A♭ has A♭.
     """
-    every = slice_chords(score)
+    every, pieces = joined_chords(scores), joined_slices(scores).pieces
     whole = every.quality < MAJOR_THIRD
-    if not whole.any():
-        raise Undefined("no chords")
-    return _ROOT_BINS.shares(every.root_fifths[whole] - key(score).fifths, every.duration[whole])
+    degree = every.root_fifths - pieces.each(scores.numbers(lambda score: key(score).fifths))
+    roots = pieces(degree).where(whole).required("no chords")
+    return _ROOT_BINS.shares_by_piece(roots, every.duration[whole])
 
 
 @feature(columns=_POSITIONS[:3], notation=True)
-def triad_inversions(score: Score) -> np.ndarray:
+def triad_inversions(scores: Scores) -> np.ndarray:
     """Fraction of triads, by duration, in root position, first inversion and second inversion."""
-    every = slice_chords(score)
-    triads = every.quality < DOMINANT_SEVENTH
-    return shares(every.inversion[triads], 3, every.duration[triads])
+    return _inversions(scores, joined_chords(scores).quality < DOMINANT_SEVENTH, 3)
 
 
 @feature(columns=_POSITIONS, notation=True)
-def seventh_inversions(score: Score) -> np.ndarray:
+def seventh_inversions(scores: Scores) -> np.ndarray:
     """Fraction of seventh chords, by duration, in root position and in each inversion."""
-    every = slice_chords(score)
-    sevenths = (every.quality >= DOMINANT_SEVENTH) & (every.quality < DOMINANT_NINTH)
-    return shares(every.inversion[sevenths], 4, every.duration[sevenths])
+    quality = joined_chords(scores).quality
+    return _inversions(scores, (quality >= DOMINANT_SEVENTH) & (quality < DOMINANT_NINTH), 4)
 
 
 @feature(columns=("root", "third", "fifth"), notation=True)
-def triad_doubling(score: Score) -> np.ndarray:
+def triad_doubling(scores: Scores) -> np.ndarray:
     """Fraction of the notes of triads that are the root, the third and the fifth."""
-    cut, every = slices(score), slice_chords(score)
-    in_triad = (every.quality < DOMINANT_SEVENTH)[cut.slice]
-    semitones = (score.notes.pitch[cut.note] - every.root[cut.slice])[in_triad] % 12
-    return shares(semitones // 3, 3)
+    cut, every = joined_slices(scores), joined_chords(scores)
+    in_triad = cut.slices.each(every.quality < DOMINANT_SEVENTH)
+    semitones = (cut.pitch - cut.slices.each(every.root)) % 12
+    return cut.entries(semitones // 3).where(in_triad).shares(3)
 
 
 @feature(notation=True)
-def misspelled_triad_fraction(score: Score) -> float:
+def misspelled_triad_fraction(scores: Scores) -> np.ndarray:
     """Fraction of the chords that sound like triads but are spelled otherwise, as C D♯ G."""
-    classes = _set_classes()
-    sounds = classes[pitch_class_sets(score)]
-    if not score.spelled:
-        raise Undefined("the notes are not spelled")
-    triads = (sounds == classes[_TRIADS, None]).any(axis=0)
-    return fraction(slice_chords(score).quality[triads] >= DOMINANT_SEVENTH)
+    _, sounds = _sets(scores)
+    require(scores.numbers(lambda score: score.spelled), "the notes are not spelled")
+    triads = (sounds.values == _set_classes()[_TRIADS, None]).any(axis=0)
+    return sounds.pieces(joined_chords(scores).quality >= DOMINANT_SEVENTH).where(triads).fraction()
 
 
 @feature(columns=("sets", "set_classes"), notation=True)
-def sonority_variety(score: Score) -> tuple[int, int]:
+def sonority_variety(scores: Scores) -> np.ndarray:
     """Number of different pitch-class sets, and that number when transpositions count as one."""
-    sets = distinct(pitch_class_sets(score))
-    return len(sets), len(set(_set_classes()[sets].tolist()))
+    return np.column_stack([counts.count for counts in _set_counts(scores)])
 
 
 @feature(columns=("set", "set_class"), notation=True)
-def commonest_sonority_fraction(score: Score) -> tuple[float, float]:
+def commonest_sonority_fraction(scores: Scores) -> np.ndarray:
     """Fraction of onsets with the commonest pitch-class set, as it is and in any transposition."""
-    sets = pitch_class_sets(score)
-    return np.bincount(sets).max() / len(sets), np.bincount(_set_classes()[sets]).max() / len(sets)
+    return np.column_stack([counts.max() / counts.sum() for counts in _set_counts(scores)])
 
 
 @feature(notation=True)
-def mean_chord_span_in_fifths(score: Score) -> float:
+def mean_chord_span_in_fifths(scores: Scores) -> np.ndarray:
     """Mean distance in fifths between the flattest and the sharpest note that sound together."""
-    cut = slices(score)
-    fifths = spelling(score)[cut.note]
-    span = np.maximum.reduceat(fifths, cut.first) - np.minimum.reduceat(fifths, cut.first)
-    return mean(span, cut.duration)
+    cut = joined_slices(scores)
+    fifths = cut.slices(scores.of_notes(spelling)[cut.note])
+    return weighted_means(cut.pieces(fifths.max() - fifths.min()), cut.duration)

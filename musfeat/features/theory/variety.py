@@ -3,12 +3,12 @@
 import numpy as np
 
 from musfeat.features.declaration import feature
-from musfeat.piece import view
-from musfeat.runs import distinct, run_hashes
-from musfeat.score import Score
-from musfeat.scores import ByPiece, Scores, batch_view
-from musfeat.theory.joined_chords import joined_onsets
-from musfeat.theory.struck import struck
+from musfeat.features.statistics import hashed_runs, short_hashes
+from musfeat.runs import run_hashes
+from musfeat.scores import ByPiece, Groups, Scores, batch_view
+from musfeat.theory.joined_chords import joined_onsets, struck_pitches
+from musfeat.theory.joined_lines import JoinedLines, melody_lines
+from musfeat.theory.lines import bass_line
 
 _MATERIAL = (
     *("chords", "voicings", "pitch_class_sets", "progressions"),
@@ -18,22 +18,23 @@ _ASPECTS = [f"{what}_{count}" for count in (4, 32) for what in ("low", "high", "
 _TOO_SHORT = "too few onsets"
 
 
-@view
-def _material(score: Score) -> np.ndarray:
-    keys, pitch = struck(score), score.notes.pitch
-    above = keys.pitch - keys.lowest[keys.chord]
-    sets = np.bitwise_or.reduceat(1 << keys.pitch % 12, keys.first)
-    melody, bass = np.diff(pitch[score.melody]), np.diff(pitch[score.bass])
+@batch_view
+def _material(scores: Scores) -> np.ndarray:
+    onsets, pitch = joined_onsets(scores), struck_pitches(scores).values
+    pieces, chords = onsets.size.pieces, Groups.sized(onsets.size.values)
+    above = pitch - chords.each(onsets.lowest.values)
+    sets = pieces(np.bitwise_or.reduceat(1 << pitch % 12, chords.start))
+    melody, bass = melody_lines(scores).interval, JoinedLines(scores, bass_line).interval
     kinds = (
-        np.add.reduceat(run_hashes(keys.pitch, 1), keys.first),
-        np.add.reduceat(run_hashes(above, 1), keys.first),
+        pieces(short_hashes(np.add.reduceat(run_hashes(pitch, 1), chords.start))),
+        pieces(short_hashes(np.add.reduceat(run_hashes(above, 1), chords.start))),
         sets,
-        run_hashes(sets, 4),
-        run_hashes(melody, 2),
-        run_hashes(melody, 4),
-        run_hashes(bass, 4),
+        hashed_runs(sets, 4),
+        hashed_runs(melody, 2),
+        hashed_runs(melody, 4),
+        hashed_runs(bass, 4),
     )
-    return np.log2([max(len(distinct(each)), 1) for each in kinds])
+    return np.log2(np.column_stack([each.occurrences().count for each in kinds]).clip(1))
 
 
 @batch_view
@@ -49,19 +50,19 @@ def _courses(scores: Scores) -> list[tuple[ByPiece, int]]:
 
 
 @feature(columns=_MATERIAL)
-def amount_of_material(score: Score) -> np.ndarray:
+def amount_of_material(scores: Scores) -> np.ndarray:
     """The base-2 logarithm of the number of different things of each kind; repeats add nothing.
 
     Chords are the notes struck together, and voicings are those at any transposition. Progressions
     are runs of four pitch-class sets. Pairs and runs are two and four successive intervals.
     """
-    return _material(score)
+    return _material(scores)
 
 
 @feature(columns=_MATERIAL[1:])
-def material_per_chord(score: Score) -> np.ndarray:
+def material_per_chord(scores: Scores) -> np.ndarray:
     """The base-2 logarithm of the number of different things of each kind per different chord."""
-    return _material(score)[1:] - _material(score)[0]
+    return _material(scores)[:, 1:] - _material(scores)[:, :1]
 
 
 @feature(columns=_ASPECTS, if_missing=_TOO_SHORT, family="texture_course")

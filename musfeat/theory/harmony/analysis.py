@@ -17,8 +17,8 @@ from musfeat.theory.harmony.spans import Spans
 
 _NOTES_AT_ONCE = 8000
 """Small pieces are analysed in groups of about this size."""
-_SPANS_AT_ONCE = 400
-"""Spans go through the chord network in blocks of this size, which fit the processor's cache."""
+_SPANS_AT_ONCE = 1000
+"""Spans go through the chord network in blocks of this size, to limit the memory used."""
 
 
 class Harmony(NamedTuple):
