@@ -116,11 +116,10 @@ class Symbols:
     def _distances_by_end(self, figure: str, distance: int) -> np.ndarray:
         """The fewest edits of a stretch that ends at each place, or `distance` + 1 if more."""
         ends = reduce(self.extended, figure, self.empty_figure(distance))
-        return (
-            distance
-            + 1
-            - np.sum([self._as_flags(places & self._inside) for places in ends], 0, np.int32)
-        )
+        distances = np.full(len(self), distance + 1, np.int32)
+        for places in ends:
+            distances -= self._as_flags(places & self._inside)
+        return distances
 
     def _as_flags(self, bits: int) -> np.ndarray:
         packed = np.frombuffer(bits.to_bytes(len(self) // 8 + 1, "little"), np.uint8)
