@@ -6,6 +6,9 @@ from musfeat.report.glossary import Glossary
 from musfeat.report.html import render
 from musfeat.report.small_plots import by_class, by_number
 
+_NO_SPREAD = 25
+"""An effect this large only says that the values hardly vary within the classes."""
+
 
 def headline(found: Contrast) -> str:
     tested = counted(len(found.columns), "column")
@@ -64,6 +67,8 @@ def evidence(finding: Finding, found: Contrast, glossary: Glossary) -> str:
     q = "q < 0.001" if lead.q < 0.001 else f"q = {lead.q:.2g}"
     low, high = lead.interval
     parts = [f"{'g' if found.classes else 'r'} = {lead.effect:.2f} ({low:.2f} to {high:.2f})", q]
+    if abs(lead.effect) > _NO_SPREAD:
+        parts[0] = "a complete separation"
     parts += [glossary.dependence(lead.name)] * lead.edition
     alike = f" and {len(finding.alike):,} more like it" * bool(finding.alike)
     return f"{', '.join(parts)}; {lead.name}{alike}"
