@@ -325,8 +325,14 @@ class Scores(Sequence[Score]):
         return np.array(self.each(function, otherwise))
 
     def of_notes(self, function: Callable[[Score], np.ndarray]) -> np.ndarray:
-        """`each` for a function with an entry for each note, lined up with `notes`."""
-        return self.lined_up(function, self.notes.pieces)
+        """`each` for a function with an entry for each note, lined up with `notes`.
+
+        The array is kept for later calls with the same function, so it must not be changed.
+        """
+        if (outcome := self.views.get(key := ("of_notes", function))) is None:
+            outcome = outcome_of(lambda _: self.lined_up(function, self.notes.pieces), self)
+            self.views[key] = outcome
+        return _adopted(outcome)
 
     def lined_up(self, function: Callable[[Score], np.ndarray], pieces: Groups) -> np.ndarray:
         """`each` for a function with an entry for each of `pieces`; ones where it is undefined."""

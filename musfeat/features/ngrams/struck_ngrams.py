@@ -4,20 +4,16 @@ import numpy as np
 
 from musfeat.features.declaration import feature
 from musfeat.features.ngrams.grams import (
-    NONE,
     BatchCounts,
-    Counts,
     Grams,
-    count_grams,
     count_grams_by_piece,
 )
 from musfeat.melody.viewpoints import NO_SYMBOL
 from musfeat.runs import changes, run_lengths
-from musfeat.score import Score
-from musfeat.scores import Scores, require
+from musfeat.scores import ByPiece, Groups, Scores, batch_view, require
 from musfeat.theory.joined_lines import melody_lines
 from musfeat.theory.slices import is_single_line
-from musfeat.theory.struck import PACES, paces, struck
+from musfeat.theory.struck import PACES, Struck, paces, struck
 
 _WIDEST_VOICING = 62
 _MOVES = ("far-down", "leap-down", "step-down", "same", "step-up", "leap-up", "far-up")
@@ -55,58 +51,68 @@ def _paced(symbol: int) -> str:
     return f"{interval - 127:+}@{PACES[pace]}" if interval != 127 else f"0@{PACES[pace]}"
 
 
-def _count(codes: np.ndarray) -> Counts:
-    codes = np.sort(codes)
-    firsts = changes(codes).nonzero()[0]
-    return codes[firsts], run_lengths(firsts, len(codes))
+_NOTHING_STRUCK = Struck._make([np.empty(0, np.int64)] * len(Struck._fields))
+
+
+@batch_view
+def _struck(scores: Scores) -> tuple[Groups, ByPiece]:
+    """The piece of each onset, and the pitches grouped by onset. A single line has none."""
+    found = scores.each(
+        lambda score: _NOTHING_STRUCK if is_single_line(score) else struck(score), _NOTHING_STRUCK
+    )
+    chords = Groups.sized(np.concatenate([keys.size for keys in found]))
+    pitch = chords(np.concatenate([keys.pitch for keys in found]))
+    return Groups.sized(np.array([len(keys.size) for keys in found])), pitch
+
+
+def _count(codes: ByPiece) -> BatchCounts:
+    ordered = codes.sorted().values
+    firsts = (changes(ordered) | changes(codes.pieces.index)).nonzero()[0]
+    return codes.pieces.where(firsts)(ordered[firsts]), run_lengths(firsts, len(ordered))
 
 
 @feature(vocabulary=_Voicings())
-def voicing(score: Score) -> Counts:
+def voicing(scores: Scores) -> BatchCounts:
     """The notes struck together, in semitones above the lowest: `0_7_16` is an open major triad."""
-    if is_single_line(score):
-        return NONE
-    keys = struck(score)
-    above = np.minimum(keys.pitch - keys.lowest[keys.chord], _WIDEST_VOICING)
-    return _count(np.bitwise_or.reduceat(1 << above, keys.first))
+    pieces, pitch = _struck(scores)
+    above = np.minimum(pitch.values - pitch.pieces.each(pitch.first()), _WIDEST_VOICING)
+    return _count(pieces(np.bitwise_or.reduceat(1 << above, pitch.pieces.start)))
 
 
 @feature(vocabulary=Grams(str, 128))
-def spacing(score: Score) -> Counts:
+def spacing(scores: Scores) -> BatchCounts:
     """Runs of semitones between neighbouring notes of a struck chord: `4_3` is a major triad."""
-    if is_single_line(score):
-        return NONE
-    keys = struck(score)
-    return count_grams([np.where(np.diff(keys.chord), NO_SYMBOL, np.diff(keys.pitch))])
+    pieces, pitch = _struck(scores)
+    spaces = np.diff(pitch.values, prepend=0)
+    spaces[pitch.pieces.start] = NO_SYMBOL
+    return count_grams_by_piece(pieces.where(pitch.pieces.index)(spaces))
 
 
 _COMPASSES = Grams(_compass, len(_BANDS) ** 2 * len(_SIZES))
 
 
 @feature(vocabulary=_COMPASSES)
-def compass(score: Score) -> Counts:
+def compass(scores: Scores) -> BatchCounts:
     """Where an onset's lowest and highest notes lie, by half octaves, and how many notes it has.
 
     `C3@F#4@3` is three notes, the lowest between C3 and F3 and the highest between F♯4 and B4.
     """
-    if is_single_line(score):
-        return NONE
-    keys = struck(score)
-    bands = keys.lowest // 6 * len(_BANDS) + keys.highest // 6
-    return _count(_COMPASSES.alone(bands * len(_SIZES) + np.minimum(keys.size, len(_SIZES)) - 1))
+    pieces, pitch = _struck(scores)
+    bands = pitch.first() // 6 * len(_BANDS) + pitch.last() // 6
+    symbols = bands * len(_SIZES) + np.minimum(pitch.count, len(_SIZES)) - 1
+    return _count(pieces(_COMPASSES.alone(symbols)))
 
 
 @feature(vocabulary=Grams(_figure, 3 * len(_MOVES)))
-def figure(score: Score) -> Counts:
+def figure(scores: Scores) -> BatchCounts:
     """Runs of moves of each onset's lowest note, with the number of notes struck there.
 
     `far-up@3+_same@3+_far-down@1` is a waltz accompaniment. Far is more than a fifth.
     """
-    if is_single_line(score):
-        return NONE
-    keys = struck(score)
-    moves = _MOVE_BOUNDS.searchsorted(np.diff(keys.lowest))
-    return count_grams([moves * 3 + np.minimum(keys.size[1:] - 1, 2)])
+    pieces, pitch = _struck(scores)
+    rises, (_, _, size) = pieces(pitch.first()).differences(), pieces(pitch.count).neighbours()
+    moves = _MOVE_BOUNDS.searchsorted(rises.values)
+    return count_grams_by_piece(rises.pieces(moves * 3 + np.minimum(size - 1, 2)))
 
 
 @feature(vocabulary=Grams(_paced, 255 * len(PACES)))

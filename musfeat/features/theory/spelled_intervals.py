@@ -4,10 +4,9 @@ import numpy as np
 
 from musfeat.features.declaration import feature
 from musfeat.features.statistics import Bins, with_other
-from musfeat.score import Score
 from musfeat.scores import ByPiece, Scores, batch_view
+from musfeat.theory.joined_chords import joined_slices
 from musfeat.theory.names import interval_name
-from musfeat.theory.slices import slices
 from musfeat.theory.spelling import spelling, staff_steps
 
 # From the diminished third to the augmented sixth, in order of size.
@@ -62,22 +61,24 @@ def altered_melodic_intervals(scores: Scores) -> np.ndarray:
 
 
 @feature(columns=_NAMES, notation=True)
-def spelled_harmonic_intervals(score: Score) -> np.ndarray:
+def spelled_harmonic_intervals(scores: Scores) -> np.ndarray:
     """Fraction of the intervals above the lowest note that are of each spelled kind, by duration.
 
     Compound intervals count as simple ones.
     """
-    cut, fifths = slices(score), spelling(score)
-    weights = cut.duration[cut.slice]
-    weights[cut.first] = 0
-    return _BINS.shares(fifths[cut.note] - fifths[cut.bass][cut.slice], weights)
+    cut = joined_slices(scores)
+    fifths, weights = scores.of_notes(spelling)[cut.note], cut.slices.each(cut.duration)
+    weights[cut.lowest] = 0
+    return _BINS.shares_by_piece(cut.entries(fifths - cut.slices.each(fifths[cut.lowest])), weights)
 
 
 @feature(columns=_NAMES, notation=True)
-def outer_voice_intervals(score: Score) -> np.ndarray:
+def outer_voice_intervals(scores: Scores) -> np.ndarray:
     """Fraction of the time with each spelled interval between the lowest and the highest note.
 
     Compound intervals count as simple ones.
     """
-    cut, fifths = slices(score), spelling(score)
-    return _BINS.shares(fifths[cut.top] - fifths[cut.bass], cut.duration * (cut.size > 1))
+    cut = joined_slices(scores)
+    fifths = scores.of_notes(spelling)[cut.note]
+    intervals = cut.pieces(fifths[cut.highest] - fifths[cut.lowest])
+    return _BINS.shares_by_piece(intervals, cut.duration * cut.several)

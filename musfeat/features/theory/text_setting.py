@@ -10,10 +10,10 @@ import numpy as np
 
 from musfeat.errors import Undefined
 from musfeat.features.declaration import feature
-from musfeat.features.statistics import mean, shares
 from musfeat.piece import view
 from musfeat.runs import run_ends, run_lengths
 from musfeat.score import Score
+from musfeat.scores import ByPiece, Scores, batch_view
 
 _REST = 0.2
 """In quarter notes. A shorter silence is a performer's breath or articulation."""
@@ -52,31 +52,38 @@ def _setting(score: Score) -> _Setting:
     return _Setting(*map(np.concatenate, (counts, pitches, intervals)))
 
 
+@batch_view
+def _notes_in_syllables(scores: Scores) -> ByPiece:
+    return scores.gather(lambda score: _setting(score).counts)
+
+
 @feature(notation=True)
-def notes_per_syllable(score: Score) -> float:
+def notes_per_syllable(scores: Scores) -> np.ndarray:
     """Mean number of notes per syllable."""
-    return mean(_setting(score).counts)
+    return _notes_in_syllables(scores).average()
 
 
 @feature(columns=(1, 2, 3, 4, "more"), notation=True)
-def melisma_lengths(score: Score) -> np.ndarray:
+def melisma_lengths(scores: Scores) -> np.ndarray:
     """Fraction of syllables that have 1 to 4 notes, or more."""
-    return shares(np.minimum(_setting(score).counts, 5) - 1, 5)
+    counts = _notes_in_syllables(scores)
+    return counts.pieces(np.minimum(counts.values, 5) - 1).shares(5)
 
 
 @feature(notation=True)
-def longest_melisma(score: Score) -> int:
+def longest_melisma(scores: Scores) -> np.ndarray:
     """Number of notes in the longest melisma."""
-    return _setting(score).counts.max()
+    return _notes_in_syllables(scores).max()
 
 
 @feature(notation=True)
-def sung_note_fraction(score: Score) -> float:
+def sung_note_fraction(scores: Scores) -> np.ndarray:
     """Fraction of all notes that belong to a syllable."""
-    return len(_setting(score).pitch) / len(score.notes)
+    return _notes_in_syllables(scores).sum() / scores.notes.pieces.count
 
 
 @feature(columns=("unison", "semitone", "tone", "third", "fourth_fifth", "wider"), notation=True)
-def sung_intervals(score: Score) -> np.ndarray:
+def sung_intervals(scores: Scores) -> np.ndarray:
     """Fraction of the intervals between sung notes by size."""
-    return shares(np.searchsorted((0, 1, 2, 4, 7), abs(_setting(score).intervals)), 6)
+    intervals = scores.gather(lambda score: _setting(score).intervals)
+    return intervals.pieces(np.searchsorted((0, 1, 2, 4, 7), abs(intervals.values))).shares(6)

@@ -4,8 +4,9 @@ import numpy as np
 
 from musfeat.errors import Undefined
 from musfeat.features.declaration import feature
-from musfeat.features.statistics import DEGREES, mean, shares
+from musfeat.features.statistics import DEGREES, weighted_means
 from musfeat.score import Score
+from musfeat.scores import ByPiece, Scores, batch_view
 from musfeat.theory.key import above_tonic, key, note_weight
 from musfeat.theory.local_keys import local_keys
 from musfeat.theory.names import pitch_name, simplest_fifths
@@ -23,6 +24,16 @@ _CHURCH_MODES = {
     "phrygian": (0, 1, 3, 5, 7, 8, 10),
 }
 _IN_MODE = np.array([np.isin(range(12), scale) for scale in _CHURCH_MODES.values()], float)
+
+
+@batch_view
+def _passages(scores: Scores) -> tuple[ByPiece, np.ndarray, np.ndarray]:
+    """The `tonic`, `mode` and `size` of each score's `local_keys`."""
+    return (
+        scores.gather(lambda score: local_keys(score).tonic),
+        scores.gather(lambda score: local_keys(score).mode).values,
+        scores.gather(lambda score: local_keys(score).size).values,
+    )
 
 
 @feature(values=_TONICS)
@@ -57,10 +68,13 @@ def key_margin(score: Score) -> float:
 
 
 @feature(values=_CHURCH_MODES)
-def church_mode(score: Score) -> str:
+def church_mode(scores: Scores) -> np.ndarray:
     """The church mode on the tonic whose scale contains most of the notes, by duration."""
-    inside = _IN_MODE @ np.bincount(above_tonic(score), note_weight(score), 12)
-    return list(_CHURCH_MODES)[inside.round(9).argmax()]
+    durations = scores.notes.pieces(scores.of_notes(above_tonic)).tally(
+        12, scores.of_notes(note_weight)
+    )
+    inside = (durations[:, None] * _IN_MODE).sum(axis=2)
+    return np.array(list(_CHURCH_MODES))[inside.round(9).argmax(axis=1)]
 
 
 @feature(notation=True)
@@ -83,35 +97,37 @@ def key_signature_changes(score: Score) -> int:
 
 
 @feature(notation=True)
-def modulation_rate(score: Score) -> float:
+def modulation_rate(scores: Scores) -> np.ndarray:
     """Changes of local key per 100 notes."""
-    return 100 * (len(local_keys(score).start) - 1) / len(score.notes)
+    return 100 * (_passages(scores)[0].count - 1) / scores.notes.pieces.count
 
 
 @feature
-def number_of_local_keys(score: Score) -> int:
+def number_of_local_keys(scores: Scores) -> np.ndarray:
     """How many different keys the piece passes through."""
-    passages = local_keys(score)
-    return len(set(zip(passages.tonic.tolist(), passages.mode.tolist(), strict=True)))
+    tonic, mode, _ = _passages(scores)
+    return tonic.pieces(12 * mode + tonic.values).occurrences().count
 
 
 @feature(columns=[f"{degree}_{mode}" for mode in _MODES for degree in DEGREES])
-def key_regions(score: Score) -> np.ndarray:
+def key_regions(scores: Scores) -> np.ndarray:
     """Fraction of notes in each local key, named by its tonic's degree in the main key."""
-    passages = local_keys(score)
-    return shares(12 * passages.mode + passages.tonic, 24, passages.size)
+    tonic, mode, size = _passages(scores)
+    return tonic.pieces(12 * mode + tonic.values).shares(24, size)
 
 
 @feature
-def home_key_fraction(score: Score) -> float:
+def home_key_fraction(scores: Scores) -> np.ndarray:
     """Fraction of notes in passages that are in the main key."""
-    passages = local_keys(score)
-    return mean((passages.tonic == 0) & (passages.mode == key(score).mode), passages.size)
+    tonic, mode, size = _passages(scores)
+    main_mode = tonic.pieces.each(scores.numbers(lambda score: key(score).mode))
+    return weighted_means(tonic.pieces((tonic.values == 0) & (mode == main_mode)), size)
 
 
 @feature
-def mean_key_distance(score: Score) -> float:
+def mean_key_distance(scores: Scores) -> np.ndarray:
     """Mean distance of the local key from the main key, in steps round the circle of fifths."""
-    passages = local_keys(score)
-    sharper = 7 * passages.tonic - 3 * (passages.mode - key(score).mode)
-    return mean(abs((sharper + 6) % 12 - 6), passages.size)
+    tonic, mode, size = _passages(scores)
+    main_mode = tonic.pieces.each(scores.numbers(lambda score: key(score).mode))
+    sharper = 7 * tonic.values - 3 * (mode - main_mode)
+    return weighted_means(tonic.pieces(abs((sharper + 6) % 12 - 6)), size)
