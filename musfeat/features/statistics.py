@@ -23,18 +23,13 @@ class Bins:
         self._bins = np.full(max(values) - self._below + 2, len(values))
         self._bins[np.array(values) - self._below] = range(len(values))
 
-    def shares(self, values: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
-        return shares(self._of(values), self._size, weights)
-
     def shares_by_piece(self, values: ByPiece, weights: np.ndarray | None = None) -> np.ndarray:
-        return values.pieces(self._of(values.values)).shares(self._size, weights)
-
-    def _of(self, values: np.ndarray) -> np.ndarray:
-        return self._bins.take(values - self._below, mode="clip")
+        bins = self._bins.take(values.values - self._below, mode="clip")
+        return values.pieces(bins).shares(self._size, weights)
 
 
 def with_other(labels: Iterable[str]) -> list[str]:
-    """The labels of the columns that `Bins.shares` returns."""
+    """The labels of the columns that `Bins.shares_by_piece` returns."""
     return [*labels, "other"]
 
 
