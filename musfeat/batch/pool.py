@@ -10,7 +10,7 @@ from typing import NamedTuple
 from musfeat.batch.limits import Limits
 from musfeat.batch.process import Died, WorkerProcess
 from musfeat.batch.records import Batch
-from musfeat.batch.worker import CHUNK_SECONDS, Finished, Job, Prepare, Work
+from musfeat.batch.worker import CHUNK_SECONDS, MOST_SLOWDOWN, Finished, Job, Prepare, Work
 from musfeat.errors import MusfeatError
 
 _STEP_SECONDS = 0.5
@@ -41,6 +41,8 @@ class Workers:
         self._work, self._jobs, self._left, self._limits = work, jobs, total, limits
         # A memory limit would count what the process held before, and cannot be lifted again.
         self._reuses_processes = work.is_built_in and not limits.memory
+        self._allowance = CHUNK_SECONDS * (MOST_SLOWDOWN if work.is_built_in else 1)
+        """The time that a chunk may take before its last job starts."""
         self._busy: dict[WorkerProcess, list[Job]] = {}
         """With its chunk, which is empty while it starts."""
         self._idle: list[WorkerProcess] = []
@@ -105,7 +107,7 @@ class Workers:
             if not chunk:
                 return
             self._busy[process := self._idle.pop()] = chunk
-            process.send(chunk, self._limits.timeout + (CHUNK_SECONDS if len(chunk) > 1 else 0))
+            process.send(chunk, self._limits.timeout + (self._allowance if len(chunk) > 1 else 0))
 
     def _next_chunk(self) -> list[Job]:
         # Chunks shrink towards the end, so that all workers finish together.

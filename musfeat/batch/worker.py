@@ -23,6 +23,9 @@ IDLE_SECONDS = 120
 """A worker that is kept for a later call ends after this long without one."""
 
 _GROUP_JOBS, _GROUP_BYTES, _GROUP_SECONDS = 256, 1 << 20, CHUNK_SECONDS / 2
+_FIRST_GROUP_JOBS = 8
+MOST_SLOWDOWN = 4
+"""Built-in work is paced by CPU time, until it takes this many times as long by the clock."""
 _PR_SET_PDEATHSIG = 1
 
 
@@ -109,21 +112,27 @@ class _Runner:
             hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
             limit = memory if hard < 0 else min(memory, hard)
             resource.setrlimit(resource.RLIMIT_DATA, (limit, hard))
-        self._work, self._group_jobs = work, 1
+        # Other work may be slow for each job, so its pace is tried on a single one.
+        self._work, self._group_jobs = work, _FIRST_GROUP_JOBS if work.is_built_in else 1
         # What is loaded by now stays, so the collector need not go through it again and again.
         gc.freeze()
         gc.set_threshold(200_000)
 
     def run(self, jobs: list[Job]) -> Finished:
         """Do jobs in groups, sized by the pace so far, until the chunk's time is up."""
-        start, done, seconds = time.monotonic(), 0, 0.0
+        start, used, done, seconds = time.monotonic(), time.process_time(), 0, 0.0
         batches: list[Batch] = []
         while done < len(jobs) and seconds <= CHUNK_SECONDS:
             # Each group has a fixed cost, so a few jobs that would be left over join this one.
             is_last = len(jobs) - done <= self._group_jobs * 5 // 4
             group = _group(jobs[done:] if is_last else jobs[done : done + self._group_jobs])
             batches += self._work(group)
+            # Pieces and their views refer to each other. Freed now, their memory serves the next.
+            gc.collect(0)
             done, seconds = done + len(group), time.monotonic() - start
+            if self._work.is_built_in:
+                # Smaller groups would only add to the work of a machine that is already busy.
+                seconds = max(min(time.process_time() - used, seconds), seconds / MOST_SLOWDOWN)
             in_time = int(done * _GROUP_SECONDS / max(seconds, 1e-6)) + 1
             self._group_jobs = min(in_time, _GROUP_JOBS)
         return Finished(done, seconds, batches)

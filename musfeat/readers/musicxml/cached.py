@@ -58,7 +58,7 @@ _STEM_OR_BEAM = re.compile(rb"<(?:stem|beam)\b[^<>]*+>[^<]*+</(?:stem|beam)>\s*"
 _END_TAGS = {b"/measure": BAR_END, b"/part": PART_END, b"/score-partwise": SCORE_END}
 _BYTES_AT_ONCE = 1 << 20
 _LONGEST_KEY = 2000
-_MOST_KEYS = 10_000
+_MOST_KEYS = 25_000
 
 Value = TypeVar("Value")
 
