@@ -42,6 +42,8 @@ def keep_freed_memory() -> None:
     if sys.platform == "linux":
         import ctypes
 
+        # Arrow then uses that memory too, unless it has been loaded already.
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
         if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
             mallopt(_M_MMAP_THRESHOLD, 32 << 20)
             mallopt(_M_TRIM_THRESHOLD, 64 << 20)
