@@ -1,7 +1,7 @@
 """Time and memory on large corpora: `python -m benchmarks.scale [PIECES...]`.
 
 The pieces are distinct 32-bar tunes, one a file, put together from random bars of Ryan's reels,
-hornpipes and jigs. The default sizes take about half an hour and 6 GB of disk.
+hornpipes and jigs. The default sizes take about a quarter of an hour and 6 GB of disk.
 """
 
 import random
@@ -44,6 +44,7 @@ def steps(folder: Path) -> Iterator[tuple[str, Usage]]:
         "split": "split two.tab --train train.tab --test test.tab",
         "train": "train train.tab -o models",
         "evaluate": "evaluate test.tab --models models",
+        "ten folds": "evaluate two.tab --folds 10",
     }.items():
         yield name, run(MUSFEAT + command.split(), folder)
 

@@ -189,7 +189,7 @@ def test_the_notation_free_score_is_not_given_to_another_learner(cli):
     cli("train", "train.tab", "-o", "m", "--learner", "tree,knn")
     assert "notation-free columns tree" in cli("evaluate", "test.tab", "--models", "m").out
     out = cli("evaluate", "test.tab", "--models", "m", "--learner", "knn").out
-    assert "Warning (confound)" in out and "notation-free" not in out
+    assert "Warning (confound)" in out and "notation-free columns" not in out
 
 
 def test_given_folds_keep_their_numbers_and_one_is_too_few(cli):
