@@ -41,6 +41,7 @@ TASKS = {
     "piano-composers": Task("93%", for_scores, "composer", "work"),
     "essen-china-germany": Task("99.5%"),
     "bach-monteverdi": Task("99%"),
+    "oneill-types": Task("none"),
     "hymn-topics": Task("60%", for_texts, "class", others=("cosine-nn",)),
     "esc10": Task("89%", for_sounds, "class", folds=5, fold="fold"),
     "spoken-digits": Task("85%", for_sounds, "digit", "speaker", folds=6),
