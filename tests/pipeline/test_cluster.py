@@ -84,6 +84,9 @@ def test_a_task_that_reaches_its_time_limit_resumes(cli):
         subprocess.run(update, capture_output=True)
         return "shard 0/2" in logs()
 
+    until(lambda: "Requeued job" in logs())
+    # A job that starts again within the second in which it was stopped can be lost.
+    time.sleep(3)
     until(start_again)
     assert_finishes_as_one_run_does(cli, jobs)
     assert re.search(r"shard 0/2: .* computed, [1-9]\d* from the checkpoint", logs())
