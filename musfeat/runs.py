@@ -40,6 +40,11 @@ def distinct(values: np.ndarray) -> np.ndarray:
     return values[changes(values)]
 
 
+def first_of_each(order: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Of some indices into `groups`, the first of each group, in the order given."""
+    return order[np.sort(np.unique(groups[order], return_index=True)[1])]
+
+
 def stable_order(values: np.ndarray) -> np.ndarray:
     """A stable `argsort` of numbers from 0. In 16 bits, NumPy does it without comparing any."""
     largest = values[values.argmax()] if len(values) else 0

@@ -4,9 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from musfeat.features.rows import Rows, score_window
+from musfeat.features.rows import Rows, quarters_at, score_window
 from musfeat.piece import Kind, Piece
-from musfeat.readers.bars import snap
 from musfeat.recording import MIN_SECONDS, Recording
 from musfeat.score import Score
 
@@ -43,10 +42,9 @@ class Steps:
         if piece.barred:
             edges = np.append(piece.bars.onset, max(piece.length, piece.bars.onset[-1]))
             return cls("bars", edges, piece.bars.number, piece.bars.number)
-        marks = np.sort([0.0, *(tempo.onset for tempo in piece.tempi), piece.length])
-        elapsed = piece.seconds(marks)
-        seconds = _even_seconds(elapsed[-1])
-        edges = snap(np.interp(seconds, elapsed, marks))
+        end = max([piece.length, *(tempo.onset for tempo in piece.tempi)])
+        seconds = _even_seconds(float(piece.seconds(np.array(end))))
+        edges = quarters_at(piece, seconds)
         return cls("seconds", edges, seconds[:-1].round(2), seconds[1:].round(2))
 
     def __len__(self) -> int:
@@ -85,11 +83,11 @@ class Windows(Rows):
         return {name: excerpt for name, excerpt in cut.items() if excerpt} or {"": piece}
 
 
-def span_of(id: str) -> tuple[str, int, int] | None:
-    """The piece, the start and the stop in the id of a row from `Windows`."""
-    piece, found, span = id.rpartition("@steps")
+def span_of(id: str) -> tuple[int, int]:
+    """The start and the stop in the id of a row from `Windows`; both 0 if it is no window."""
+    _, found, span = id.rpartition("@steps")
     start, _, stop = span.partition("-")
-    return (piece, int(start), int(stop)) if found and (start + stop).isdigit() else None
+    return (int(start), int(stop)) if found and (start + stop).isdigit() else (0, 0)
 
 
 def _excerpt(piece: Piece, start: float, end: float) -> Piece | None:

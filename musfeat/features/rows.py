@@ -78,9 +78,8 @@ class Rows:
         return sounding or {"": piece}
 
     def _by_seconds(self, score: Score) -> tuple[list[str], list[float]]:
-        marks = np.sort([0.0, *(tempo.onset for tempo in score.tempi), score.length])
         spans = self._spans(float(score.seconds(np.array(_last_sound(score)))))
-        starts = snap(np.interp([start for start, _ in spans], score.seconds(marks), marks))
+        starts = quarters_at(score, np.array([start for start, _ in spans]))
         return [_seconds(*span) for span in spans], starts.tolist()
 
     def _by_bars(self, score: Score) -> tuple[list[str], list[float]]:
@@ -127,6 +126,12 @@ def _part(score: Score, part: int) -> Score:
         elif _are_events(value) and "part" in value[0]._fields:
             changes[name] = [event._replace(part=0) for event in value if event.part == part]
     return _with(score, changes | {"parts": [score.parts[part]]})
+
+
+def quarters_at(score: Score, seconds: np.ndarray) -> np.ndarray:
+    """Times in seconds as quarter notes: the inverse of `Score.seconds`."""
+    marks = np.sort([0.0, *(tempo.onset for tempo in score.tempi), score.length])
+    return snap(np.interp(seconds, score.seconds(marks), marks))
 
 
 def score_window(score: Score, start: float, end: float) -> Score:

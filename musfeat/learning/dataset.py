@@ -293,5 +293,10 @@ def _groups(data: Dataset) -> np.ndarray:
     return np.arange(len(data))
 
 
+def sampled_rows(count: int, size: int, seed: int) -> np.ndarray:
+    """At most `size` of `count` rows, in order and whatever their class."""
+    return np.sort(np.random.default_rng(seed).permutation(count)[:size])
+
+
 def numeric_columns(table: Table) -> list[Column]:
     return [column for column in table.columns if column.type != "string"]

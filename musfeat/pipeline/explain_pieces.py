@@ -121,7 +121,8 @@ def _with_passages(
     judged: list[_Judged], stored: StoredModels, request: Request, progress: Progress
 ) -> Iterator[tuple[PieceExplanation, Piece | None]]:
     """The windows of one piece at a time go through the workers that `extract` uses."""
-    plan = Plan(request, progress, like=like(stored), rows=Windows())
+    earlier = like(stored)
+    plan = Plan(request, progress, like=earlier, rows=Windows())
     items, load = {item.id: item for item in plan.items}, Loader()
     for found, model, rows in judged:
         if not len(rows) or found.id not in items:
@@ -129,8 +130,8 @@ def _with_passages(
             continue
         plan.items = [items[found.id]]
         table = Dataset.of(table_of(plan, quiet=True), found.id)
-        windows = for_models(table, stored, like(stored).path)
-        spans = np.array([(span_of(id) or ("", 0, 0))[1:] for id in windows.ids()])
+        windows = for_models(table, stored, earlier.path)
+        spans = np.array([span_of(id) for id in windows.ids()])
         usable = (spans[:, 1] > 0) & ~windows.failed()
         piece = plan.work.reading(load(items[found.id]).document)
         if usable.any():

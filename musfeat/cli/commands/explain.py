@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from musfeat.cli import learning_options, options
+from musfeat.cli import extract_options, learning_options, options
 from musfeat.cli.progress import ShowProgress
 
 
@@ -21,11 +21,7 @@ from musfeat.cli.progress import ShowProgress
     show_default=True,
     help="How many features to show for each answer, or for each class.",
 )
-@click.option(
-    "--kind",
-    type=click.Choice(["score", "audio", "lyrics"]),
-    help="Which files to take where a model of words finds both scores and texts.",
-)
+@extract_options.kind
 @learning_options.new_only
 @options.jobs
 @options.plugins

@@ -11,8 +11,9 @@ from musfeat.learning.contrast.effects import Effects
 from musfeat.learning.contrast.folding import leaders
 from musfeat.learning.contrast.measures import Grouping, Measures, trimmed
 from musfeat.learning.contrast.results import FALSE_DISCOVERY_RATE, Contrast, Difference, Finding
-from musfeat.learning.dataset import Dataset
+from musfeat.learning.dataset import Dataset, sampled_rows
 from musfeat.learning.scoring.pooling import Units
+from musfeat.runs import first_of_each
 from musfeat.tables.folds import numbered
 
 MOST_PLOTTED = 100
@@ -42,8 +43,7 @@ def contrast(data: Dataset, by: str, ignore_groups: bool, seed: int) -> Contrast
     cells = Grouping(numbered(list(zip(data.groups.tolist(), _kinds(data), strict=True))))
     columns = _differences(measures, effects, q, ranked, cells)
     found = ranked[q[ranked] <= FALSE_DISCOVERY_RATE]
-    random = np.random.default_rng(seed)
-    shown = np.sort(random.permutation(len(cells))[:_MOST_POINTS])
+    shown = sampled_rows(len(cells), _MOST_POINTS, seed)
     findings: list[Finding] = []
     for place, alike in _folded(data, measures, found, seed).items():
         values = []
@@ -98,8 +98,7 @@ def _ranked(measures: Measures, effects: Effects) -> tuple[np.ndarray, np.ndarra
     if len(tested):
         q[tested] = false_discovery_control((_MARGIN * effects.p[tested]).clip(0, 1))
     order = tested[np.lexsort((-abs(effects.size[tested]), q[tested] > FALSE_DISCOVERY_RATE))]
-    firsts = np.unique(measures.sources[order], return_index=True)[1]
-    return order[np.sort(firsts)], q
+    return first_of_each(order, measures.sources), q
 
 
 def _differences(

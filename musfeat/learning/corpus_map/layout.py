@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.extmath import randomized_svd
 
-from musfeat.learning.dataset import Dataset
+from musfeat.learning.dataset import Dataset, sampled_rows
 from musfeat.learning.learners import space
 
 _DIMENSIONS = 30
@@ -29,7 +29,7 @@ class Components(NamedTuple):
 
 def components(data: Dataset, seed: int) -> Components:
     """Of the columns as `auto` weighs them. No label is used."""
-    values = data[_sample(len(data), _ROWS_TO_FIT, seed)].values()
+    values = data[sampled_rows(len(data), _ROWS_TO_FIT, seed)].values()
     if not (blocks := space.blocks(data.columns, values, _SOFT_LIMIT)):
         return Components(np.zeros((len(data), 1)), np.zeros(len(data)))
     encoded, fitted = space.mixed(blocks)
@@ -48,7 +48,7 @@ def plane(points: np.ndarray, seed: int) -> np.ndarray:
     flat = np.pad(points, ((0, 0), (0, 1)))[:, :2]
     # t-SNE would crash the process on points that are all equal.
     if len(points) >= _FEWEST_FOR_TSNE and np.ptp(points, axis=0).max() > _ROUNDING:
-        rows = _sample(len(points), _MOST_EMBEDDED, seed)
+        rows = sampled_rows(len(points), _MOST_EMBEDDED, seed)
         embedded = _tsne(points[rows], flat[rows], seed)
         if len(rows) < len(points):
             nearest = NearestNeighbors(n_neighbors=3).fit(points[rows])
@@ -80,7 +80,3 @@ def _tsne(points: np.ndarray, start: np.ndarray, seed: int) -> np.ndarray:
         random_state=seed,
     )
     return np.asarray(tsne.fit(points))
-
-
-def _sample(count: int, size: int, seed: int) -> np.ndarray:
-    return np.sort(np.random.default_rng(seed).permutation(count)[:size])

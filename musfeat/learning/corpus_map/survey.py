@@ -12,7 +12,9 @@ from musfeat.learning.corpus_map.clusters import clusters
 from musfeat.learning.corpus_map.layout import Components, components, plane
 from musfeat.learning.corpus_map.marks import cluster_marks, piece_marks
 from musfeat.learning.corpus_map.results import Cluster, CorpusMap, Named, Outlier
-from musfeat.learning.dataset import Dataset
+from musfeat.learning.dataset import Dataset, sampled_rows
+from musfeat.learning.models.encodings import trait_names
+from musfeat.runs import first_of_each
 from musfeat.tables.folds import numbered
 from musfeat.tables.ranges import as_numbers, named_ranges
 
@@ -42,7 +44,7 @@ def survey(data: Dataset, seed: int) -> CorpusMap:
     described = _descriptions(data)
     listed = []
     if labels.any():
-        rows = np.sort(np.random.default_rng(seed).permutation(len(data))[:_ROWS_FOR_MARKS])
+        rows = sampled_rows(len(data), _ROWS_FOR_MARKS, seed)
         rows = np.union1d(rows, np.unique(labels, return_index=True)[1])
         for n, marks in enumerate(cluster_marks(Measures.of(data[rows]), labels[rows], _LISTED)):
             inside = labels == n
@@ -112,9 +114,8 @@ def _mostly(described: dict[str, np.ndarray], inside: np.ndarray) -> dict[str, s
 def _source_warnings(
     data: Dataset, listed: list[Cluster], follows: dict[str, float]
 ) -> list[dict[str, str]]:
-    traits = [column.name for column in data.metas() if column.attributes.get("trait") == "yes"]
     clues = []
-    for name in ("format", "encoder", *traits):
+    for name in ("format", "encoder", *trait_names(data)):
         cells = Counter(data.meta(name))
         own = [
             f"{cluster.name} is {value}"
@@ -135,17 +136,13 @@ def _typical(found: Components, groups: np.ndarray, inside: np.ndarray) -> list[
     rows = inside.nonzero()[0]
     centre = Grouping(groups[rows]).means(found.points[rows]).mean(axis=0)
     order = rows[np.linalg.norm(found.points[rows] - centre, axis=1).argsort(kind="stable")]
-    return _one_of_each_group(order, groups)[:_LISTED].tolist()
-
-
-def _one_of_each_group(order: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    return order[np.sort(np.unique(groups[order], return_index=True)[1])]
+    return first_of_each(order, groups)[:_LISTED].tolist()
 
 
 def _distances(found: Components, groups: np.ndarray, seed: int) -> np.ndarray:
     """How far each piece is from the nearest pieces of other groups, relative to the median."""
     order = np.random.default_rng(seed).permutation(len(groups))
-    others = _one_of_each_group(order, groups)[:_GROUPS_COMPARED]
+    others = first_of_each(order, groups)[:_GROUPS_COMPARED]
     if len(others) <= _NEIGHBOURS:
         return np.ones(len(groups))
     index = NearestNeighbors(n_neighbors=_NEIGHBOURS + 1).fit(found.points[others])
@@ -162,7 +159,7 @@ def _outlying(distances: np.ndarray, groups: np.ndarray) -> np.ndarray:
     spread = np.quantile(logarithms, 0.84) - np.median(logarithms)
     far = logarithms - np.median(logarithms) > max(_FAR_OUT * spread, np.log(_FEWEST_TIMES_AS_FAR))
     order = np.argsort(-distances, kind="stable")[: far.sum()]
-    return _one_of_each_group(order, groups)[:_MOST_OUTLIERS]
+    return first_of_each(order, groups)[:_MOST_OUTLIERS]
 
 
 def _twins(data: Dataset) -> list[list[str]]:

@@ -7,6 +7,7 @@ from musfeat.learning.explain.results import Neighbour
 from musfeat.learning.learners.space import space_of
 from musfeat.learning.models.model import Model, apply
 from musfeat.learning.scoring.pooling import Units
+from musfeat.runs import first_of_each
 
 _LISTED = 5
 
@@ -22,12 +23,11 @@ def nearest_pieces(model: Model, training: Dataset, pieces: list[Dataset]) -> li
     distances = known.pooled(np.sqrt(np.maximum(np.vstack(squares) + (points**2).sum(axis=1), 0)))
     distances /= np.maximum(distances.mean(axis=0), 1e-30)
     firsts, titles = training[known.first_rows], known.titles(training)
-    labels = [firsts.classes[n] for n in firsts.labels] if firsts.targets is None else None
+    numbers = firsts.targets
+    targets = [firsts.classes[n] for n in firsts.labels] if numbers is None else numbers.tolist()
     found = []
     for own in distances.T:
-        order = own.argsort(kind="stable")
-        order = order[np.sort(np.unique(firsts.groups[order], return_index=True)[1])][:_LISTED]
-        targets = labels or ([] if firsts.targets is None else firsts.targets.tolist())
+        order = first_of_each(own.argsort(kind="stable"), firsts.groups)[:_LISTED]
         found.append(
             [Neighbour(known.names[n], titles[n], targets[n], float(own[n])) for n in order]
         )
