@@ -62,11 +62,7 @@ def as_json(findings: Findings) -> Iterator[str]:
             "pattern": number,
             "class": label,
             "rank": rank,
-            "support": len(pattern.occurrences),
-            "pieces": pattern.pieces,
-            "length": len(pattern.model.notes),
-            "distance": pattern.distance,
-            "notes": pattern.model.written,
+            **pattern.summary(),
             "symbols": findings.labels(pattern),
             "occurrences": list(map(_facts, pattern.occurrences)),
         }

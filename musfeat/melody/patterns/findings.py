@@ -60,11 +60,7 @@ class Findings(Tabular):
             {
                 "class": each.label,
                 "rank": rank,
-                "support": len(pattern.occurrences),
-                "pieces": pattern.pieces,
-                "length": len(pattern.model.notes),
-                "distance": pattern.distance,
-                "notes": pattern.model.written,
+                **pattern.summary(),
             }
             for each in self.sets
             for rank, pattern in enumerate(each.patterns, 1)

@@ -85,6 +85,16 @@ class Pattern:
     def pieces(self) -> int:
         return len({occurrence.piece for occurrence in self.occurrences})
 
+    def summary(self) -> dict[str, int | str]:
+        """What both the JSON and a DataFrame say of it."""
+        return {
+            "support": len(self.occurrences),
+            "pieces": self.pieces,
+            "length": len(self.model.notes),
+            "distance": self.distance,
+            "notes": self.model.written,
+        }
+
 
 def mine(
     ids: Sequence[str],
